@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Small questions about strings, and lists of them. */
+#pragma once
+
+#include "common/vec.h"
+
+static inline bool text_equal(const char *left, const char *right)
+{
+	return strcmp(left, right) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Shell patterns: `*`, `?` and `[...]`. `*` matches `/` too. */
+bool text_is_glob(const char *text);
+bool text_matches(const char *pattern, const char *text);
+
+/* Empty pieces are left out. */
+string_vec text_split(struct arena *arena, const char *text, const char *separators);
+const char *text_join(struct arena *arena, const string_vec *pieces, const char *separator);
+const char *text_hex(struct arena *arena, const void *bytes, size_t length);
+
+bool string_vec_contains(const string_vec *strings, const char *text);
+void string_vec_sort(string_vec *strings);

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One run of a handler, and what generated code and built-ins may ask of the core meanwhile. */
+#pragma once
+
+#include "tap/format.h"
+#include "tap/types.h"
+
+struct tap_context;
+struct tap_site;
+
+enum tap_frame_kind {
+	TAP_FRAME_NONE, /* no registers */
+	TAP_FRAME_KERNEL, /* somewhere in the kernel: a statement, an interrupt, a sample */
+	TAP_FRAME_KERNEL_ENTRY, /* at a function's first instruction */
+	TAP_FRAME_KERNEL_RETURN,
+	TAP_FRAME_USER,
+	TAP_FRAME_USER_ENTRY,
+	TAP_FRAME_USER_RETURN,
+};
+
+/* For mechanisms whose arguments do not follow the kernel's calling convention. */
+struct tap_frame_access {
+	/* Argument `slot`, from 1: one word, or with `wide` 64 bits. May call tap_fail(). */
+	int64_t (*argument)(struct tap_context *c, int slot, bool wide);
+	int64_t (*return_value)(struct tap_context *c);
+	unsigned (*word_size)(struct tap_context *c);
+};
+
+/* tap_enter() clears what the mechanism sets. */
+struct tap_context {
+	const struct tap_site *site;
+
+	/* Set by the mechanism. */
+	void *regs; /* struct pt_regs, or NULL */
+	enum tap_frame_kind frame_kind;
+	const struct tap_frame_access *frame_access;
+	void *event; /* for the mechanism's own built-ins */
+	void *saved; /* site->saved_size bytes, the same for an entry and its return */
+
+	/* Used by generated code. */
+	long actions_left;
+	const char *error; /* the message, while an error unwinds */
+	const char *error_place; /* "file:line:column", set by the code that first sees the error */
+	bool error_is_fatal; /* cannot be caught */
+	void *frames; /* the script's frame_size bytes, per CPU and not cleared */
+
+	char *scratch; /* TAP_SCRATCH_SIZE bytes for use within one built-in */
+};
+
+enum {
+	TAP_SCRATCH_SIZE = 4096
+};
+
+/* MAXSTRINGLEN, with the NUL. Defined by the script. */
+extern const unsigned tap_string_size;
+
+/* Raises a catchable error, unless one is already unwinding. The format is the kernel's. */
+void tap_fail(struct tap_context *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Gives the hit up before it has had any effect, as when a lock cannot be had; counted as skipped.
+ */
+void tap_skip_contended(struct tap_context *c);
+
+/* Notes that a string was cut to tap_string_size; reported at exit. */
+void tap_note_truncation(struct tap_context *c);
+
+/* Records a print. `format` indexes the script's formats. %m and %M take addresses, and may fail.
+ */
+void tap_print(struct tap_context *c, unsigned format, const union tap_value *values);
+void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
+			 const int64_t *buckets, bool newline);
+
+/* Prints text of any length, for built-ins. */
+void tap_print_text(struct tap_context *c, const char *text, size_t length);
+
+/* Fixes the order of what was printed. Call it before unlocking globals; tap_leave() does too. */
+void tap_commit_output(struct tap_context *c);
+
+enum tap_space {
+	TAP_KERNEL,
+	TAP_USER
+};
+
+/* Guarded copies. They never fault, sleep or raise an error; false if the memory is unreadable. */
+bool tap_peek(enum tap_space space, void *to, uint64_t from, size_t size);
+bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size);
+
+/* Copies at most size - 1 bytes and adds a NUL. The length, or -1. Reads nothing past the NUL's
+ * page. */
+long tap_peek_string(enum tap_space space, char *to, uint64_t from, size_t size);
+
+/* Integers of 1, 2, 4 or 8 bytes; a negative size extends the sign. They fail on a fault. */
+int64_t tap_load(struct tap_context *c, int64_t space, int64_t address, int64_t size);
+int64_t tap_store(struct tap_context *c, int64_t space, int64_t address, int64_t size,
+		  int64_t value);

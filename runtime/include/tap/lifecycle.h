@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A begin, end or error probe. Its mechanism is tap_lifecycle_mechanism. */
+#pragma once
+
+#include "tap/types.h"
+
+enum tap_moment {
+	TAP_BEGIN,
+	TAP_END,
+	TAP_ON_ERROR
+};
+
+struct tap_lifecycle_site {
+	enum tap_moment moment;
+	int64_t order; /* lower first; ties go in script order */
+};

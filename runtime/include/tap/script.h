@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* How a generated script describes itself to the runtime. */
+#pragma once
+
+#include "tap/context.h"
+
+struct tap_site {
+	void (*handler)(struct tap_context *c);
+	void (*entry_handler)(
+		struct tap_context *c); /* fills c->saved for a return probe; or NULL */
+	const void *data; /* the provider's record */
+	const char *point; /* pp() */
+	const char *name; /* pn() */
+	const char *function; /* ppfunc(), or NULL */
+	uint32_t saved_size;
+};
+
+/*
+ * A way of running handlers. `arm` is called once, after the begin probes, with all its sites; it
+ * may sleep. It returns 0, or reports why not, undoes its work and returns a negative errno. When
+ * `disarm` returns, the kernel starts no more handlers; the core waits for those that are running.
+ */
+struct tap_mechanism {
+	int (*arm)(const struct tap_site *sites, unsigned count);
+	void (*disarm)(void);
+};
+
+struct tap_site_group {
+	const struct tap_mechanism *mechanism;
+	unsigned first, count;
+};
+
+struct tap_print_format {
+	const char *text;
+	const char *signature; /* each value's conversion letter, or '*' */
+};
+
+/* A global that `name=value` can set before the begin probes. */
+struct tap_setting {
+	const char *name;
+	int64_t *number; /* one of these two is NULL */
+	char *string;
+};
+
+struct tap_limits {
+	long max_action;
+	long max_action_interruptible;
+	long max_errors;
+	long max_skipped;
+	bool suppress_handler_errors;
+	bool suppress_time_limits;
+	bool timing; /* -t */
+};
+
+struct tap_script {
+	const struct tap_site *sites; /* by mechanism, and in script order within one */
+	unsigned site_count;
+	const struct tap_site_group *groups;
+	unsigned group_count;
+	const struct tap_print_format *formats;
+	unsigned format_count;
+	const struct tap_setting *settings;
+	unsigned setting_count;
+	size_t frame_size;
+	struct tap_limits limits;
+
+	/* Arrays and aggregates live in one zeroed block that the core allocates and frees. */
+	uint64_t (*memory_size)(unsigned cpu_count);
+	void (*set_up)(void *memory, unsigned cpu_count);
+};
+
+extern const struct tap_script tap_script;

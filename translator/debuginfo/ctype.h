@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * C types, whether they come from DWARF, BTF or the kernel's headers. Details are read when first
+ * asked for. Typedefs and qualifiers are seen through, and survive only in the spelling.
+ */
+#pragma once
+
+#include "common/vec.h"
+
+enum ctype_kind {
+	CTYPE_VOID,
+	CTYPE_INTEGER,
+	CTYPE_ENUM,
+	CTYPE_FLOAT,
+	CTYPE_POINTER, /* references too */
+	CTYPE_ARRAY,
+	CTYPE_STRUCT, /* classes too */
+	CTYPE_UNION,
+	CTYPE_FUNCTION,
+};
+
+struct ctype {
+	enum ctype_kind kind;
+	uint64_t size; /* in bytes; 0 if unknown */
+	uint64_t length; /* of an array; 0 if unknown */
+	bool is_signed;
+	bool is_char;
+	bool is_user; /* belongs to a program, so its memory is the process's */
+};
+
+struct ctype_member {
+	const char *name; /* NULL for an anonymous struct or union, or a base class */
+	const struct ctype *type;
+	uint64_t bit_offset; /* from the start of the struct, as DW_AT_data_bit_offset counts */
+	unsigned bit_size; /* 0 unless a bit-field */
+};
+
+struct ctype_enumerator {
+	const char *name;
+	int64_t value;
+};
+
+typedef VEC(struct ctype_member) ctype_member_vec;
+typedef VEC(struct ctype_enumerator) ctype_enumerator_vec;
+
+/* As -L shows it: "struct file*", "size_t", "char const*". */
+const char *ctype_spelling(const struct ctype *type);
+
+/* What a pointer points at, or an array holds. A mere declaration is completed if possible. */
+const struct ctype *ctype_target(const struct ctype *type);
+const struct ctype *ctype_pointer_to(const struct ctype *type);
+
+/* Direct members only. NULL if the type is only declared. */
+const ctype_member_vec *ctype_members(const struct ctype *type);
+const ctype_enumerator_vec *ctype_enumerators(const struct ctype *type);

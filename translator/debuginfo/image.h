@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Code that can be probed: the kernel, a module, a program or a library, and the places in it. */
+#pragma once
+
+#include "debuginfo/ctype.h"
+#include "target/target.h"
+
+/* Opens each image once, and closes them all with the target's arena. */
+struct debuginfo;
+
+struct debuginfo *debuginfo_new(struct diag *log, const struct target *target,
+				bool ignore_kernel_dwarf);
+
+enum image_kind {
+	IMAGE_KERNEL,
+	IMAGE_MODULE,
+	IMAGE_USER
+};
+
+struct image {
+	enum image_kind kind;
+	const char *name; /* "kernel", a module's name with `_` for `-`, or a path on the target */
+	const char *path; /* the local file; NULL for a kernel known only by its symbols */
+	const char *build_id; /* hexadecimal, or NULL */
+	const struct arch *arch;
+};
+
+typedef VEC(struct image *) image_vec;
+
+/* Each reports to `diag` and returns NULL, or nothing, if there is none. */
+struct image *debuginfo_kernel(struct debuginfo *debuginfo, struct diag *diag);
+struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, const char *path);
+/* By name, pattern or path. */
+image_vec debuginfo_modules(struct debuginfo *debuginfo, struct diag *diag, const char *pattern);
+
+bool image_has_dwarf(struct image *image);
+/* Where DWARF was looked for and how to get it, for a note. */
+const char *image_dwarf_advice(struct image *image);
+
+/*
+ * In a module, an offset into the named section. Elsewhere `section` is NULL and the offset is an
+ * address as the image's symbols give it. The Thumb bit is never part of it.
+ */
+struct image_address {
+	const char *section;
+	uint64_t offset;
+};
+
+struct symbol {
+	const char *name;
+	struct image_address address;
+	uint64_t size;
+	bool is_function, is_global, is_thumb;
+};
+
+typedef VEC(struct symbol) symbol_vec;
+
+/* Symbols that match a pattern. Never ARM's mapping symbols. */
+symbol_vec image_symbols(struct image *image, const char *pattern);
+
+/* A place where a probe can go. */
+struct code_point {
+	struct image *image;
+	struct image_address address;
+	const char *function; /* as in the source: "f" for f.isra.0 */
+	const struct symbol *symbol; /* the out-of-line code that holds the address */
+	const char *file; /* NULL without DWARF */
+	unsigned line;
+	const char *label;
+	bool is_entry; /* the symbol's first instruction */
+	bool is_inlined;
+	bool is_clone; /* .isra, .constprop or .part: arguments may have moved */
+	bool is_exported; /* external linkage */
+	struct dwarf_scope *scope; /* debuginfo's own */
+};
+
+typedef VEC(struct code_point) code_point_vec;
+
+/* "function@file:lines" taken apart. Each name is a pattern. */
+struct code_query {
+	const char *function;
+	const char *file; /* or NULL */
+	const char *lines; /* with its lead: ":12", ":12-20,25", ":*", "+3"; or NULL */
+	bool skip_inlined; /* .call and .return: spares the whole-image index */
+	bool nearest;
+};
+
+/*
+ * These find nothing without a word when nothing matches, and report what is malformed or needs
+ * DWARF. Functions come from DWARF where there is any, else from the symbols; there is one point
+ * for each call, so a .part or .cold piece that is reached from a listed point is left out.
+ */
+code_point_vec image_functions(struct image *image, struct diag *diag,
+			       const struct code_query *query);
+code_point_vec image_statements(struct image *image, struct diag *diag,
+				const struct code_query *query);
+code_point_vec code_point_labels(const struct code_point *function, const char *pattern);
+code_point_vec code_point_callees(const struct code_point *function, const char *pattern);
+bool image_point_at(struct image *image, struct image_address address, struct code_point *point);
+
+/*
+ * A type by its C name ("struct file", "file", "size_t"). `where` is @cast's third argument:
+ * "kernel", a module, a path, "<x.h>" or "kernel<x.h>", several joined by `:`. If it is NULL the
+ * search starts at `near`, which may be NULL too, and ends with the kernel and its headers.
+ */
+const struct ctype *debuginfo_type(struct debuginfo *debuginfo, struct diag *diag, const char *name,
+				   const char *where, const struct code_point *near);
+
+/* An enumerator's value, searched for in the same way. */
+bool debuginfo_enumerator(struct debuginfo *debuginfo, struct diag *diag, const char *name,
+			  const char *where, const struct code_point *near, int64_t *value);

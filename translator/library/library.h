@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The tapset library: files found by the names that they define, and parsed when first needed. */
+#pragma once
+
+#include "parse/parse.h"
+
+enum library_kind {
+	LIBRARY_FUNCTION,
+	LIBRARY_GLOBAL,
+	LIBRARY_ALIAS, /* filed under its first component: "vfs" for vfs.read */
+};
+
+struct library;
+
+/* Indexes the directories, and sets `find_macro` and `library` in `options`, which it keeps. */
+struct library *library_open(struct parse_options *options, const string_vec *directories);
+
+/* The files that may define a public `name`, each parsed once. Parse errors are reported. */
+script_vec library_find(struct library *library, enum library_kind kind, const char *name);
+
+/* Every public name, sorted, without parsing anything. */
+string_vec library_names(struct library *library, enum library_kind kind);

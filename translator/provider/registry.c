@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The list of providers, and the helpers that they share. */
+#include "provider/provider.h"
+
+#include "common/text.h"
+
+extern const struct provider lifecycle_provider, timer_provider, kernel_function_provider,
+	kprobe_provider, tracepoint_provider, perf_provider, watchpoint_provider, procfs_provider,
+	netfilter_provider, kernel_stack_provider, syscall_provider, process_syscall_provider,
+	process_provider, process_event_provider, user_stack_provider;
+
+/* Those that finish tables for the others come last. */
+const struct provider *const providers[] = {
+	&lifecycle_provider,	   &timer_provider,	    &kprobe_provider,
+	&tracepoint_provider,	   &perf_provider,	    &watchpoint_provider,
+	&procfs_provider,	   &netfilter_provider,	    &syscall_provider,
+	&process_syscall_provider, &process_event_provider, &kernel_stack_provider,
+	&user_stack_provider,	   &process_provider,	    &kernel_function_provider,
+};
+
+const size_t provider_count = ARRAY_LENGTH(providers);
+
+void *provider_state(struct probe_environment *environment, const char *name, size_t size)
+{
+	void *state = map_get(&environment->states, name);
+
+	if (!state) {
+		state = arena_alloc(environment->arena, size);
+		map_put(environment->arena, &environment->states, name, state);
+	}
+	return state;
+}
+
+struct match *match_add(struct probe_environment *environment, match_vec *matches,
+			const struct provider *provider, const struct mechanism *mechanism,
+			const char *point)
+{
+	struct match *match = ARENA_NEW(environment->arena, struct match);
+
+	match->provider = provider;
+	match->site.mechanism = mechanism;
+	match->site.point = point;
+	VEC_PUSH(environment->arena, matches, match);
+	return match;
+}
+
+void program_need_unit(struct arena *arena, struct program *program, const char *unit)
+{
+	if (!string_vec_contains(&program->units, unit))
+		VEC_PUSH(arena, &program->units, unit);
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The kernel that a script is built for: its release, configuration, build tree and files. */
+#pragma once
+
+#include "target/arch.h"
+#include "target/cache.h"
+
+/* The machine that will run the script, where it is known: a launcher provides this. */
+struct machine {
+	const char *name; /* for messages */
+	bool is_local;
+	const char *build_id; /* of its kernel, if already known */
+
+	/* Copies one of its files to `destination`. False, with nothing reported, if there is none.
+	 */
+	bool (*fetch)(struct machine *machine, const char *path, const char *destination);
+};
+
+/* What the user asked for; a launcher fills in what is left open. */
+struct target_request {
+	const char *arch; /* -a */
+	const char *release_or_tree; /* -r */
+	const char *sysroot; /* --sysroot, or tap-prep's directory */
+	string_vec make_variables; /* -B */
+	struct machine *machine; /* or NULL */
+	bool tree_is_optional; /* for -p1, which works without kernel headers */
+};
+
+struct target {
+	struct arena *arena;
+	const struct installation *installation;
+	const struct cache *cache;
+	const struct arch *arch;
+	const char *release; /* "6.1.0-18-armmp" */
+	const char *version; /* "6.1.0" */
+	const char *sysroot; /* "" for none */
+	const char *build_tree;
+	const char *identity; /* a digest that changes with the kernel's build, for cache keys */
+	string_vec make_variables;
+	struct machine *machine;
+	struct target_state *state; /* what has been read so far */
+};
+
+/* NULL after an error. */
+struct target *target_open(struct diag *diag, const struct installation *installation,
+			   const struct cache *cache, const struct target_request *request);
+
+/* The value of "CONFIG_X" without quotes, or NULL if it is not set. */
+const char *target_config(const struct target *target, const char *name);
+
+/* The module that exports a symbol ("vmlinux" for the kernel), or NULL. */
+const char *target_exporter(const struct target *target, const char *symbol);
+
+/* The kernel's build-id in hexadecimal and the file it came from; NULL if it cannot be known. */
+const char *target_build_id(const struct target *target, const char **origin);
+
+/*
+ * A local path with the contents of one of the machine's files, or NULL. Kernel files (kallsyms,
+ * BTF, modules) are fetched once for each kernel build; others each time.
+ */
+const char *target_kernel_file(const struct target *target, const char *path);
+const char *target_user_file(const struct target *target, const char *path);
+
+/* Compiles C against the kernel's headers, with -g, to `object`. Reports to `diag`. */
+bool target_compile_types(struct diag *diag, const struct target *target, const char *c_text,
+			  const char *object);

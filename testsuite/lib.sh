@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh
+#
+# What the runner and the shell tests share: verdicts, assertions, and the building of test
+# programs and kernel modules. testsuite/run sets the variables that are used here.
+
+fail() {
+	printf '%s\n' "$*"
+	exit 1
+}
+
+skip() {
+	printf '%s\n' "$*"
+	exit 77
+}
+
+# field FILE NAME: the values of FILE's "# NAME: value" lines.
+field() {
+	sed -n "s/^# $2: *//p" "$1"
+}
+
+# expect_status N COMMAND...: runs COMMAND, leaving its output in ./stdout and ./stderr.
+expect_status() {
+	wanted_status=$1
+	shift
+	actual_status=0
+	"$@" >stdout 2>stderr || actual_status=$?
+	[ "$actual_status" = "$wanted_status" ] && return
+	tail -n 20 stdout
+	tail -n 60 stderr
+	fail "status $actual_status instead of $wanted_status from: $*"
+}
+
+# expect_match FILE REGEX, expect_no_match FILE REGEX: extended regular expressions.
+expect_match() {
+	grep -aEq -e "$2" "$1" || { tail -n 40 "$1" && fail "$1 lacks /$2/"; }
+}
+
+expect_no_match() {
+	! grep -aE -e "$2" "$1" || fail "$1 must not match /$2/"
+}
+
+# expect_lines FILE LINE...: FILE holds exactly these lines.
+expect_lines() {
+	lines_file=$1
+	shift
+	printf '%s\n' "$@" | diff -u - "$lines_file" || fail "$lines_file is not as expected"
+}
+
+# await COMMAND...: waits until COMMAND succeeds. The test's time limit bounds the wait.
+await() {
+	until "$@"; do sleep 0.1; done
+}
+
+# cross_prefix ABI
+cross_prefix() {
+	case $1 in
+	i386) echo i686-linux-gnu- ;;
+	arm) echo arm-linux-gnueabihf- ;;
+	arm64) echo aarch64-linux-gnu- ;;
+	ppc64le) echo powerpc64le-linux-gnu- ;;
+	*) echo "$1-linux-gnu-" ;;
+	esac
+}
+
+# build_program ABI OUTPUT SOURCE [FLAG...]: links testsuite/programs/SOURCE statically.
+build_program() (
+	abi=$1 output=$2 source=$SRCDIR/testsuite/programs/$3
+	shift 3
+	# The kernel cannot place user-space probes in Thumb code. A later -mthumb overrides this.
+	[ "$abi" != arm ] || set -- -marm "$@"
+	# <sys/sdt.h> is the same for every architecture, but is installed for the host's only.
+	"$(cross_prefix "$abi")gcc" -static -g -O1 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+		-idirafter "/usr/include/$(gcc -print-multiarch)" -o "$output" "$source" "$@"
+)
+
+# build_module KERNEL NAME.c: builds testsuite/modules/NAME.c, with DWARF, as ./NAME.ko.
+build_module() (
+	source=$SRCDIR/testsuite/modules/$2 name=${2%.c}
+	root=$(tap-prep "$1") || exit
+	kept=$RESULTS/modules/$1/$name-$(cat "$source" "$root/manifest" | cksum | tr ' ' -)
+	if [ ! -f "$kept.ko" ]; then
+		mkdir -p "${kept%/*}" "$name.build" && cp "$source" "$name.build" || exit
+		printf 'obj-m := %s.o\nccflags-y := -g\n' "$name" >"$name.build/Kbuild"
+		make -s -C "$root"/lib/modules/*/build M="$PWD/$name.build" CONFIG_DEBUG_INFO_BTF_MODULES= \
+			CROSS_COMPILE="$(cross_prefix "${1%%-*}")" modules >&2 || exit
+		cp "$name.build/$name.ko" "$kept.$$" && mv "$kept.$$" "$kept.ko" || exit
+	fi
+	cp "$kept.ko" "$name.ko"
+)
+
+# need_debuginfo KERNEL: skips the test unless that kernel's DWARF is in the cache.
+need_debuginfo() {
+	tap-prep --offline --debuginfo "$1" >/dev/null 2>&1 ||
+		skip "needs DWARF: tap-prep --debuginfo $1"
+}
+
+# need_program NAME: skips the test unless NAME is installed.
+need_program() {
+	command -v "$1" >/dev/null || skip "needs the program $1"
+}

@@ -21,6 +21,10 @@ struct arch {
 	const char *script_name; /* `arch` in conditionals */
 	const char *kbuild_name; /* ARCH= */
 	const char *toolchain; /* Debian's prefix: "arm-linux-gnueabihf-" */
+	const char *const *aliases; /* patterns for other spellings; ends with NULL */
+	const char *config_symbol; /* set in its kernels only: "CONFIG_X86_64" */
+	const char *compiler_package; /* the Debian package with that toolchain */
+	const char *const *compiler_options; /* added to kbuild's; ends with NULL, or is NULL */
 	unsigned elf_machine;
 	unsigned word_size; /* in bytes */
 	bool is_big_endian;
@@ -34,3 +38,9 @@ struct arch {
 const struct arch *arch_find(const char *name);
 const struct arch *arch_for_elf(unsigned elf_machine, unsigned word_size);
 const struct arch *arch_of_host(void);
+
+/* Every supported architecture; ends with NULL. */
+extern const struct arch *const all_arches[];
+
+/* "x86_64, arm, ...", for messages. */
+const char *arch_names(struct arena *arena);

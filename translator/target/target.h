@@ -10,6 +10,7 @@ struct machine {
 	const char *name; /* for messages */
 	bool is_local;
 	const char *build_id; /* of its kernel, if already known */
+	const char *release; /* likewise; a tree of another release is then refused */
 
 	/* Copies one of its files to `destination`. False, with nothing reported, if there is none.
 	 */
@@ -64,3 +65,22 @@ const char *target_user_file(const struct target *target, const char *path);
 /* Compiles C against the kernel's headers, with -g, to `object`. Reports to `diag`. */
 bool target_compile_types(struct diag *diag, const struct target *target, const char *c_text,
 			  const char *object);
+
+/* A line of Module.symvers. */
+struct kernel_export {
+	const char *module; /* NULL if the symbol is not exported */
+	uint32_t crc;
+};
+
+/* Looks up many symbols in one pass. The map's values are the `struct kernel_export`s to fill. */
+void target_find_exports(const struct target *target, const struct map *symbols);
+
+/* The compiler that builds this kernel's modules. */
+struct toolchain {
+	const char *prefix; /* CROSS_COMPILE; "" for the native one */
+	const char *compiler; /* its path */
+	string_vec make_variables; /* all that kbuild must be told, -B included */
+};
+
+/* NULL after an error. */
+const struct toolchain *target_toolchain(struct diag *diag, const struct target *target);

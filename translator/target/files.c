@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The target's files: from the sysroot or this machine where they are, else fetched and cached. */
+#include "target/state.h"
+
+#include <elf.h>
+#include <endian.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+static bool is_elsewhere(const struct target *target)
+{
+	return target->machine && !target->machine->is_local;
+}
+
+static const char *if_readable(const char *path)
+{
+	return access(path, R_OK) == 0 ? path : NULL;
+}
+
+static const char *in_sysroot(const struct target *target, const char *path)
+{
+	if (!*target->sysroot || path[0] != '/')
+		return NULL;
+	return if_readable(path_join(target->arena, target->sysroot, path));
+}
+
+static const char *fetch_to_scratch(const struct target *target, const char *path)
+{
+	struct diag held = { .arena = target->arena };
+	const char *directory = cache_scratch(&held, target->cache);
+	const char *copy = directory ? path_join(target->arena, directory, path_base(path)) : NULL;
+
+	return copy && target->machine->fetch && target->machine->fetch(target->machine, path, copy)
+		       ? copy
+		       : NULL;
+}
+
+static const char *stamp_of(struct arena *arena, const char *path)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add_stamp(&digest, path);
+	return digest_finish(&digest, arena);
+}
+
+/*
+ * These files are large and are mapped by their readers, so a stamp beside each, not a checksum,
+ * shows that it is whole and untouched. The name keeps its suffix, which tells the compression.
+ */
+static const char *fetch_cached(const struct target *target, const char *path)
+{
+	struct arena *arena = target->arena;
+	struct diag held = { .arena = arena };
+	const char *directory =
+		cache_directory(&held, target->cache, "files-1", target->state->files_key);
+	struct digest digest;
+
+	if (!directory)
+		return fetch_to_scratch(target, path);
+	digest_start(&digest);
+	digest_add_text(&digest, path);
+	const char *name = digest_finish(&digest, arena);
+	const char *copy = arena_printf(arena, "%s/%.8s-%s", directory, name, path_base(path));
+	const char *stamp = arena_printf(arena, "%s/%s.stamp", directory, name);
+	int lock = cache_lock(arena, target->cache,
+			      arena_printf(arena, "%s-%s", target->state->files_key, name));
+	const char *result = copy;
+
+	if (!text_equal(file_read(arena, stamp, NULL) ?: "", stamp_of(arena, copy))) {
+		result = fetch_to_scratch(target, path);
+		if (result && file_copy(arena, result, copy)) {
+			const char *text = stamp_of(arena, copy);
+
+			file_write(stamp, text, strlen(text));
+			result = copy;
+		}
+	}
+	cache_unlock(lock);
+	return result;
+}
+
+const char *target_kernel_file(const struct target *target, const char *path)
+{
+	bool is_live = text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
+	const char *found = is_live ? NULL : in_sysroot(target, path);
+
+	if (found)
+		return found;
+	if (is_elsewhere(target))
+		return fetch_cached(target, path);
+	if (is_live ? !target->state->machine_runs_it : *target->sysroot)
+		return NULL;
+	return if_readable(path);
+}
+
+const char *target_user_file(const struct target *target, const char *path)
+{
+	const char *found = in_sysroot(target, path);
+
+	if (found)
+		return found;
+	if (is_elsewhere(target))
+		return fetch_to_scratch(target, path);
+	return if_readable(path);
+}
+
+static uint32_t read_word(const struct arch *arch, const char *at)
+{
+	uint32_t word;
+
+	memcpy(&word, at, sizeof(word));
+	return arch->is_big_endian ? be32toh(word) : le32toh(word);
+}
+
+static const char *build_id_in_notes(const struct target *target, const char *notes, size_t length)
+{
+	for (uint64_t at = 0; at + sizeof(Elf32_Nhdr) <= length;) {
+		uint64_t name_size = read_word(target->arch, notes + at);
+		uint64_t size = read_word(target->arch, notes + at + 4);
+		uint64_t name = at + sizeof(Elf32_Nhdr);
+		uint64_t data = name + (name_size + 3) / 4 * 4;
+
+		if (data + size > length)
+			break;
+		if (read_word(target->arch, notes + at + 8) == NT_GNU_BUILD_ID && name_size == 4 &&
+		    memcmp(notes + name, "GNU", 4) == 0)
+			return text_hex(target->arena, notes + data, size);
+		at = data + (size + 3) / 4 * 4;
+	}
+	return NULL;
+}
+
+static void seek_build_id(const struct target *target)
+{
+	static const char notes_path[] = "/sys/kernel/notes";
+	struct target_state *state = target->state;
+
+	if (!state->machine_runs_it)
+		return;
+	state->build_id_origin =
+		is_elsewhere(target)
+			? arena_printf(target->arena, "%s on %s", notes_path, target->machine->name)
+			: notes_path;
+	state->build_id = target->machine ? target->machine->build_id : NULL;
+	if (state->build_id)
+		return;
+	const char *path = target_kernel_file(target, notes_path);
+	size_t length;
+	const char *notes = path ? file_read(target->arena, path, &length) : NULL;
+
+	if (notes)
+		state->build_id = build_id_in_notes(target, notes, length);
+}
+
+const char *target_build_id(const struct target *target, const char **origin)
+{
+	if (!target->state->sought_build_id)
+		seek_build_id(target);
+	target->state->sought_build_id = true;
+	if (origin)
+		*origin = target->state->build_id_origin;
+	return target->state->build_id;
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Turns the user's options and the launcher's machine into one checked description of a kernel. */
+#include "target/state.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+void digest_add_stamp(struct digest *digest, const char *path)
+{
+	struct stat status;
+	int64_t stamp[3] = { -1 };
+
+	if (stat(path, &status) == 0) {
+		stamp[0] = status.st_size;
+		stamp[1] = status.st_mtim.tv_sec;
+		stamp[2] = status.st_mtim.tv_nsec;
+	}
+	digest_add(digest, stamp, sizeof(stamp));
+}
+
+/* Any rebuild or change of configuration rewrites at least one of these files. */
+static const char *tree_identity(const struct target *target)
+{
+	static const char *const files[] = {
+		".config",
+		"Module.symvers",
+		"vmlinux",
+		"include/generated/autoconf.h",
+		"include/generated/compile.h",
+		"include/generated/utsversion.h",
+	};
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add_text(&digest, target->arch->name);
+	digest_add_text(&digest, target->release);
+	digest_add_text(&digest, target->build_tree);
+	for (size_t i = 0; target->build_tree && i < ARRAY_LENGTH(files); i++)
+		digest_add_stamp(&digest, path_join(target->arena, target->build_tree, files[i]));
+	return digest_finish(&digest, target->arena);
+}
+
+static const char *digest_of_pair(struct arena *arena, const char *first, const char *second)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add_text(&digest, first);
+	digest_add_text(&digest, second);
+	return digest_finish(&digest, arena);
+}
+
+static const struct arch *configured_arch(const struct target *target)
+{
+	bool is_big_endian = target_config(target, "CONFIG_CPU_BIG_ENDIAN");
+
+	for (const struct arch *const *arch = all_arches; *arch; arch++) {
+		if (target_config(target, (*arch)->config_symbol) &&
+		    (*arch)->is_big_endian == is_big_endian)
+			return *arch;
+	}
+	return NULL;
+}
+
+static bool choose_arch(struct diag *diag, struct target *target, const char *name)
+{
+	const struct arch *wanted = name ? arch_find(name) : NULL;
+	const struct arch *configured = target->build_tree ? configured_arch(target) : NULL;
+
+	target->arch = target->build_tree ? configured : wanted ?: arch_of_host();
+	if (name && !wanted)
+		diag_error(diag, NULL, "unknown architecture '%s'", name);
+	else if (!target->arch)
+		diag_error(diag, NULL, "the architecture of kernel %s is not supported",
+			   target->build_tree ?: target->release);
+	if ((name && !wanted) || !target->arch) {
+		diag_note(diag, NULL, "the architectures are %s", arch_names(diag->arena));
+		return false;
+	}
+	/* kbuild has one name for both widths of x86. */
+	if (!wanted || wanted == target->arch || text_equal(name, target->arch->kbuild_name))
+		return true;
+	diag_error(diag, NULL, "the kernel tree %s is for %s, not %s", target->build_tree,
+		   target->arch->name, wanted->name);
+	diag_note(diag, NULL, "name a tree built for %s with -r DIRECTORY", wanted->name);
+	return false;
+}
+
+static bool check_variables(struct diag *diag, const string_vec *variables)
+{
+	VEC_EACH(variable, variables) {
+		size_t length =
+			strspn(*variable,
+			       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+
+		if (!length || (*variable)[length] != '=')
+			return diag_error(diag, NULL, "-B takes NAME=VALUE, not '%s'", *variable);
+	}
+	return true;
+}
+
+static bool set_sysroot(struct diag *diag, struct target *target, const char *given)
+{
+	const char *root = given && *given ? path_resolve(target->arena, given) : "/";
+
+	if (!root || !file_is_directory(root))
+		return diag_error(diag, NULL, "cannot use the sysroot %s: %s", given,
+				  strerror(root ? ENOTDIR : errno));
+	target->sysroot = text_equal(root, "/") ? "" : root;
+	return true;
+}
+
+static bool check_release(struct diag *diag, const struct target *target)
+{
+	const struct machine *machine = target->machine;
+
+	if (!machine || machine->is_local || !machine->release ||
+	    text_equal(machine->release, target->release))
+		return true;
+	diag_error(diag, NULL, "%s runs kernel %s, but %s is the tree of %s", machine->name,
+		   machine->release, target->build_tree, target->release);
+	diag_note(diag, NULL, "name the tree in which its kernel was built with -r DIRECTORY");
+	return false;
+}
+
+static bool find_tree(struct diag *diag, struct target *target,
+		      const struct target_request *request, const char *host_release)
+{
+	const char *machine_release = target->machine ? target->machine->release : NULL;
+	const char *wanted = request->release_or_tree ?: machine_release ?: host_release;
+	struct diag held = { .arena = target->arena };
+
+	if (tree_locate(&held, target, wanted))
+		return check_release(diag, target);
+	if (!request->tree_is_optional || !target->release) {
+		diag_replay(diag, &held, NULL);
+		return false;
+	}
+	config_read(target, arena_printf(target->arena, "%s/boot/config-%s", target->sysroot,
+					 target->release));
+	return true;
+}
+
+struct target *target_open(struct diag *diag, const struct installation *installation,
+			   const struct cache *cache, const struct target_request *request)
+{
+	struct arena *arena = diag->arena;
+	struct target *target = ARENA_NEW(arena, struct target);
+	struct target_state *state = ARENA_NEW(arena, struct target_state);
+	const struct machine *machine = request->machine;
+	const char *build_id = machine ? machine->build_id : NULL;
+	struct utsname host = { 0 };
+
+	*target = (struct target){
+		.arena = arena,
+		.installation = installation,
+		.cache = cache,
+		.make_variables = request->make_variables,
+		.machine = request->machine,
+		.state = state,
+	};
+	uname(&host);
+	if (build_id)
+		state->files_key = digest_of_pair(arena, "build-id", build_id);
+	if (!check_variables(diag, &request->make_variables) ||
+	    !set_sysroot(diag, target, request->sysroot) ||
+	    !find_tree(diag, target, request, arena_strdup(arena, host.release)) ||
+	    !choose_arch(diag, target, request->arch))
+		return NULL;
+	target->version =
+		arena_strndup(arena, target->release, strspn(target->release, "0123456789."));
+	state->machine_runs_it =
+		(machine && !machine->is_local) ||
+		(text_equal(target->release, host.release) && target->arch == arch_of_host());
+	state->tree_identity = tree_identity(target);
+	state->files_key = state->files_key ?: state->tree_identity;
+	target->identity = digest_of_pair(arena, state->tree_identity,
+					  state->machine_runs_it ? build_id : NULL);
+	if (request->sysroot ||
+	    (request->release_or_tree && !text_equal(request->release_or_tree, target->release)))
+		tree_remember(diag, target);
+	return target;
+}

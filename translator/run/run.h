@@ -28,6 +28,7 @@ struct launch {
 	const char *module; /* its path */
 	string_vec staprun_options;
 	string_vec settings; /* name=value */
+	const char *prefix; /* for each line of its output; or NULL */
 };
 
 /* Runs them side by side, passing signals on. The exit status for tap. */

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The virtual machine that QEMU provides for each architecture. */
+#pragma once
+
+#include "target/arch.h"
+
+struct machine_model {
+	const char *arch;
+	const char *qemu;
+	const char *qemu_package;
+	const char *board; /* -machine */
+	const char *cpu;
+	const char *virtio_bus; /* the suffix of QEMU's device names */
+	const char *virtio_module; /* the kernel's driver for that bus */
+	const char *kernel_arguments;
+	const char *built_image; /* where kbuild leaves the kernel that boots */
+	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
+};
+
+/* NULL if there is none. */
+const struct machine_model *machine_model_find(const struct arch *arch);

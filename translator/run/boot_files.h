@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The files from which a guest boots: Debian's, from tap-prep, or those of the user's own tree. */
+#pragma once
+
+#include "run/arch_machines.h"
+#include "target/cache.h"
+
+struct boot_files {
+	const char *root; /* tap-prep's directory */
+	const char *busybox;
+	const char *release;
+	const char *image;
+	const char *modules; /* what the guest sees as /lib/modules/RELEASE */
+};
+
+/* Runs tap-prep, which downloads the kernel if need be. False after an error. */
+bool boot_files_prepare(struct diag *diag, const struct installation *installation,
+			const struct cache *cache, const char *kernel, struct boot_files *files);
+
+/* Replaces the kernel and its modules with those built in `tree`. False after an error. */
+bool boot_files_use_tree(struct diag *diag, const struct cache *cache,
+			 const struct machine_model *model, const char *tree,
+			 struct boot_files *files);
+
+/* Text that changes when the file does, without the cost of reading it. */
+const char *boot_file_stamp(struct arena *arena, const char *path);

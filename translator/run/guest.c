@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The launcher for --vm. The guest starts only when a file is fetched from it or a module is run.
+ */
+#include "run/guest.h"
+
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "run/initramfs.h"
+#include "run/launcher.h"
+#include "run/loader.h"
+
+enum {
+	DEFAULT_CPUS = 2,
+	DEFAULT_MEMORY_MIB = 512,
+	DRAIN_SECONDS = 3,
+};
+
+struct guest {
+	struct launcher launcher;
+	struct guest_options options;
+	const struct arch *arch;
+	const char *tree; /* the user's own kernel, or NULL */
+	const char *directory; /* the current one, or NULL if it cannot be shared */
+	string_vec make_variables;
+	struct boot_files files;
+	struct qemu_config config;
+	struct vm vm;
+	bool has_failed; /* to start */
+	bool is_serving;
+	unsigned drained_seconds;
+};
+
+static bool is_within(const char *path, const char *directory)
+{
+	size_t length = strlen(directory);
+
+	return strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+/* Mounting some directories would hide what the guest lives on. */
+static const char *shareable_directory(struct arena *arena)
+{
+	static const char *const vital[] = { "/", "/bin", "/dev", "/lib", "/sbin" };
+	const char *directory = path_resolve(arena, ".");
+
+	if (!directory || is_within(directory, "/proc") || is_within(directory, "/sys"))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_LENGTH(vital); i++) {
+		if (text_equal(directory, vital[i]))
+			return NULL;
+	}
+	return directory;
+}
+
+/* /dev/kvm can exist where it does not work, so the CPU must vouch for it. */
+static bool can_use_kvm(struct arena *arena, const struct guest *guest)
+{
+	const char *flags = guest->config.model->kvm_flags;
+
+	if (guest->arch != arch_of_host() || access("/dev/kvm", R_OK | W_OK) != 0)
+		return false;
+	/* Counting instructions takes emulation. */
+	if (string_vec_contains(&guest->config.extra_arguments, "-icount"))
+		return false;
+	if (!flags)
+		return true;
+	const char *cpuinfo = file_read(arena, "/proc/cpuinfo", NULL);
+	string_vec advertised = text_split(arena, cpuinfo ? cpuinfo : "", " \t\n");
+	string_vec wanted = text_split(arena, flags, " ");
+
+	VEC_EACH(flag, &wanted) {
+		if (string_vec_contains(&advertised, *flag))
+			return true;
+	}
+	return false;
+}
+
+static bool split_arguments(struct diag *diag, const char *text, string_vec *arguments)
+{
+	wordexp_t words;
+
+	if (wordexp(text, &words, WRDE_NOCMD) != 0)
+		return diag_error(diag, NULL,
+				  "cannot split --vm-qemu='%s' into words; quote it as for a shell",
+				  text);
+	for (size_t i = 0; i < words.we_wordc; i++)
+		VEC_PUSH(diag->arena, arguments, arena_strdup(diag->arena, words.we_wordv[i]));
+	wordfree(&words);
+	return true;
+}
+
+static bool prepare_files(struct guest *guest)
+{
+	const struct launcher *launcher = &guest->launcher;
+
+	return guest->files.root ||
+	       boot_files_prepare(launcher->diag, launcher->installation, launcher->cache,
+				  guest->options.kernel, &guest->files);
+}
+
+static bool add_shares(struct guest *guest, const string_vec *directories)
+{
+	const struct launcher *launcher = &guest->launcher;
+	struct arena *arena = launcher->diag->arena;
+	const char *loader = loader_build(launcher->diag, launcher->installation, launcher->cache,
+					  guest->arch, &guest->make_variables);
+	const char *modules = path_join(arena, "/lib/modules", guest->files.release);
+	struct qemu_config *config = &guest->config;
+
+	if (!loader)
+		return false;
+	VEC_PUSH(arena, &config->shares,
+		 (struct share){ path_directory(arena, loader), "/.tap/bin", false });
+	VEC_PUSH(arena, &config->shares, (struct share){ guest->files.modules, modules, false });
+	VEC_EACH(directory, directories)
+		VEC_PUSH(arena, &config->shares, (struct share){ *directory, *directory, false });
+	if (guest->directory)
+		VEC_PUSH(arena, &config->shares,
+			 (struct share){ guest->directory, guest->directory, true });
+	return true;
+}
+
+static bool configure(struct guest *guest, const string_vec *directories, struct buffer *identity)
+{
+	struct diag *diag = guest->launcher.diag;
+	struct qemu_config *config = &guest->config;
+	const struct machine_model *model = config->model;
+
+	config->program = path_find_program(diag->arena, model->qemu);
+	if (!config->program)
+		return diag_error(diag, NULL, "--vm needs %s; install the package %s", model->qemu,
+				  model->qemu_package);
+	if (!prepare_files(guest) ||
+	    (guest->tree &&
+	     !boot_files_use_tree(diag, guest->launcher.cache, model, guest->tree, &guest->files)))
+		return false;
+	config->image = guest->files.image;
+	config->initramfs.arena = diag->arena;
+	config->cpus = guest->options.cpus ? guest->options.cpus : DEFAULT_CPUS;
+	config->memory_mib =
+		guest->options.memory_mib ? guest->options.memory_mib : DEFAULT_MEMORY_MIB;
+	config->use_kvm = can_use_kvm(diag->arena, guest);
+	return add_shares(guest, directories) &&
+	       initramfs_build(diag, model, &guest->files, &config->initramfs, identity);
+}
+
+/* Where this guest is saved. NULL if it has devices that we do not know, or boots fast anyway. */
+static const char *snapshot_directory(const struct guest *guest, const struct buffer *identity)
+{
+	const struct qemu_config *config = &guest->config;
+	struct arena *arena = identity->arena;
+	string_vec arguments = qemu_machine_arguments(arena, config);
+	struct diag held = { .arena = arena };
+	struct digest digest;
+
+	if (config->extra_arguments.count || config->use_kvm)
+		return NULL;
+	digest_start(&digest);
+	digest_add_text(&digest, "saved guest, format 1");
+	digest_add_text(&digest, buffer_text(identity));
+	digest_add_text(&digest, boot_file_stamp(arena, config->program));
+	digest_add_text(&digest, boot_file_stamp(arena, config->image));
+	VEC_EACH(argument, &arguments)
+		digest_add_text(&digest, *argument);
+	return cache_directory(&held, guest->launcher.cache, "guests",
+			       digest_finish(&digest, arena));
+}
+
+struct vm *guest_start(struct launcher *launcher, const string_vec *directories)
+{
+	struct guest *guest = (struct guest *)launcher;
+	struct diag *diag = launcher->diag;
+	struct buffer identity = { .arena = diag->arena };
+
+	if (guest->has_failed || guest->vm.qemu.process)
+		return guest->has_failed ? NULL : &guest->vm;
+	guest->has_failed =
+		!configure(guest, directories, &identity) ||
+		!vm_start(diag, &guest->vm, &guest->config, snapshot_directory(guest, &identity));
+	if (guest->has_failed)
+		return NULL;
+	if (guest->directory)
+		shell_start(&guest->vm.shell, "cd %s", shell_quote(diag->arena, guest->directory));
+	else
+		diag_warning(diag, NULL, "the guest cannot share the current directory");
+	return &guest->vm;
+}
+
+/* What the guest sees of the host's own files is read without starting it. */
+static const char *path_on_host(struct arena *arena, const struct guest *guest, const char *path)
+{
+	if (guest->directory && (path[0] != '/' || is_within(path, guest->directory)))
+		return path;
+	if (guest->files.root && !guest->tree && is_within(path, "/lib/modules"))
+		return path_join(arena, guest->files.root, path);
+	return NULL;
+}
+
+static bool fetch(struct machine *machine, const char *path, const char *destination)
+{
+	struct guest *guest = (struct guest *)machine;
+	struct arena *arena = guest->launcher.diag->arena;
+	const char *on_host = path_on_host(arena, guest, path);
+
+	if (on_host)
+		return file_copy(arena, on_host, destination);
+	struct vm *vm = guest_start(&guest->launcher, &(string_vec){ 0 });
+
+	return vm && shell_fetch(&vm->shell, path, destination);
+}
+
+static int serve(struct launcher *launcher, UNUSED const struct target *target)
+{
+	struct guest *guest = (struct guest *)launcher;
+	struct vm *vm = guest_start(launcher, &(string_vec){ 0 });
+
+	if (!vm)
+		return -1;
+	vm_start_command(vm, "staprun --serve <>/.tap/stream >&0");
+	guest->is_serving = true;
+	return vm->qemu.channels[QEMU_STREAM_PORT];
+}
+
+/*
+ * A serial port has no end of file. If the guest's staprun is killed, ours would wait for ever, so
+ * the stream is ended for it once all that was sent has been read.
+ */
+static void attend(struct launcher *launcher, int wake)
+{
+	struct guest *guest = (struct guest *)launcher;
+	struct vm *vm = &guest->vm;
+	int stream = vm->qemu.channels[QEMU_STREAM_PORT];
+	struct pollfd watched[] = { { .fd = wake, .events = POLLIN }, { .events = POLLIN } };
+
+	while (!watched[0].revents) {
+		int unread = 0;
+
+		watched[1].fd = guest->is_serving ? vm->shell.output.socket : -1;
+		if (vm_wait(vm, watched, ARRAY_LENGTH(watched))) {
+			if (watched[1].revents)
+				guest->is_serving =
+					marked_stream_read(&vm->shell.output) == SHELL_RUNNING;
+		} else if (!guest->is_serving && ioctl(stream, FIONREAD, &unread) == 0) {
+			guest->drained_seconds = unread ? 0 : guest->drained_seconds + 1;
+		}
+		if (vm->health == VM_HUNG || guest->drained_seconds > DRAIN_SECONDS)
+			shutdown(stream, SHUT_RDWR);
+	}
+}
+
+static bool finish(struct launcher *launcher)
+{
+	struct vm *vm = &((struct guest *)launcher)->vm;
+
+	shutdown(vm->qemu.channels[QEMU_STREAM_PORT], SHUT_RDWR);
+	return vm_stop(vm);
+}
+
+static void close_guest(struct launcher *launcher)
+{
+	qemu_stop(&((struct guest *)launcher)->vm.qemu);
+}
+
+static bool choose_machine(struct diag *diag, struct guest *guest, const char *requested_arch)
+{
+	const char *kernel = guest->options.kernel;
+
+	guest->arch = arch_find(arena_strndup(diag->arena, kernel, strcspn(kernel, "-")));
+	guest->config.model = machine_model_find(guest->arch);
+	if (!guest->config.model) {
+		diag_error(diag, NULL, "unknown kernel in --vm=%s", kernel);
+		diag_note(
+			diag, NULL,
+			"give an architecture such as x86_64, arm or arm64; tap-prep --list names them all");
+		return false;
+	}
+	if (requested_arch && arch_find(requested_arch) != guest->arch)
+		return diag_error(diag, NULL, "-a %s contradicts --vm=%s; leave out -a",
+				  requested_arch, kernel);
+	guest->options.kernel =
+		arena_printf(diag->arena, "%s%s", guest->arch->name, kernel + strcspn(kernel, "-"));
+	return !guest->options.qemu_arguments ||
+	       split_arguments(diag, guest->options.qemu_arguments, &guest->config.extra_arguments);
+}
+
+static bool choose_kernel(struct diag *diag, struct guest *guest, struct target_request *request)
+{
+	const char *wanted = request->release_or_tree;
+
+	if (wanted && strchr(wanted, '/')) {
+		const char *resolved = path_resolve(diag->arena, wanted);
+
+		guest->tree = resolved ? resolved : wanted;
+		return true;
+	}
+	if (!prepare_files(guest))
+		return false;
+	if (wanted && !text_equal(wanted, guest->files.release)) {
+		diag_error(diag, NULL, "--vm=%s boots %s, not %s", guest->options.kernel,
+			   guest->files.release, wanted);
+		diag_note(diag, NULL,
+			  "to boot a kernel of your own, give -r the path of its build tree");
+		return false;
+	}
+	if (request->sysroot) {
+		request->release_or_tree = path_join(diag->arena, guest->files.modules, "build");
+	} else {
+		request->release_or_tree = guest->files.release;
+		request->sysroot = guest->files.root;
+	}
+	return true;
+}
+
+struct launcher *launcher_guest(struct diag *diag, const struct installation *installation,
+				const struct cache *cache, const struct guest_options *options,
+				struct target_request *request)
+{
+	static const struct launcher_hooks hooks = { serve, attend, finish, close_guest };
+	struct guest *guest = ARENA_NEW(diag->arena, struct guest);
+
+	guest->launcher = (struct launcher){
+		.machine = { .name = arena_printf(diag->arena, "the %s guest", options->kernel),
+			     .fetch = fetch },
+		.hooks = &hooks,
+		.diag = diag,
+		.installation = installation,
+		.cache = cache,
+	};
+	guest->options = *options;
+	guest->directory = shareable_directory(diag->arena);
+	guest->make_variables = request->make_variables;
+	if (!choose_machine(diag, guest, request->arch) || !choose_kernel(diag, guest, request))
+		return NULL;
+	request->arch = guest->arch->name;
+	request->machine = &guest->launcher.machine;
+	return &guest->launcher;
+}

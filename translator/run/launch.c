@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One run: staprun on this machine, joined by a stream to the target's if that is elsewhere. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "run/launcher.h"
+#include "run/signals.h"
+
+static pid_t start_staprun(struct diag *diag, const struct launch *launch, int stream)
+{
+	struct arena *arena = diag->arena;
+	struct subprocess staprun = { .dies_with_parent = true };
+	int inherited = stream < 0 ? -1 : dup(stream);
+
+	subprocess_add(arena, &staprun, launch->launcher->installation->staprun, NULL);
+	if (stream >= 0)
+		subprocess_add(arena, &staprun,
+			       arena_printf(arena, "--stream=%d,%d", inherited, inherited), NULL);
+	VEC_EACH(option, &launch->staprun_options)
+		subprocess_add(arena, &staprun, *option, NULL);
+	subprocess_add(arena, &staprun, launch->module, NULL);
+	VEC_EACH(setting, &launch->settings)
+		subprocess_add(arena, &staprun, *setting, NULL);
+	diag_verbose(diag, 2, "running %s", subprocess_describe(arena, &staprun));
+	fflush(NULL);
+	pid_t child = subprocess_start(arena, &staprun);
+
+	if (child < 0)
+		diag_error(diag, NULL, "cannot run %s: %s", staprun.arguments.items[0],
+			   strerror(errno));
+	if (inherited >= 0)
+		close(inherited);
+	return child;
+}
+
+static bool has_exited(pid_t child)
+{
+	siginfo_t state = { 0 };
+
+	return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
+}
+
+static int wait_for_staprun(struct launcher *launcher, pid_t staprun, int signals)
+{
+	while (!has_exited(staprun)) {
+		if (launcher->hooks->attend)
+			launcher->hooks->attend(launcher, signals);
+		else
+			poll(&(struct pollfd){ .fd = signals, .events = POLLIN }, 1, -1);
+		stop_signals_forward(signals, &staprun, 1);
+	}
+	return subprocess_wait(staprun);
+}
+
+int launch_one(struct diag *diag, const struct launch *launch)
+{
+	struct launcher *launcher = launch->launcher;
+	const struct launcher_hooks *hooks = launcher->hooks;
+	int stream = hooks->serve ? hooks->serve(launcher, launch->target) : -1;
+
+	if (hooks->serve && stream < 0)
+		return 1;
+	int signals = stop_signals_hold();
+	pid_t staprun = start_staprun(diag, launch, stream);
+	int status = staprun < 0 ? 1 : wait_for_staprun(launcher, staprun, signals);
+
+	if (hooks->finish && !hooks->finish(launcher) && status == 0)
+		status = 1;
+	stop_signals_release(signals);
+	return status;
+}
+
+void launcher_close(struct launcher *launcher)
+{
+	if (launcher && launcher->hooks->close)
+		launcher->hooks->close(launcher);
+}

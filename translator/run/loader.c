@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Compiles staprun's installed sources for a target, and caches the result by their contents. */
+#include "run/loader.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/subprocess.h"
+#include "common/text.h"
+#include "run/lock.h"
+
+static const char *const include_directories[] = { ".", "runtime", "runtime/include" };
+static const char *const shared_sources[] = { "runtime/data/format.c",
+					      "runtime/data/histogram_text.c" };
+static const char flags[] = "-static -s -Os -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "
+			    "-ffunction-sections -fdata-sections -Wl,--gc-sections";
+
+struct sources {
+	struct arena *arena;
+	const char *top;
+	struct digest digest;
+	struct map seen;
+};
+
+/* Hashes a file and what it includes. A path that leads nowhere is a system header's. */
+static void hash_source(struct sources *sources, const char *path)
+{
+	struct arena *arena = sources->arena;
+	const char *resolved = path_resolve(arena, path_join(arena, sources->top, path));
+	const char *text = NULL;
+
+	if (resolved && map_add(arena, &sources->seen, resolved))
+		text = file_read(arena, resolved, NULL);
+	if (!text)
+		return;
+	digest_add_text(&sources->digest, text);
+	while ((text = strstr(text, "\n#include "))) {
+		text += strlen("\n#include \"");
+		const char *name = arena_strndup(arena, text, strcspn(text, "\">\n"));
+
+		hash_source(sources, path_join(arena, path_directory(arena, path), name));
+		for (size_t i = 0; i < ARRAY_LENGTH(include_directories); i++)
+			hash_source(sources, path_join(arena, include_directories[i], name));
+	}
+}
+
+/* Completes a command that holds the compiler alone, and returns its key in the cache. */
+static const char *add_sources(struct arena *arena, struct subprocess *compile)
+{
+	struct sources sources = { .arena = arena, .top = compile->directory };
+	string_vec names = directory_list(arena, path_join(arena, sources.top, "staprun"));
+	string_vec words = text_split(arena, flags, " ");
+
+	for (size_t i = 0; i < ARRAY_LENGTH(include_directories); i++)
+		VEC_PUSH(arena, &words, arena_printf(arena, "-I%s", include_directories[i]));
+	for (size_t i = 0; i < ARRAY_LENGTH(shared_sources); i++)
+		VEC_PUSH(arena, &words, shared_sources[i]);
+	VEC_EACH(name, &names) {
+		if (text_ends_with(*name, ".c"))
+			VEC_PUSH(arena, &words, path_join(arena, "staprun", *name));
+	}
+	digest_start(&sources.digest);
+	VEC_EACH(word, &words) {
+		subprocess_add(arena, compile, *word, NULL);
+		if (**word != '-')
+			hash_source(&sources, *word);
+	}
+	digest_add_text(&sources.digest, subprocess_describe(arena, compile));
+	return digest_finish(&sources.digest, arena);
+}
+
+static bool run_compiler(struct diag *diag, struct subprocess *compile, const char *loader)
+{
+	struct arena *arena = diag->arena;
+	const char *partial = arena_printf(arena, "%s.partial", loader);
+	const char *log = arena_printf(arena, "%s.log", loader);
+	struct buffer messages = { .arena = arena };
+
+	subprocess_add(arena, compile, "-o", partial, NULL);
+	diag_verbose(diag, 1, "compiling a static staprun with %s", compile->arguments.items[0]);
+	if (subprocess_capture(arena, compile, &messages) == 0 && rename(partial, loader) == 0)
+		return true;
+	unlink(partial);
+	file_write(log, buffer_text(&messages), messages.length);
+	return diag_error(diag, NULL, "%s cannot build a static staprun; its messages are in %s",
+			  compile->arguments.items[0], log);
+}
+
+static const char *build_with(struct diag *diag, const struct installation *installation,
+			      const struct cache *cache, const char *prefix)
+{
+	struct arena *arena = diag->arena;
+	const char *compiler = path_find_program(arena, arena_printf(arena, "%sgcc", prefix));
+	struct subprocess compile = { .directory = installation->data, .input = SUBPROCESS_NULL };
+
+	if (!compiler) {
+		diag_error(diag, NULL, "cannot find %sgcc to build staprun for the target", prefix);
+		return NULL;
+	}
+	subprocess_add(arena, &compile, compiler, NULL);
+	const char *directory =
+		cache_directory(diag, cache, "loaders", add_sources(arena, &compile));
+
+	if (!directory)
+		return NULL;
+	const char *loader = path_join(arena, directory, "staprun");
+	int lock = lock_directory(directory);
+	bool is_built = access(loader, X_OK) == 0 || run_compiler(diag, &compile, loader);
+
+	close(lock);
+	return is_built ? loader : NULL;
+}
+
+const char *loader_build(struct diag *diag, const struct installation *installation,
+			 const struct cache *cache, const struct arch *arch,
+			 const string_vec *make_variables)
+{
+	bool is_native = arch == arch_of_host();
+	const char *loader = NULL;
+
+	/* A toolchain made for kernels has no C library, so its failure is no error. */
+	VEC_EACH(variable, make_variables) {
+		struct diag held = { .arena = diag->arena };
+
+		if (text_starts_with(*variable, "CROSS_COMPILE="))
+			loader = build_with(&held, installation, cache, strchr(*variable, '=') + 1);
+	}
+	if (!loader)
+		loader = build_with(diag, installation, cache, is_native ? "" : arch->toolchain);
+	if (!loader && is_native)
+		diag_note(diag, NULL, "install the packages gcc and libc6-dev");
+	else if (!loader)
+		diag_note(diag, NULL,
+			  "install the package gcc-%.*s and the C library it recommends",
+			  (int)strlen(arch->toolchain) - 1, arch->toolchain);
+	return loader;
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The static staprun that runs on a guest or a board, cross-compiled when it is first needed. */
+#pragma once
+
+#include "target/target.h"
+
+/*
+ * Its path, or NULL after an error. It is named "staprun", and the name of its directory changes
+ * with its contents. A CROSS_COMPILE among the make variables is tried before Debian's compiler.
+ */
+const char *loader_build(struct diag *diag, const struct installation *installation,
+			 const struct cache *cache, const struct arch *arch,
+			 const string_vec *make_variables);

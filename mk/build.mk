@@ -42,4 +42,6 @@ libtap_a_SOURCES += \
 	translator/build/unit.c \
 	translator/build/unit.h \
 	translator/debuginfo/object_file.c \
-	translator/debuginfo/object_file.h
+	translator/debuginfo/object_file.h \
+	translator/driver/doctor.c \
+	translator/driver/doctor.h

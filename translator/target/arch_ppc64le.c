@@ -22,7 +22,7 @@ const struct arch arch_ppc64le = {
 	.word_size = 8,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
-	.syscall_abis = NAMES("ppc64le"),
+	.syscall_abis = NAMES("ppc64", "ppc32"),
 	.denied_functions = NAMES(
 		"exc_*", "*_common", "*_common_virt", "system_call_*", "interrupt_*",
 		"program_check_exception", "single_step_exception", "emulate_step", "analyse_instr",

@@ -22,7 +22,7 @@ const struct arch arch_s390x = {
 	.is_big_endian = true,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
-	.syscall_abis = NAMES("s390x"),
+	.syscall_abis = NAMES("s390x", "s390"),
 	.denied_functions = NAMES("*_int_handler", "pgm_check_handler", "__do_pgm_check",
 				  "do_per_trap", "illegal_op", "system_call", "__switch_to*",
 				  "ret_from_fork", "psw_idle*", "s390_kernel_write*",

@@ -21,6 +21,11 @@ bool config_read(struct target *target, const char *path)
 	return true;
 }
 
+bool target_has_config(const struct target *target)
+{
+	return target->state->config;
+}
+
 const char *target_config(const struct target *target, const char *name)
 {
 	const char *start = arena_printf(target->arena, "\n%s=", name);

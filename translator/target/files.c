@@ -14,6 +14,11 @@ static bool is_elsewhere(const struct target *target)
 	return target->machine && !target->machine->is_local;
 }
 
+bool target_is_running(const struct target *target)
+{
+	return target->state->machine_runs_it;
+}
+
 static const char *if_readable(const char *path)
 {
 	return access(path, R_OK) == 0 ? path : NULL;

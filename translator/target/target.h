@@ -46,6 +46,12 @@ struct target {
 struct target *target_open(struct diag *diag, const struct installation *installation,
 			   const struct cache *cache, const struct target_request *request);
 
+/* Whether some machine at hand runs this kernel, so that its /proc and /sys describe it. */
+bool target_is_running(const struct target *target);
+
+/* Whether there is a configuration to ask. There always is with a build tree. */
+bool target_has_config(const struct target *target);
+
 /* The value of "CONFIG_X" without quotes, or NULL if it is not set. */
 const char *target_config(const struct target *target, const char *name);
 

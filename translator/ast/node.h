@@ -21,6 +21,7 @@ enum node_kind {
 	NODE_STRING, /* text, with escapes decoded */
 	NODE_NAME, /* text; variable */
 	NODE_ELEMENT, /* base, keys...; the base is an array's NAME, a HISTOGRAM or a pointer */
+	/* An ELEMENT written `(name)[i]` has number 1: it indexes a pointer, not an array. */
 	NODE_IN, /* array's NAME or HISTOGRAM, keys... */
 	NODE_WILDCARD, /* `*` as a key of `in`, `delete` or a slice */
 	NODE_UNARY, /* op; operand */

@@ -117,6 +117,7 @@ const char *point_text(struct arena *arena, const struct probe_point *point);
 const struct component *point_find(const struct probe_point *point, const char *name);
 
 void variable_print(struct buffer *out, const struct variable *variable); /* with known types */
+void function_print_signature(struct buffer *out, const struct function *function);
 void function_print(struct buffer *out, const struct function *function);
 void script_print(struct buffer *out, const struct script *script);
 

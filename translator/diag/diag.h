@@ -58,6 +58,7 @@ struct diag {
 	unsigned error_count;
 	VEC(struct diagnostic) messages;
 	struct map printed;
+	unsigned printed_errors;
 	bool dropping_notes;
 };
 

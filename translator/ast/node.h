@@ -200,9 +200,9 @@ struct node {
 typedef VEC(struct node *) node_vec;
 
 /* Declares `slot` as a pointer to each kid that is present, so that it can be replaced. */
-#define NODE_EACH_KID(slot, node)                                                            \
-	for (struct node **slot = (node)->kids; slot && slot < (node)->kids + (node)->count; \
-	     slot++)                                                                         \
+#define NODE_EACH_KID(slot, parent)                                                                \
+	for (struct node **slot = (parent)->kids; slot && slot < (parent)->kids + (parent)->count; \
+	     slot++)                                                                               \
 		if (*slot)
 
 static inline bool node_is_statement(const struct node *node)

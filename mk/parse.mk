@@ -12,3 +12,39 @@ libtap_a_SOURCES += \
 	translator/ast/print.c \
 	translator/ast/program.h \
 	translator/ast/script.c translator/ast/script.h
+
+libtap_a_SOURCES += \
+	translator/parse/call.c \
+	translator/parse/condition.c \
+	translator/parse/declaration.c \
+	translator/parse/expression.c \
+	translator/parse/loop.c \
+	translator/parse/macro.c translator/parse/macro.h \
+	translator/parse/outline.c translator/parse/outline.h \
+	translator/parse/parse.c translator/parse/parse.h translator/parse/parser.h \
+	translator/parse/point.c \
+	translator/parse/preprocess.c \
+	translator/parse/recover.c \
+	translator/parse/source.c \
+	translator/parse/terminal.c \
+	translator/parse/token.c translator/parse/token.h \
+	translator/library/index.c translator/library/index.h \
+	translator/library/library.c translator/library/library.h \
+	translator/library/search.c
+
+PARSER_OUTPUTS = \
+	translator/parse/grammar.c translator/parse/grammar.h translator/parse/lexer.c
+nodist_libtap_a_SOURCES = $(PARSER_OUTPUTS)
+BUILT_SOURCES += translator/parse/grammar.h
+CLEANFILES += $(PARSER_OUTPUTS)
+EXTRA_DIST += translator/parse/grammar.y translator/parse/lexer.l
+
+translator/parse/grammar.c: translator/parse/grammar.y
+	$(AM_V_GEN)$(MKDIR_P) translator/parse && $(BISON) -Wall --defines=translator/parse/grammar.h \
+		-o $@ $(srcdir)/translator/parse/grammar.y
+
+translator/parse/grammar.h: translator/parse/grammar.c
+	@touch $@
+
+translator/parse/lexer.c: translator/parse/lexer.l
+	$(AM_V_GEN)$(MKDIR_P) translator/parse && $(FLEX) -o $@ $(srcdir)/translator/parse/lexer.l

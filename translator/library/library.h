@@ -8,6 +8,7 @@ enum library_kind {
 	LIBRARY_FUNCTION,
 	LIBRARY_GLOBAL,
 	LIBRARY_ALIAS, /* filed under its first component: "vfs" for vfs.read */
+	LIBRARY_MACRO, /* only for library_names() */
 };
 
 struct library;
@@ -18,5 +19,5 @@ struct library *library_open(struct parse_options *options, const string_vec *di
 /* The files that may define a public `name`, each parsed once. Parse errors are reported. */
 script_vec library_find(struct library *library, enum library_kind kind, const char *name);
 
-/* Every public name, sorted, without parsing anything. */
+/* Every public name, sorted. Only files whose names come from macros are parsed for this. */
 string_vec library_names(struct library *library, enum library_kind kind);

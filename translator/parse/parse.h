@@ -5,7 +5,11 @@
 #include "ast/script.h"
 #include "target/target.h"
 
-struct macro;
+struct macro {
+	const char *name;
+	const struct location *location;
+	const struct macro_body *body;
+};
 
 struct parse_options {
 	struct diag *diag; /* and its arena */
@@ -29,3 +33,7 @@ struct source *source_from_text(struct arena *arena, const char *name, const cha
 
 /* NULL after errors. */
 struct script *parse_script(const struct parse_options *options, const struct source *source);
+
+/* Adds the definitions of a .stpm file to `macros`, by name. */
+bool parse_macros(const struct parse_options *options, const struct source *source,
+		  struct map *macros);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Globals and functions, added to the script as the grammar finds them. */
+#include <limits.h>
+
+#include "common/text.h"
+#include "parse/grammar.h"
+
+static struct variable *declare(struct parser *p, struct map *scope, const struct token *name,
+				enum storage storage)
+{
+	struct variable *variable = ARENA_NEW(p->arena, struct variable);
+	const struct variable *earlier = map_get(scope, name->text);
+
+	if (earlier) {
+		diag_error(p->diag, name->location, "%s '%s' is declared twice",
+			   storage == STORAGE_GLOBAL ? "global" : "parameter", name->text);
+		diag_note(p->diag, earlier->location, "the first declaration is here");
+	}
+	variable->name = name->text;
+	variable->location = name->location;
+	variable->storage = storage;
+	map_put(p->arena, scope, name->text, variable);
+	return variable;
+}
+
+static int64_t positive_number(struct parser *p, const struct node *literal, const char *what)
+{
+	if (literal->kind != NODE_NUMBER || literal->number < 1 || literal->number > INT_MAX)
+		diag_error(p->diag, literal->location, "%s must be a number from 1 to %d", what,
+			   INT_MAX);
+	return literal->number;
+}
+
+struct variable *make_global(struct parser *p, const struct token *name, bool wraps,
+			     struct node *size, struct node *initial)
+{
+	struct variable *global = declare(p, &p->globals, name, STORAGE_GLOBAL);
+
+	global->script = p->script;
+	global->wraps = wraps;
+	global->size = size ? positive_number(p, size, "an array's size") : 0;
+	global->initial = initial;
+	if (size && initial)
+		diag_error(p->diag, initial->location, "only a scalar global can have an initial value");
+	return global;
+}
+
+void declare_globals(struct parser *p, variable_vec globals, bool is_private)
+{
+	VEC_EACH(global, &globals) {
+		(*global)->is_private = is_private;
+		VEC_PUSH(p->arena, &p->script->globals, *global);
+	}
+}
+
+struct function *make_function(struct parser *p, const struct token *name, enum value_type type)
+{
+	struct function *function = ARENA_NEW(p->arena, struct function);
+
+	function->name = name->text;
+	function->location = name->location;
+	function->script = p->script;
+	function->type = type;
+	p->parameters = (struct map){ 0 };
+	return function;
+}
+
+void add_parameter(struct parser *p, struct function *function, const struct token *name,
+		   enum value_type type)
+{
+	struct variable *parameter = declare(p, &p->parameters, name, STORAGE_PARAMETER);
+
+	parameter->type = type;
+	parameter->index = function->parameters.count;
+	VEC_PUSH(p->arena, &function->parameters, parameter);
+}
+
+void set_priority(struct parser *p, struct function *function, struct node *priority)
+{
+	function->priority = positive_number(p, priority, "a function's priority");
+}
+
+static bool is_flag(const struct node *node, const char *name)
+{
+	return node->kind == NODE_NAME && text_equal(node->text, name);
+}
+
+static void apply_flag(struct parser *p, struct builtin *builtin, const struct node *flag)
+{
+	if (is_flag(flag, "pure"))
+		builtin->is_pure = true;
+	else if (is_flag(flag, "fails"))
+		builtin->can_fail = true;
+	else if (is_flag(flag, "guru"))
+		builtin->needs_guru = true;
+	else if (flag->kind == NODE_CALL && text_equal(flag->text, "inline") && flag->count == 1 &&
+		 flag->kids[0]->kind == NODE_STRING)
+		builtin->header = flag->kids[0]->text;
+	else
+		diag_error(p->diag, flag->location, "expected pure, fails, guru or inline(\"header\")");
+}
+
+void set_builtin(struct parser *p, struct function *function, const struct token *word,
+		 node_vec arguments)
+{
+	struct builtin *builtin = ARENA_NEW(p->arena, struct builtin);
+
+	if (!p->script->source->is_library || !text_equal(word->text, "builtin") ||
+	    arguments.items[0]->kind != NODE_STRING) {
+		diag_error(p->diag, word->location,
+			   "expected a body in braces; only a tapset can write = builtin(\"unit\")");
+		return;
+	}
+	VEC_EACH(parameter, &function->parameters)
+		if ((*parameter)->type == TYPE_UNKNOWN)
+			diag_error(p->diag, (*parameter)->location,
+				   "a built-in's parameter needs a type");
+	builtin->symbol = arena_printf(p->arena, "tap_fn_%s", function->name);
+	builtin->unit = arguments.items[0]->text;
+	builtin->result = function->type == TYPE_UNKNOWN ? TYPE_VOID : function->type;
+	for (size_t i = 1; i < arguments.count; i++)
+		apply_flag(p, builtin, arguments.items[i]);
+	function->builtin = builtin;
+}
+
+void declare_function(struct parser *p, const struct token *first, struct function *function)
+{
+	function->is_private = first->kind == T_PRIVATE;
+	function->documentation = first->documentation;
+	parser_check_depth(p, function->body);
+	VEC_PUSH(p->arena, &p->script->functions, function);
+}

@@ -77,9 +77,9 @@ static const char *index_trailer(struct arena *arena, const string_vec *paths)
 
 		stat(*path, &status);
 
-		int64_t facts[] = { status.st_ino, status.st_size, status.st_mtim.tv_sec,
-				    status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-				    status.st_ctim.tv_nsec };
+		int64_t facts[] = { status.st_ino,	   status.st_size,
+				    status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+				    status.st_ctim.tv_sec, status.st_ctim.tv_nsec };
 
 		digest_add(&digest, facts, sizeof(facts));
 	}

@@ -42,7 +42,8 @@ static void search_directory(struct search *search, const char *directory)
 		if (string_vec_contains(&entries, *name))
 			search_directory(search, path_join(search->arena, directory, *name));
 	VEC_EACH(name, &entries)
-		if (**name != '.' && (text_ends_with(*name, ".stp") || text_ends_with(*name, ".stpm")))
+		if (**name != '.' &&
+		    (text_ends_with(*name, ".stp") || text_ends_with(*name, ".stpm")))
 			VEC_PUSH(search->arena, &search->paths,
 				 path_join(search->arena, directory, *name));
 }

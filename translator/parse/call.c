@@ -40,7 +40,8 @@ static const struct at_form {
 
 struct node *make_call(struct parser *p, const struct token *name, node_vec arguments)
 {
-	struct node *node = node_new(maker_at(p, name), NODE_CALL, arguments.count, arguments.items);
+	struct node *node =
+		node_new(maker_at(p, name), NODE_CALL, arguments.count, arguments.items);
 
 	node->text = name->text;
 	return node;
@@ -71,13 +72,15 @@ static bool check_at_arguments(struct parser *p, struct node *node, const struct
 
 	if (node->count < form->required || node->count > strlen(form->arguments))
 		return diag_error(p->diag, node->location,
-				  "wrong number of arguments: the form is %s(%s)", name, form->usage);
+				  "wrong number of arguments: the form is %s(%s)", name,
+				  form->usage);
 	for (unsigned i = 0; i < node->count; i++) {
 		const char *fault = argument_fault(p, &node->kids[i], form->arguments[i]);
 
 		if (fault)
 			return diag_error(p->diag, node->kids[i]->location,
-					  "expected %s: the form is %s(%s)", fault, name, form->usage);
+					  "expected %s: the form is %s(%s)", fault, name,
+					  form->usage);
 	}
 	return true;
 }
@@ -108,8 +111,8 @@ static bool take_literal(struct parser *p, struct node *node, const char *name)
 	format_value_vec values = { 0 };
 
 	if (first->kind != NODE_STRING)
-		return diag_error(p->diag, first->location,
-				  "the %s of %s must be a literal string", role, name);
+		return diag_error(p->diag, first->location, "the %s of %s must be a literal string",
+				  role, name);
 	node->text = first->text;
 	node->kids++;
 	node->count--;
@@ -118,7 +121,8 @@ static bool take_literal(struct parser *p, struct node *node, const char *name)
 
 struct node *make_print(struct parser *p, const struct token *name, node_vec arguments)
 {
-	struct node *node = node_new(maker_at(p, name), NODE_PRINT, arguments.count, arguments.items);
+	struct node *node =
+		node_new(maker_at(p, name), NODE_PRINT, arguments.count, arguments.items);
 	bool to_string = name->text[0] == 's', newline = text_ends_with(name->text, "ln");
 	size_t stem = name->length - to_string - 2 * newline;
 

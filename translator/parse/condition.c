@@ -41,7 +41,8 @@ static bool needs_equality(struct test *test)
 
 static bool needs_string(struct test *test)
 {
-	return test->right->kind == T_STRING || token_unexpected(test->diag, test->right, "a string");
+	return test->right->kind == T_STRING ||
+	       token_unexpected(test->diag, test->right, "a string");
 }
 
 static bool test_pattern(struct test *test, const char *value)
@@ -139,7 +140,8 @@ static bool test_named(struct test *test)
 		return test_pattern(test, "stapdev");
 	if (text_equal(name, "guru_mode"))
 		return test_guru_mode(test);
-	diag_error(test->diag, test->left->location, "'%s' cannot be tested in a conditional", name);
+	diag_error(test->diag, test->left->location, "'%s' cannot be tested in a conditional",
+		   name);
 	diag_note(test->diag, NULL,
 		  "the names are arch, kernel_v, kernel_vr, CONFIG_..., systemtap_v, "
 		  "systemtap_privilege, guru_mode and runtime");

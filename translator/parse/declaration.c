@@ -41,7 +41,8 @@ struct variable *make_global(struct parser *p, const struct token *name, bool wr
 	global->size = size ? positive_number(p, size, "an array's size") : 0;
 	global->initial = initial;
 	if (size && initial)
-		diag_error(p->diag, initial->location, "only a scalar global can have an initial value");
+		diag_error(p->diag, initial->location,
+			   "only a scalar global can have an initial value");
 	return global;
 }
 
@@ -97,7 +98,8 @@ static void apply_flag(struct parser *p, struct builtin *builtin, const struct n
 		 flag->kids[0]->kind == NODE_STRING)
 		builtin->header = flag->kids[0]->text;
 	else
-		diag_error(p->diag, flag->location, "expected pure, fails, guru or inline(\"header\")");
+		diag_error(p->diag, flag->location,
+			   "expected pure, fails, guru or inline(\"header\")");
 }
 
 void set_builtin(struct parser *p, struct function *function, const struct token *word,
@@ -107,8 +109,9 @@ void set_builtin(struct parser *p, struct function *function, const struct token
 
 	if (!p->script->source->is_library || !text_equal(word->text, "builtin") ||
 	    arguments.items[0]->kind != NODE_STRING) {
-		diag_error(p->diag, word->location,
-			   "expected a body in braces; only a tapset can write = builtin(\"unit\")");
+		diag_error(
+			p->diag, word->location,
+			"expected a body in braces; only a tapset can write = builtin(\"unit\")");
 		return;
 	}
 	VEC_EACH(parameter, &function->parameters)

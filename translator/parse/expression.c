@@ -99,8 +99,9 @@ struct node *make_element(struct parser *p, struct node *base, const struct toke
 	node->number = base->kind == NODE_NAME && !is_array;
 	if (!is_array && base->kind != NODE_HISTOGRAM &&
 	    (keys.count > 1 || keys.items[0]->kind == NODE_WILDCARD))
-		diag_error(p->diag, bracket->location,
-			   "a pointer takes one index; only a global array has several keys or '*'");
+		diag_error(
+			p->diag, bracket->location,
+			"a pointer takes one index; only a global array has several keys or '*'");
 	return node;
 }
 

@@ -49,7 +49,8 @@ struct node *make_foreach(struct parser *p, const struct token *keyword, struct 
 	node->kids[FOREACH_VALUE] = head.value;
 	node->kids[FOREACH_BASE] = base;
 	if (order.name && !(node->op = op_find(order.name->text, OP_COUNT, OP_VARIANCE)))
-		token_unexpected(p->diag, order.name, "@count, @sum, @min, @max or @avg to sort by");
+		token_unexpected(p->diag, order.name,
+				 "@count, @sum, @min, @max or @avg to sort by");
 	sort_by(p, &head, order.mark, 0);
 	if (head.mark) {
 		node->sort.direction = head.mark->kind == '+' ? 1 : -1;

@@ -33,8 +33,8 @@ static struct token take(struct macro_stream *stream)
 	if (is_spent)
 		token.kind = T_END;
 	if (frame->scope) {
-		struct location *place = arena_copy(stream->options->diag->arena, token.location,
-						    sizeof(*place));
+		struct location *place =
+			arena_copy(stream->options->diag->arena, token.location, sizeof(*place));
 
 		place->macro = frame->scope->macro->name;
 		place->invoked_at = frame->scope->location;
@@ -111,7 +111,8 @@ static bool check_new_name(struct macro_stream *stream, const struct token *name
 		return false;
 	}
 	if (op_find(arena_printf(diag->arena, "@%s", name->text), OP_COUNT, OP_AT_ENUMNAME))
-		diag_warning(diag, name->location, "this macro hides the built-in '@%s'", name->text);
+		diag_warning(diag, name->location, "this macro hides the built-in '@%s'",
+			     name->text);
 	return true;
 }
 
@@ -122,7 +123,8 @@ static bool define(struct macro_stream *stream, const struct token *keyword)
 	struct macro_body *body = ARENA_NEW(diag->arena, struct macro_body);
 
 	if (stream->frames.count > 1)
-		return diag_error(diag, keyword->location, "'@define' cannot be used inside a macro");
+		return diag_error(diag, keyword->location,
+				  "'@define' cannot be used inside a macro");
 
 	struct token name = take(stream);
 
@@ -145,7 +147,8 @@ static bool read_arguments(struct macro_stream *stream, struct invocation *call)
 		bool is_last = depth == 0 && token->kind == ')';
 
 		if (is_last || (depth == 0 && token->kind == ',')) {
-			VEC_PUSH(diag->arena, &call->arguments, (struct token_span){ start, token });
+			VEC_PUSH(diag->arena, &call->arguments,
+				 (struct token_span){ start, token });
 			start = input->next;
 		}
 		if (is_last)
@@ -204,8 +207,9 @@ static bool replace(struct macro_stream *stream, const struct token *token, bool
 		return define(stream, token);
 	for (size_t i = scope ? scope->arguments.count : 0; i--;)
 		if (text_equal(name, scope->macro->body->parameters.items[i]))
-			return enter(stream, token,
-				     (struct macro_frame){ scope->arguments.items[i], scope->caller });
+			return enter(
+				stream, token,
+				(struct macro_frame){ scope->arguments.items[i], scope->caller });
 	if ((!scope || scope->sees_file_macros) && (macro = map_get(stream->macros, name)))
 		return invoke(stream, token, macro, true);
 	if (options->find_macro && (macro = options->find_macro(options->library, name)))

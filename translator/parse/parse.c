@@ -60,7 +60,8 @@ struct script *parse_script(const struct parse_options *options, const struct so
 	if (!read_tokens(options, source, &p.macros, &p.tokens))
 		return NULL;
 	if (p.tokens.count == 1 && !source->is_library)
-		diag_error(diag, NULL, "the script '%s' is empty: it declares no probe", source->name);
+		diag_error(diag, NULL, "the script '%s' is empty: it declares no probe",
+			   source->name);
 	for (size_t start = 0; grammar_parse(&p) && parser_skip_declaration(&p, start);)
 		start = p.next;
 	return diag->error_count == p.errors_before ? p.script : NULL;

@@ -78,7 +78,8 @@ point_vec points_qualify(struct parser *p, point_vec points, const struct token 
 		if (mark && point->is_optional)
 			diag_error(p->diag, mark->location, "this point already has a '?' or '!'");
 		if (condition && point->condition)
-			diag_error(p->diag, condition->location, "this point already has a condition");
+			diag_error(p->diag, condition->location,
+				   "this point already has a condition");
 		if (mark) {
 			point->is_optional = true;
 			point->is_sufficient = mark->kind == '!';
@@ -109,8 +110,9 @@ void declare_probe(struct parser *p, const struct token *keyword, struct alias_h
 	struct probe *probe = ARENA_NEW(p->arena, struct probe);
 
 	if (head.is_epilogue && epilogue)
-		diag_error(p->diag, epilogue->location,
-			   "an alias with a prologue and an epilogue is written with '=', not '+='");
+		diag_error(
+			p->diag, epilogue->location,
+			"an alias with a prologue and an epilogue is written with '=', not '+='");
 	parser_check_depth(p, body);
 	parser_check_depth(p, epilogue);
 	*probe = (struct probe){

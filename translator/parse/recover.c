@@ -3,14 +3,16 @@
 #include "common/text.h"
 #include "parse/grammar.h"
 
-enum { MAX_SYNTAX_ERRORS = 30 };
+enum {
+	MAX_SYNTAX_ERRORS = 30
+};
 
 /* Of the tokens that could follow, those that a person is likely to have meant. */
 static const char *list_expected(struct parser *p, const string_vec *expected)
 {
 	static const char *const closers[] = { "')'", "']'", "','", "':'", "';'", NULL };
-	bool after_expression = string_vec_contains(expected, "T_OR") ||
-				string_vec_contains(expected, "T_COMPARE");
+	bool after_expression =
+		string_vec_contains(expected, "T_OR") || string_vec_contains(expected, "T_COMPARE");
 	string_vec shown = { 0 };
 
 	for (const char *const *closer = closers; after_expression && *closer; closer++)
@@ -85,8 +87,8 @@ static void add_hint(struct parser *p, const string_vec *expected)
 	else if (before == ')' && expected->count <= 2 && string_vec_contains(expected, "'['"))
 		diag_note(p->diag, NULL,
 			  "a histogram can only be indexed, iterated, or printed by itself");
-	else if (open && (ends_early || (open->kind != '{' &&
-					 open->location->line != token->location->line)))
+	else if (open && (ends_early ||
+			  (open->kind != '{' && open->location->line != token->location->line)))
 		diag_note(p->diag, open->location, "this '%s' is still open", open->text);
 	else if (token->kind >= T_BREAK && token->kind <= T_WHILE && !ends_early &&
 		 token->kind != T_ELSE && string_vec_contains(expected, "a name"))
@@ -118,7 +120,8 @@ static bool starts_statement(const struct token *token)
 		return token->location->line != token[-1].location->line;
 	return token->location->line != token[-1].location->line &&
 	       (token[-1].is_word || before == ')' || before == ']' || before == '}' ||
-		before == T_NUMBER || before == T_STRING || before == T_INCREMENT || before == T_BAD);
+		before == T_NUMBER || before == T_STRING || before == T_INCREMENT ||
+		before == T_BAD);
 }
 
 bool parser_skip_statement(struct parser *p, const struct token *block_start)
@@ -132,8 +135,9 @@ bool parser_skip_statement(struct parser *p, const struct token *block_start)
 			break;
 		if (token->kind == '}' && braces == 0)
 			return resume_at(p, token);
-		if (is_past && (starts_statement(token) || (token[-1].kind == ';' &&
-							     parentheses <= 0 && token->kind != T_ELSE)))
+		if (is_past &&
+		    (starts_statement(token) ||
+		     (token[-1].kind == ';' && parentheses <= 0 && token->kind != T_ELSE)))
 			return resume_at(p, token);
 		braces += (token->kind == '{') - (token->kind == '}');
 		parentheses += (token->kind == '(') - (token->kind == ')');

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Script files as editors save them, brought to UTF-8 with plain newlines and no byte-order mark. */
+/* Script files as editors save them, brought to UTF-8 with plain newlines and no byte-order mark.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -73,7 +74,8 @@ struct source *source_from_text(struct arena *arena, const char *name, const cha
 /* Stops past the limit, so that an endless file is refused too. Returns 0 or an errno. */
 static int read_bounded(const char *path, struct buffer *text)
 {
-	int descriptor = text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int descriptor =
+		text_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	int error = descriptor < 0 ? errno : 0;
 
 	while (!error && text->length <= MAX_SOURCE_BYTES) {
@@ -104,9 +106,10 @@ static bool read_text(struct diag *diag, const char *path, struct buffer *text)
 		return diag_error(diag, NULL, "the script '%s' is too large: the limit is %d MiB",
 				  path, MAX_SOURCE_BYTES >> 20);
 	if (starts_with(text, "\177ELF", 4))
-		return diag_error(diag, NULL,
-				  "'%s' is an ELF file, not a script; a compiled module is run by staprun",
-				  path);
+		return diag_error(
+			diag, NULL,
+			"'%s' is an ELF file, not a script; a compiled module is run by staprun",
+			path);
 	if (encoding && !convert_to_utf8(text, encoding))
 		return diag_error(diag, NULL,
 				  "'%s' looks like %s but cannot be read as such; save it as UTF-8",

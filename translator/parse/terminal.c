@@ -51,8 +51,8 @@ static bool starts_component(struct parser *p, const struct token *token)
 		p->wants_component = false;
 		return false;
 	}
-	p->wants_component = kind == '.' || kind == ',' || kind == '=' || kind == T_ADD_ASSIGN ||
-			     kind == '{';
+	p->wants_component =
+		kind == '.' || kind == ',' || kind == '=' || kind == T_ADD_ASSIGN || kind == '{';
 	if (kind == '{' && !was_wanted)
 		p->in_points = false;
 	return was_wanted && (token->is_word || kind == '*');

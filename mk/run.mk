@@ -11,7 +11,6 @@ libtap_a_SOURCES += \
 	translator/run/launch.c translator/run/launcher.h \
 	translator/run/loader.c translator/run/loader.h \
 	translator/run/local.c \
-	translator/run/lock.h \
 	translator/run/qemu.c translator/run/qemu.h \
 	translator/run/run.h \
 	translator/run/shell.c translator/run/shell.h \

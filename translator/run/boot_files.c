@@ -10,7 +10,6 @@
 #include "common/file.h"
 #include "common/subprocess.h"
 #include "common/text.h"
-#include "run/lock.h"
 
 const char *boot_file_stamp(struct arena *arena, const char *path)
 {
@@ -108,16 +107,17 @@ static bool use_built_modules(struct diag *diag, const struct cache *cache, cons
 	digest_add_text(&digest, boot_file_stamp(arena, files->image));
 	VEC_EACH(module, &modules)
 		digest_add_text(&digest, boot_file_stamp(arena, path_join(arena, tree, *module)));
-	const char *root = cache_directory(diag, cache, "trees", digest_finish(&digest, arena));
+	const char *root =
+		cache_directory(diag, cache, "tree-modules", digest_finish(&digest, arena));
 
 	if (!root)
 		return false;
 	files->modules = arena_printf(arena, "%s/lib/modules/%s", root, files->release);
-	int lock = lock_directory(root);
+	int lock = cache_lock(arena, cache, path_base(root));
 	bool is_installed = file_exists(path_join(arena, files->modules, "modules.dep")) ||
 			    install_modules(diag, tree, &modules, root, files);
 
-	close(lock);
+	cache_unlock(lock);
 	return is_installed;
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/text.h"
 #include "run/launcher.h"
 #include "run/signals.h"
 
@@ -19,7 +20,7 @@ enum {
 };
 
 struct member {
-	const struct launch *launch;
+	struct launch launch;
 	struct buffer line; /* the part of it that has arrived */
 };
 
@@ -30,6 +31,7 @@ struct fleet {
 	pid_t *processes;
 	struct pollfd *outputs; /* followed by the signals' descriptor */
 	struct buffer merged;
+	int destination;
 	int write_error;
 };
 
@@ -45,7 +47,7 @@ static void __attribute__((noreturn)) run_member(struct fleet *fleet, size_t ind
 	dup2(output, STDOUT_FILENO);
 	if (fleet->count > 1)
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-	int status = launch_one(fleet->diag, fleet->members[index].launch);
+	int status = launch_one(fleet->diag, &fleet->members[index].launch);
 
 	fflush(NULL);
 	_exit(status);
@@ -62,14 +64,14 @@ static void start_member(struct fleet *fleet, size_t index)
 		run_member(fleet, index, ends[1]);
 	if (fleet->processes[index] < 0)
 		diag_error(fleet->diag, NULL, "cannot start the run on %s: %s",
-			   fleet->members[index].launch->launcher->machine.name, strerror(errno));
+			   fleet->members[index].launch.launcher->machine.name, strerror(errno));
 	close(ends[1]);
 }
 
 static void end_line(struct fleet *fleet, struct member *member)
 {
-	if (member->launch->prefix)
-		buffer_add_text(&fleet->merged, member->launch->prefix);
+	if (member->launch.prefix)
+		buffer_add_text(&fleet->merged, member->launch.prefix);
 	buffer_add(&fleet->merged, buffer_text(&member->line), member->line.length);
 	buffer_add_char(&fleet->merged, '\n');
 	buffer_truncate(&member->line, 0);
@@ -90,7 +92,7 @@ static bool merge_output(struct fleet *fleet, size_t index)
 	}
 	if (length <= 0 && member->line.length)
 		end_line(fleet, member);
-	if (!file_write_descriptor(STDOUT_FILENO, fleet->merged.data, fleet->merged.length))
+	if (!file_write_descriptor(fleet->destination, fleet->merged.data, fleet->merged.length))
 		fleet->write_error = errno;
 	buffer_truncate(&fleet->merged, 0);
 	return length > 0;
@@ -122,7 +124,7 @@ static int collect_statuses(const struct fleet *fleet)
 
 		if (status && fleet->count > 1)
 			diag_error(fleet->diag, NULL, "the run on %s ended with status %d",
-				   fleet->members[i].launch->launcher->machine.name, status);
+				   fleet->members[i].launch.launcher->machine.name, status);
 		worst = status > worst ? status : worst;
 	}
 	if (fleet->write_error && fleet->write_error != EPIPE) {
@@ -131,6 +133,41 @@ static int collect_statuses(const struct fleet *fleet)
 		return 1;
 	}
 	return worst;
+}
+
+static int run_members(struct fleet *fleet)
+{
+	int signals = stop_signals_hold();
+
+	signal(SIGPIPE, SIG_IGN);
+	fflush(NULL);
+	for (size_t i = 0; i < fleet->count; i++)
+		start_member(fleet, i);
+	fleet->outputs[fleet->count] = (struct pollfd){ .fd = signals, .events = POLLIN };
+	while (merge_outputs(fleet)) {
+		poll(fleet->outputs, fleet->count + 1, -1);
+		stop_signals_forward(signals, fleet->processes, fleet->count);
+	}
+	int status = collect_statuses(fleet);
+
+	stop_signals_release(signals);
+	return status;
+}
+
+/* The file of -o is for the merged output, not for each staprun. */
+static const char *take_output_file(struct arena *arena, string_vec *options)
+{
+	string_vec others = { 0 };
+	const char *file = NULL;
+
+	for (size_t i = 0; i < options->count; i++) {
+		if (text_equal(options->items[i], "-o") && i + 1 < options->count)
+			file = options->items[++i];
+		else
+			VEC_PUSH(arena, &others, options->items[i]);
+	}
+	*options = others;
+	return file;
 }
 
 int launch_all(struct diag *diag, const struct launch *launches, size_t count)
@@ -147,21 +184,21 @@ int launch_all(struct diag *diag, const struct launch *launches, size_t count)
 		.outputs = ARENA_ARRAY(arena, struct pollfd, count + 1),
 		.merged = { .arena = arena },
 	};
-	int signals = stop_signals_hold();
+	const char *file = NULL;
 
-	signal(SIGPIPE, SIG_IGN);
-	fflush(NULL);
 	for (size_t i = 0; i < count; i++) {
-		fleet.members[i] = (struct member){ &launches[i], { .arena = arena } };
-		start_member(&fleet, i);
+		fleet.members[i] = (struct member){ launches[i], { .arena = arena } };
+		file = take_output_file(arena, &fleet.members[i].launch.staprun_options);
 	}
-	fleet.outputs[count] = (struct pollfd){ .fd = signals, .events = POLLIN };
-	while (merge_outputs(&fleet)) {
-		poll(fleet.outputs, count + 1, -1);
-		stop_signals_forward(signals, fleet.processes, count);
+	fleet.destination =
+		file ? open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+	if (fleet.destination < 0) {
+		diag_error(diag, NULL, "cannot write %s: %s", file, strerror(errno));
+		return 1;
 	}
-	int status = collect_statuses(&fleet);
+	int status = run_members(&fleet);
 
-	stop_signals_release(signals);
+	if (file)
+		close(fleet.destination);
 	return status;
 }

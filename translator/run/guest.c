@@ -6,7 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <wordexp.h>
 
 #include "common/digest.h"
 #include "common/file.h"
@@ -14,6 +13,7 @@
 #include "run/initramfs.h"
 #include "run/launcher.h"
 #include "run/loader.h"
+#include "target/shell_words.h"
 
 enum {
 	DEFAULT_CPUS = 2,
@@ -83,15 +83,15 @@ static bool can_use_kvm(struct arena *arena, const struct guest *guest)
 
 static bool split_arguments(struct diag *diag, const char *text, string_vec *arguments)
 {
-	wordexp_t words;
+	command_vec commands = { 0 };
 
-	if (wordexp(text, &words, WRDE_NOCMD) != 0)
-		return diag_error(diag, NULL,
-				  "cannot split --vm-qemu='%s' into words; quote it as for a shell",
-				  text);
-	for (size_t i = 0; i < words.we_wordc; i++)
-		VEC_PUSH(diag->arena, arguments, arena_strdup(diag->arena, words.we_wordv[i]));
-	wordfree(&words);
+	if (!shell_words_split(diag->arena, text, &commands) || commands.count > 1)
+		return diag_error(
+			diag, NULL,
+			"cannot split --vm-qemu into words; close its quotes, and quote what is special to a shell: %s",
+			text);
+	if (commands.count)
+		*arguments = commands.items[0];
 	return true;
 }
 
@@ -150,13 +150,12 @@ static bool configure(struct guest *guest, const string_vec *directories, struct
 	       initramfs_build(diag, model, &guest->files, &config->initramfs, identity);
 }
 
-/* Where this guest is saved. NULL if it has devices that we do not know, or boots fast anyway. */
-static const char *snapshot_directory(const struct guest *guest, const struct buffer *identity)
+/* NULL if the guest has devices that we do not know, or boots fast anyway. */
+static const char *snapshot_key(const struct guest *guest, const struct buffer *identity)
 {
 	const struct qemu_config *config = &guest->config;
 	struct arena *arena = identity->arena;
 	string_vec arguments = qemu_machine_arguments(arena, config);
-	struct diag held = { .arena = arena };
 	struct digest digest;
 
 	if (config->extra_arguments.count || config->use_kvm)
@@ -168,8 +167,7 @@ static const char *snapshot_directory(const struct guest *guest, const struct bu
 	digest_add_text(&digest, boot_file_stamp(arena, config->image));
 	VEC_EACH(argument, &arguments)
 		digest_add_text(&digest, *argument);
-	return cache_directory(&held, guest->launcher.cache, "guests",
-			       digest_finish(&digest, arena));
+	return digest_finish(&digest, arena);
 }
 
 struct vm *guest_start(struct launcher *launcher, const string_vec *directories)
@@ -180,9 +178,9 @@ struct vm *guest_start(struct launcher *launcher, const string_vec *directories)
 
 	if (guest->has_failed || guest->vm.qemu.process)
 		return guest->has_failed ? NULL : &guest->vm;
-	guest->has_failed =
-		!configure(guest, directories, &identity) ||
-		!vm_start(diag, &guest->vm, &guest->config, snapshot_directory(guest, &identity));
+	guest->has_failed = !configure(guest, directories, &identity) ||
+			    !vm_start(diag, &guest->vm, &guest->config, launcher->cache,
+				      snapshot_key(guest, &identity));
 	if (guest->has_failed)
 		return NULL;
 	if (guest->directory)

@@ -9,7 +9,6 @@
 #include "common/file.h"
 #include "common/subprocess.h"
 #include "common/text.h"
-#include "run/lock.h"
 
 static const char *const include_directories[] = { ".", "runtime", "runtime/include" };
 static const char *const shared_sources[] = { "runtime/data/format.c",
@@ -106,10 +105,10 @@ static const char *build_with(struct diag *diag, const struct installation *inst
 	if (!directory)
 		return NULL;
 	const char *loader = path_join(arena, directory, "staprun");
-	int lock = lock_directory(directory);
+	int lock = cache_lock(arena, cache, path_base(directory));
 	bool is_built = access(loader, X_OK) == 0 || run_compiler(diag, &compile, loader);
 
-	close(lock);
+	cache_unlock(lock);
 	return is_built ? loader : NULL;
 }
 
@@ -129,11 +128,8 @@ const char *loader_build(struct diag *diag, const struct installation *installat
 	}
 	if (!loader)
 		loader = build_with(diag, installation, cache, is_native ? "" : arch->toolchain);
-	if (!loader && is_native)
-		diag_note(diag, NULL, "install the packages gcc and libc6-dev");
-	else if (!loader)
-		diag_note(diag, NULL,
-			  "install the package gcc-%.*s and the C library it recommends",
-			  (int)strlen(arch->toolchain) - 1, arch->toolchain);
+	if (!loader)
+		diag_note(diag, NULL, "install the package %s and the C library that it recommends",
+			  is_native ? "gcc" : arch->compiler_package);
 	return loader;
 }

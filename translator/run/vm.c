@@ -2,12 +2,12 @@
 /* Brings a guest up, by the quickest way that works, and watches it. */
 #include "run/vm.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/file.h"
-#include "run/lock.h"
 #include "run/snapshot.h"
 
 enum {
@@ -138,11 +138,15 @@ static void save(struct diag *diag, struct vm *vm, const struct qemu_config *con
 }
 
 static bool resume(struct diag *diag, struct vm *vm, const struct qemu_config *config,
-		   const char *directory)
+		   const struct cache *cache, const char *key)
 {
-	const char *path = path_join(diag->arena, directory, "state");
 	struct diag held = { .arena = diag->arena };
-	int lock = lock_directory(directory);
+	const char *directory = cache_directory(&held, cache, "guests", key);
+
+	if (!directory)
+		return false;
+	const char *path = path_join(diag->arena, directory, "state");
+	int lock = cache_lock(diag->arena, cache, key);
 
 	if (!file_exists(path)) {
 		diag_verbose(diag, 1, "booting a guest, to save it for later runs");
@@ -150,7 +154,7 @@ static bool resume(struct diag *diag, struct vm *vm, const struct qemu_config *c
 	}
 	int state = open(path, O_RDWR | O_CLOEXEC);
 
-	close(lock);
+	cache_unlock(lock);
 	if (state < 0)
 		return false;
 	bool has_started = start_qemu(&held, vm, config, QEMU_RESUME, state);
@@ -180,9 +184,9 @@ static void show_evidence(const struct vm *vm)
 }
 
 bool vm_start(struct diag *diag, struct vm *vm, const struct qemu_config *config,
-	      const char *directory)
+	      const struct cache *cache, const char *key)
 {
-	if (directory && resume(diag, vm, config, directory))
+	if (key && resume(diag, vm, config, cache, key))
 		return true;
 	if (!start_qemu(diag, vm, config, QEMU_BOOT, -1))
 		return false;

@@ -26,11 +26,11 @@ struct vm {
 };
 
 /*
- * Resumes the guest that is saved in `directory`, saving it first if need be. It boots afresh if
- * that fails or `directory` is NULL. The shares are mounted. False after an error.
+ * Resumes the guest that is saved under `key`, saving it first if need be. It boots afresh if
+ * that fails or `key` is NULL. The shares are mounted. False after an error.
  */
 bool vm_start(struct diag *diag, struct vm *vm, const struct qemu_config *config,
-	      const char *directory);
+	      const struct cache *cache, const char *key);
 
 /* Starts a shell command whose standard error becomes ours. shell_finish() awaits its status. */
 void vm_start_command(struct vm *vm, const char *command);

@@ -45,3 +45,10 @@ libtap_a_SOURCES += \
 	translator/debuginfo/object_file.h \
 	translator/driver/doctor.c \
 	translator/driver/doctor.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += testsuite/unit/cache_test testsuite/unit/target_test testsuite/unit/units_test
+testsuite_unit_cache_test_LDADD = $(UNIT_TEST_LIBS)
+testsuite_unit_target_test_LDADD = $(UNIT_TEST_LIBS)
+testsuite_unit_units_test_LDADD = $(UNIT_TEST_LIBS)
+endif

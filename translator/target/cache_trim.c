@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@
 #include "common/text.h"
 
 enum {
-	DEFAULT_LIMIT_MIB = 1024,
+	DEFAULT_LIMIT_MIB = 4096,
 	TRIMS_PER_LIMIT = 16,
 	MINIMUM_ENTRY_SIZE = 4096,
 	IN_USE_SECONDS = 10 * 60,
@@ -42,7 +43,7 @@ static uint64_t size_limit(void)
 
 static uint64_t size_of(struct arena *arena, const char *path, const struct stat *status)
 {
-	uint64_t size = status->st_size < MINIMUM_ENTRY_SIZE ? MINIMUM_ENTRY_SIZE : status->st_size;
+	uint64_t size = MAX(status->st_blocks * S_BLKSIZE, MINIMUM_ENTRY_SIZE);
 
 	if (!S_ISDIR(status->st_mode))
 		return size;

@@ -120,19 +120,20 @@ static uint32_t read_word(const struct arch *arch, const char *at)
 	return arch->is_big_endian ? be32toh(word) : le32toh(word);
 }
 
-static const char *build_id_in_notes(const struct target *target, const char *notes, size_t length)
+const char *build_id_in_notes(struct arena *arena, const struct arch *arch, const char *notes,
+			      size_t length)
 {
 	for (uint64_t at = 0; at + sizeof(Elf32_Nhdr) <= length;) {
-		uint64_t name_size = read_word(target->arch, notes + at);
-		uint64_t size = read_word(target->arch, notes + at + 4);
+		uint64_t name_size = read_word(arch, notes + at);
+		uint64_t size = read_word(arch, notes + at + 4);
 		uint64_t name = at + sizeof(Elf32_Nhdr);
 		uint64_t data = name + (name_size + 3) / 4 * 4;
 
 		if (data + size > length)
 			break;
-		if (read_word(target->arch, notes + at + 8) == NT_GNU_BUILD_ID && name_size == 4 &&
+		if (read_word(arch, notes + at + 8) == NT_GNU_BUILD_ID && name_size == 4 &&
 		    memcmp(notes + name, "GNU", 4) == 0)
-			return text_hex(target->arena, notes + data, size);
+			return text_hex(arena, notes + data, size);
 		at = data + (size + 3) / 4 * 4;
 	}
 	return NULL;
@@ -157,7 +158,7 @@ static void seek_build_id(const struct target *target)
 	const char *notes = path ? file_read(target->arena, path, &length) : NULL;
 
 	if (notes)
-		state->build_id = build_id_in_notes(target, notes, length);
+		state->build_id = build_id_in_notes(target->arena, target->arch, notes, length);
 }
 
 const char *target_build_id(const struct target *target, const char **origin)

@@ -61,6 +61,10 @@ const char *target_exporter(const struct target *target, const char *symbol);
 /* The kernel's build-id in hexadecimal and the file it came from; NULL if it cannot be known. */
 const char *target_build_id(const struct target *target, const char **origin);
 
+/* The build-id among ELF notes such as those of /sys/kernel/notes, or NULL. */
+const char *build_id_in_notes(struct arena *arena, const struct arch *arch, const char *notes,
+			      size_t length);
+
 /*
  * A local path with the contents of one of the machine's files, or NULL. Kernel files (kallsyms,
  * BTF, modules) are fetched once for each kernel build; others each time.

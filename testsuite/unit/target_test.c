@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Finding trees, toolchains and a machine's files, on directories laid out as build systems do. */
+#include "testsuite/unit/scratch.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "target/shell_words.h"
+#include "target/target.h"
+
+#define RELEASE "6.1.7-board"
+
+static const char *make_tree(struct scratch *s, const char *name, const char *config)
+{
+	struct arena *arena = s->arena;
+
+	scratch_write(s, path_join(arena, name, ".config"),
+		      arena_printf(arena, "CONFIG_MODULES=y\n%s\n", config));
+	scratch_write(s, path_join(arena, name, "include/generated/utsrelease.h"),
+		      "#define UTS_RELEASE \"" RELEASE "\"\n");
+	scratch_write(
+		s, path_join(arena, name, "Module.symvers"),
+		"0x00000001\tkmalloc\tvmlinux\tEXPORT_SYMBOL\t\n0xfedcba98\tfat_scan\tfs/fat/fat\tEXPORT_SYMBOL_GPL\tFAT\n");
+	return path_directory(arena, scratch_write(s, path_join(arena, name, "Makefile"), ""));
+}
+
+#define OPEN(s, ...) \
+	target_open(&(s)->diag, NULL, (s)->cache, &(struct target_request){ __VA_ARGS__ })
+
+static void architectures_have_many_names(UNUSED void **state)
+{
+	static const char *const names[][2] = { { "armv7l", "arm" },	  { "aarch64", "arm64" },
+						{ "amd64", "x86_64" },	  { "i686", "i386" },
+						{ "ppc64el", "ppc64le" }, { "s390", "s390x" } };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		const struct arch *arch = arch_find(names[i][0]);
+
+		assert_string_equal(arch->name, names[i][1]);
+		assert_ptr_equal(arch_for_elf(arch->elf_machine, arch->word_size), arch);
+	}
+	assert_null(arch_find("vax"));
+}
+
+static void a_tree_describes_its_kernel(void **state)
+{
+	struct scratch *s = *state;
+	const char *tree =
+		make_tree(s, "linux", "CONFIG_ARM=y\nCONFIG_NAME=\"a b\"\n# CONFIG_OFF is not set");
+	const struct target *target = OPEN(s, .release_or_tree = tree);
+
+	assert_string_equal(target->arch->name, "arm");
+	assert_string_equal(target->release, RELEASE);
+	assert_string_equal(target->version, "6.1.7");
+	assert_string_equal(target_config(target, "CONFIG_MODULES"), "y");
+	assert_string_equal(target_config(target, "CONFIG_NAME"), "a b");
+	assert_null(target_config(target, "CONFIG_OFF"));
+	assert_null(target_config(target, "CONFIG_MODULE"));
+	assert_string_equal(target_exporter(target, "kmalloc"), "vmlinux");
+	assert_string_equal(target_exporter(target, "fat_scan"), "fat");
+	assert_null(target_exporter(target, "vmlinux"));
+	assert_null(target_kernel_file(target, "/proc/kallsyms"));
+	assert_null(target_build_id(target, NULL));
+
+	make_tree(s, "linux", "CONFIG_ARM=y");
+	assert_string_not_equal(OPEN(s, .release_or_tree = tree)->identity, target->identity);
+	make_tree(s, "linux", "CONFIG_ARM=y\nCONFIG_CPU_BIG_ENDIAN=y");
+	assert_null(OPEN(s, .release_or_tree = tree));
+	scratch_expect_message(s, "is not supported");
+}
+
+static void links_stay_inside_a_sysroot(void **state)
+{
+	struct scratch *s = *state;
+	const char *tree = make_tree(s, "root/opt/headers", "CONFIG_ARM64=y");
+	const char *modules = path_directory(
+		s->arena, scratch_write(s, "root/lib/modules/" RELEASE "/modules.dep", ""));
+
+	assert_int_equal(symlink("/opt/headers", path_join(s->arena, modules, "build")), 0);
+	assert_string_equal(OPEN(s, .release_or_tree = RELEASE,
+				 .sysroot = path_join(s->arena, s->directory, "root"))
+				    ->build_tree,
+			    tree);
+}
+
+static void expect_toolchain(struct scratch *s, const char *tree, const char *triplet,
+			     const char *bin)
+{
+	const char *config = arena_printf(
+		s->arena, "CONFIG_ARM=y\nCONFIG_CC_VERSION_TEXT=\"%s-gcc.real (X) 13\"", triplet);
+	const char *compiler =
+		scratch_write(s, arena_printf(s->arena, "%s/%s-gcc", bin, triplet), "");
+
+	chmod(compiler, 0755);
+	assert_string_equal(
+		target_toolchain(&s->diag, OPEN(s, .release_or_tree = make_tree(s, tree, config)))
+			->compiler,
+		compiler);
+}
+
+static void build_systems_bring_their_toolchains(void **state)
+{
+	expect_toolchain(*state, "output/build/linux-6.1.7", "arm-buildroot-linux-gnueabihf",
+			 "output/host/bin");
+	expect_toolchain(*state, "linux-yocto/linux-standard-build", "arm-poky-linux-gnueabi",
+			 "linux-yocto/recipe-sysroot-native/usr/bin/arm-poky-linux-gnueabi");
+}
+
+struct board {
+	struct machine machine;
+	unsigned fetches;
+};
+
+static bool fetch(struct machine *machine, const char *path, const char *destination)
+{
+	((struct board *)machine)->fetches++;
+	return !text_equal(path, "/absent") &&
+	       file_write(destination, machine->build_id, strlen(machine->build_id));
+}
+
+static void a_board_is_remembered_by_its_build_id(void **state)
+{
+	struct scratch *s = *state;
+	struct board board = {
+		{ .name = "board", .build_id = "aaaa", .release = RELEASE, .fetch = fetch }, 0
+	};
+	const char *tree = make_tree(s, "linux", "CONFIG_ARM=y");
+	string_vec variables = text_split(s->arena, "CROSS_COMPILE=mine-", " ");
+
+	assert_null(OPEN(s, .machine = &board.machine));
+	scratch_expect_message(s, "-r DIRECTORY");
+	assert_non_null(OPEN(s, .machine = &board.machine, .release_or_tree = tree,
+			     .make_variables = variables));
+	const struct target *target = OPEN(s, .machine = &board.machine);
+
+	assert_string_equal(target->build_tree, tree);
+	assert_string_equal(target->make_variables.items[0], "CROSS_COMPILE=mine-");
+
+	const char *copy = target_kernel_file(target, "/proc/kallsyms");
+
+	assert_string_equal(target_kernel_file(target, "/proc/kallsyms"), copy);
+	assert_int_equal(board.fetches, 1);
+	assert_int_equal(truncate(copy, 1), 0);
+	assert_string_equal(file_read(s->arena, target_kernel_file(target, "/proc/kallsyms"), NULL),
+			    "aaaa");
+	assert_null(target_kernel_file(target, "/absent"));
+
+	board.machine.build_id = "bbbb";
+	assert_null(OPEN(s, .machine = &board.machine));
+	target = OPEN(s, .machine = &board.machine, .release_or_tree = tree);
+	assert_string_equal(file_read(s->arena, target_kernel_file(target, "/proc/kallsyms"), NULL),
+			    "bbbb");
+
+	board.machine.release = "6.1.8-board";
+	assert_null(OPEN(s, .machine = &board.machine, .release_or_tree = tree));
+	scratch_expect_message(s, "board runs kernel 6.1.8-board");
+}
+
+static void notes_are_read_in_the_targets_byte_order(void **state)
+{
+	static const char notes[] = "\0\0\0\4\0\0\0\1\0\0\0\3Xen\0x\0\0\0"
+				    "\0\0\0\4\0\0\0\2\0\0\0\3GNU\0\x12\xab";
+	struct scratch *s = *state;
+
+	assert_string_equal(
+		build_id_in_notes(s->arena, arch_find("s390x"), notes, sizeof(notes) - 1), "12ab");
+	assert_null(build_id_in_notes(s->arena, arch_find("s390x"), notes, sizeof(notes) - 2));
+	assert_null(build_id_in_notes(s->arena, arch_find("arm"), notes, sizeof(notes) - 1));
+}
+
+static void recorded_commands_are_split_or_refused(void **state)
+{
+	static const char *const refused[] = { "a | b", "a $(b)", "a \"$b\"", "a > b",
+					       "a 'b",	"a && b", "a *.o",    "a \\" };
+	struct scratch *s = *state;
+	command_vec commands = { 0 };
+
+	assert_true(shell_words_split(s->arena, " cc -DA='\"a b\"' \"c\\\"d\" e\\ f '' ;; true",
+				      &commands));
+	assert_int_equal(commands.count, 2);
+	assert_string_equal(text_join(s->arena, &commands.items[0], "|"),
+			    "cc|-DA=\"a b\"|c\"d|e f|");
+	for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
+		assert_false(shell_words_split(s->arena, refused[i], &commands));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(architectures_have_many_names),
+		SCRATCH_TEST(a_tree_describes_its_kernel),
+		SCRATCH_TEST(links_stay_inside_a_sysroot),
+		SCRATCH_TEST(build_systems_bring_their_toolchains),
+		SCRATCH_TEST(a_board_is_remembered_by_its_build_id),
+		SCRATCH_TEST(notes_are_read_in_the_targets_byte_order),
+		SCRATCH_TEST(recorded_commands_are_split_or_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

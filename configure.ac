@@ -30,7 +30,7 @@ m4_define([TAP_LIBRARY], [
 ])
 TAP_LIBRARY([dw], [dwfl_report_offline_memory], [elfutils/libdwfl.h], [libdw-dev], [TAP_LIBS])
 TAP_LIBRARY([elf], [elf_begin], [gelf.h], [libelf-dev], [TAP_LIBS])
-TAP_LIBRARY([bpf], [btf__new_split], [bpf/btf.h], [libbpf-dev], [TAP_LIBS])
+TAP_LIBRARY([bpf], [btf__parse_raw_split], [bpf/btf.h], [libbpf-dev], [TAP_LIBS])
 TAP_LIBRARY([lzma], [lzma_code], [lzma.h], [liblzma-dev], [TAP_LIBS])
 TAP_LIBRARY([zstd], [ZSTD_decompressStream], [zstd.h], [libzstd-dev], [TAP_LIBS])
 TAP_LIBRARY([z], [inflate], [zlib.h], [zlib1g-dev], [TAP_LIBS])

@@ -20,7 +20,7 @@ static inline void *vec_grow(struct arena *arena, void *items, size_t *capacity,
 	*capacity = *capacity ? *capacity * 2 : 4;
 	void *grown = arena_alloc(arena, *capacity * item_size);
 
-	return old_size ? memcpy(grown, items, old_size) : grown;
+	return items ? memcpy(grown, items, old_size) : grown;
 }
 
 /* The item is evaluated first, so it may itself add to the vector. */

@@ -2,6 +2,30 @@
 # Elaboration.
 
 libtap_a_SOURCES += \
+	translator/elaborate/assemble.c \
+	translator/elaborate/check.c \
+	translator/elaborate/context.c \
+	translator/elaborate/defined.c \
+	translator/elaborate/designate.c \
+	translator/elaborate/designate.h \
+	translator/elaborate/display.c \
+	translator/elaborate/elaborate.c \
+	translator/elaborate/elaborate.h \
+	translator/elaborate/elaboration.h \
+	translator/elaborate/handlers.c \
+	translator/elaborate/listing.c \
+	translator/elaborate/lookup.c \
+	translator/elaborate/match.c \
+	translator/elaborate/names.c \
+	translator/elaborate/object.c \
+	translator/elaborate/object.h \
+	translator/elaborate/point_tree.c \
+	translator/elaborate/point_tree.h \
+	translator/elaborate/pretty.c \
+	translator/elaborate/prune.c \
+	translator/elaborate/types.c \
+	translator/elaborate/usage.c \
+	translator/elaborate/values.c \
 	translator/provider/lifecycle.c \
 	translator/provider/provider.h \
 	translator/provider/registry.c

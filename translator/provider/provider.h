@@ -19,6 +19,7 @@ struct probe_environment {
 	const char *command; /* -c */
 	int64_t target_pid; /* -x */
 	string_vec symbol_images; /* -d */
+	string_vec defines; /* -D: NAME or NAME=VALUE */
 	bool with_libraries; /* --ldd */
 	bool all_modules;
 	bool guru;
@@ -34,6 +35,8 @@ struct match {
 	const struct provider *provider;
 	const struct code_point *code; /* if there is one: where @cast looks first */
 	void *data; /* the provider's own */
+	bool needs_no_handler; /* is armed even if its handler is empty, as a counter for @perf is
+				*/
 
 	/* Set for a return probe: the same call at its entry, for @entry and for `$parameter`. */
 	const struct match *entry;

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Collects what has survived elaboration into a program. */
+#include "elaborate/elaboration.h"
+
+static bool is_armed(struct elaboration *work, const struct derivation *derivation)
+{
+	const struct routine *handler = derivation->handler;
+	const struct context *entry = handler->context->entry;
+	const struct site *site = &derivation->match->site;
+
+	if (work->request->unoptimized || work->request->timing ||
+	    derivation->match->needs_no_handler || !statement_is_empty(handler->body) ||
+	    (entry && !statement_is_empty(entry->handler->body)))
+		return true;
+	if (site->mechanism && !is_library_place(site->location) &&
+	    is_first_failure(work, site->location))
+		diag_warning(work->diag, site->location,
+			     "this probe does nothing, and is dropped; -u keeps it");
+	return false;
+}
+
+static void add_variable(struct arena *arena, variable_vec *list, struct variable *variable)
+{
+	variable->index = list->count;
+	VEC_PUSH(arena, list, variable);
+}
+
+static void add_handler(struct elaboration *work, struct program *program, struct routine *routine)
+{
+	struct handler *handler = routine->handler;
+	struct context *entry = routine->context->entry;
+
+	if (handler->body)
+		return;
+	handler->body = routine->body;
+	handler->index = program->handlers.count;
+	VEC_PUSH(work->arena, &program->handlers, handler);
+	VEC_PUSH(work->arena, &work->handlers, routine);
+	if (entry && !statement_is_empty(entry->handler->body)) {
+		add_handler(work, program, entry->handler);
+		handler->entry = entry->handler->handler;
+	}
+}
+
+/* False if no probe is left, not even one that is never armed. */
+static bool add_sites(struct elaboration *work, struct program *program)
+{
+	bool has_probe = false;
+
+	work->handlers.count = 0;
+	VEC_EACH(derivation, &work->derivations) {
+		struct site *site = &derivation->match->site;
+
+		if (!is_armed(work, derivation))
+			continue;
+		has_probe = true;
+		if (!site->mechanism)
+			continue;
+		add_handler(work, program, derivation->handler);
+		site->handler = derivation->handler->handler;
+		VEC_PUSH(work->arena, &program->sites, site);
+	}
+	return has_probe;
+}
+
+static void add_saved(struct arena *arena, struct handler *handler, const struct node *node)
+{
+	struct variable *variable = node->kind == NODE_ASSIGN ? variable_of(node->kids[0]) : NULL;
+
+	if (variable && variable->storage == STORAGE_ENTRY)
+		add_variable(arena, &handler->saved, variable);
+	NODE_EACH_KID(kid, node)
+		add_saved(arena, handler, *kid);
+}
+
+static void add_units(struct arena *arena, struct program *program, const struct node *node)
+{
+	if (node->kind == NODE_BUILTIN && node->builtin->unit)
+		program_need_unit(arena, program, node->builtin->unit);
+	NODE_EACH_KID(kid, node)
+		add_units(arena, program, *kid);
+}
+
+static void add_routine(struct elaboration *work, struct program *program, struct routine *routine)
+{
+	struct function *function = routine->function;
+	struct handler *handler = routine->handler;
+
+	VEC_EACH(local, &routine->locals) {
+		if ((*local)->storage == STORAGE_LOCAL)
+			add_variable(work->arena, function ? &function->locals : &handler->locals,
+				     *local);
+	}
+	if (handler && handler->entry)
+		add_saved(work->arena, handler, handler->entry->body);
+	if (!function)
+		return;
+	for (size_t i = 0; i < function->parameters.count; i++)
+		function->parameters.items[i]->index = i;
+	function->body = routine->body;
+	function->builtin = NULL;
+	function->index = program->functions.count;
+	VEC_PUSH(work->arena, &program->functions, function);
+}
+
+static void add_globals(struct elaboration *work, struct program *program)
+{
+	VEC_EACH(global, &work->globals)
+		add_variable(work->arena, &program->globals, *global);
+	/* One that no code uses can still be named by -G, as long as its type is known. */
+	VEC_EACH(script, &work->request->scripts) {
+		VEC_EACH(global, &(*script)->globals) {
+			if ((*global)->facts->round == work->round || !(*global)->initial)
+				continue;
+			(*global)->type =
+				(*global)->initial->kind == NODE_STRING ? TYPE_STRING : TYPE_LONG;
+			add_variable(work->arena, &program->globals, *global);
+		}
+	}
+}
+
+struct program *assemble_program(struct elaboration *work)
+{
+	struct program *program = ARENA_NEW(work->arena, struct program);
+
+	if (!add_sites(work, program)) {
+		diag_error(
+			work->diag, NULL,
+			"no probes found: the script has none, or none that matches and does something");
+		return NULL;
+	}
+	count_usage(work);
+	VEC_EACH(routine, &work->routines) {
+		add_routine(work, program, *routine);
+		add_units(work->arena, program, (*routine)->body);
+	}
+	add_globals(work, program);
+	VEC_EACH(site, &program->sites)
+		program_need_unit(work->arena, program, (*site)->mechanism->unit);
+	VEC_EACH(script, &work->scripts) {
+		VEC_EACH(code, &(*script)->embedded)
+			VEC_PUSH(work->arena, &program->embedded, *code);
+	}
+	for (size_t i = 0; i < provider_count; i++) {
+		if (!providers[i])
+			continue; // UNLANDED
+		if (providers[i]->finish)
+			providers[i]->finish(work->environment, work->diag, program);
+	}
+	return program;
+}

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rules that need no types: what may be assigned, called or subscripted, and where. */
+#include "elaborate/designate.h"
+
+struct checker {
+	struct elaboration *work;
+	struct routine *routine;
+	bool in_loop;
+};
+
+static void check_node(struct checker checker, struct node *node);
+
+static bool report_in_condition(const struct node *node, const void *data)
+{
+	struct diag *diag = ((const struct elaboration *)data)->diag;
+
+	if (written_by(node))
+		return !diag_error(
+			diag, node->location,
+			"a probe's condition cannot change anything; do that in a handler");
+	if (node->kind == NODE_CALL || node->kind == NODE_PRINT ||
+	    (node->kind == NODE_EMBEDDED && !strstr(node->text, "/* pure */")))
+		return !diag_error(
+			diag, node->location,
+			"a probe's condition cannot call a function; test this in the handler, with 'if (...) next'");
+	if (node->kind == NODE_CONTEXT ||
+	    (node->kind == NODE_NAME && node->variable->storage != STORAGE_GLOBAL))
+		return !diag_error(diag, node->location,
+				   "a probe's condition can read only globals, and '%s' is not one",
+				   node->text);
+	return false;
+}
+
+void check_condition(struct elaboration *work, const struct node *condition)
+{
+	node_contains(condition, report_in_condition, work);
+}
+
+static void suggest_variable(struct elaboration *work, const struct routine *routine,
+			     const char *name)
+{
+	string_vec names = { 0 };
+
+	MAP_EACH(entry, &work->user_globals)
+		VEC_PUSH(work->arena, &names, entry->key);
+	if (routine) {
+		MAP_EACH(entry, &routine->names) {
+			const struct variable *variable = entry->value;
+
+			if (variable->storage != STORAGE_GLOBAL && !text_equal(entry->key, name))
+				VEC_PUSH(work->arena, &names, entry->key);
+		}
+	}
+	const struct match *match = routine && routine->context ? routine->context->match : NULL;
+
+	if (match && match->provider->locals) {
+		ready_local_vec ready = match->provider->locals(&(struct lookup){
+			work->environment, match, { work->arena, NULL }, work->diag });
+
+		VEC_EACH(local, &ready)
+			VEC_PUSH(work->arena, &names, local->name);
+	}
+	diag_suggest(work->diag, name, &names);
+}
+
+static void require_global(const struct checker *checker, const struct node *node, const char *what)
+{
+	const struct variable *variable = variable_of(node);
+
+	if (variable && variable->storage == STORAGE_GLOBAL)
+		return;
+	if (!is_first_failure(checker->work, variable ? variable->location : node->location))
+		return;
+	if (!variable) {
+		diag_error(checker->work->diag, node->location,
+			   "%s must be a global, or an element of one", what);
+		return;
+	}
+	diag_error(checker->work->diag, node->location,
+		   "%s must be a global; declare it with 'global %s'", what, variable->name);
+	suggest_variable(checker->work, NULL, variable->name);
+}
+
+static void check_target(const struct checker *checker, const struct node *node)
+{
+	const struct node *target = node->kids[0];
+	bool may_be_probed_object = node->kind != NODE_DELETE && node->op != OP_SAMPLE;
+
+	if (node->op == OP_SAMPLE)
+		require_global(checker, target, "an aggregate");
+	else if (!variable_of(target) && !(is_designation(target) && may_be_probed_object))
+		diag_error(checker->work->diag, target->location,
+			   "this cannot be %s; name a variable or an array's element",
+			   node->kind == NODE_DELETE ? "deleted" : "assigned");
+	else if (variable_of(target) && variable_of(target)->storage == STORAGE_ENTRY &&
+		 !is_library_place(node->location) && checker->routine->context->entry)
+		diag_error(checker->work->diag, target->location, "@entry(...) cannot be assigned");
+}
+
+static void check_call(const struct checker *checker, const struct node *call)
+{
+	struct elaboration *work = checker->work;
+	const struct function *function = call->function;
+
+	if (!function) {
+		if (is_first_failure(work, call->location)) {
+			report_unknown_function(work, call);
+			if (is_library_place(call->location))
+				explain_routine(work, checker->routine, call->location);
+		}
+		return;
+	}
+	const struct node *body = function->facts->routine->body;
+	bool is_guru_code = body->kind == NODE_EMBEDDED && strstr(body->text, "/* guru */") &&
+			    !is_library_place(call->location);
+
+	if (!work->environment->guru &&
+	    (is_guru_code || (function->builtin && function->builtin->needs_guru)))
+		diag_error(work->diag,
+			   is_library_place(call->location) && checker->routine->called_at
+				   ? checker->routine->called_at
+				   : call->location,
+			   "'%s' can harm the system, so it needs guru mode; add -g", call->text);
+}
+
+static void check_keys(struct checker checker, struct node *node, unsigned first,
+		       bool allows_wildcards)
+{
+	if (node->count - first > MAX_KEYS)
+		diag_error(checker.work->diag, node->location, "an array has at most %d keys",
+			   MAX_KEYS);
+	for (unsigned i = 0; i < node->count; i++) {
+		if (!allows_wildcards || node->kids[i]->kind != NODE_WILDCARD)
+			check_node(checker, node->kids[i]);
+	}
+}
+
+static void check_array(struct checker checker, struct node *node, bool allows_wildcards)
+{
+	if (node->kids[0]->kind == NODE_NAME && !node->number)
+		require_global(&checker, node->kids[0], "an array");
+	else if (node->kind == NODE_IN && node->kids[0]->kind != NODE_HISTOGRAM)
+		diag_error(checker.work->diag, node->kids[0]->location,
+			   "'in' needs an array on its right");
+	check_keys(checker, node, 1, allows_wildcards);
+}
+
+static void check_foreach(struct checker checker, struct node *loop)
+{
+	struct node *base = loop->kids[FOREACH_BASE], *slice = loop->kids[FOREACH_SLICE];
+	struct diag *diag = checker.work->diag;
+
+	if (base->kind != NODE_HISTOGRAM)
+		require_global(&checker, base, "an array");
+	else if (loop->kids[FOREACH_KEYS]->count != 1 || slice)
+		diag_error(diag, loop->location,
+			   "a histogram has one key, the bucket, and takes no slice");
+	if (slice && slice->count != loop->kids[FOREACH_KEYS]->count)
+		diag_error(diag, loop->location, "the slice has %u keys but the loop has %u",
+			   slice->count, loop->kids[FOREACH_KEYS]->count);
+	check_keys(checker, loop->kids[FOREACH_KEYS], 0, false);
+	if (slice)
+		check_keys(checker, slice, 0, true);
+	check_node(checker, base);
+	check_node(checker, loop->kids[FOREACH_LIMIT]);
+	checker.in_loop = true;
+	check_node(checker, loop->kids[FOREACH_BODY]);
+}
+
+static void check_node(struct checker checker, struct node *node)
+{
+	if (!node)
+		return;
+	if (written_by(node))
+		check_target(&checker, node);
+	switch (node->kind) {
+	case NODE_ELEMENT:
+	case NODE_IN:
+		check_array(checker, node, node->kind == NODE_IN);
+		return;
+	case NODE_DELETE:
+		if (node->kids[0]->kind != NODE_ELEMENT)
+			break;
+		check_array(checker, node->kids[0], true);
+		return;
+	case NODE_FOREACH:
+		check_foreach(checker, node);
+		return;
+	case NODE_FOR:
+		checker.in_loop = true;
+		break;
+	case NODE_CALL:
+		check_call(&checker, node);
+		break;
+	case NODE_EXTRACT:
+	case NODE_HISTOGRAM:
+		require_global(&checker, node->kids[0], "an aggregate");
+		break;
+	case NODE_WILDCARD:
+		diag_error(checker.work->diag, node->location,
+			   "'*' can be a key only in 'delete', 'in' and a foreach slice");
+		break;
+	case NODE_BREAK:
+	case NODE_CONTINUE:
+		if (!checker.in_loop)
+			diag_error(
+				checker.work->diag, node->location,
+				"'%s' is outside any loop; 'next' leaves a probe, and 'return' a function",
+				node->kind == NODE_BREAK ? "break" : "continue");
+		break;
+	default:
+		break;
+	}
+	NODE_EACH_KID(kid, node)
+		check_node(checker, *kid);
+}
+
+void check_structure(struct elaboration *work)
+{
+	count_usage(work);
+	VEC_EACH(routine, &work->routines)
+		check_node((struct checker){ work, *routine, false }, (*routine)->body);
+}
+
+struct loop_check {
+	struct elaboration *work;
+	const struct variable *array;
+	const struct node *loop;
+};
+
+static bool changes_array(const struct node *node, const void *array)
+{
+	return written_by(node) && variable_of(written_by(node)) == array;
+}
+
+static bool report_change(const struct node *node, const void *data)
+{
+	const struct loop_check *check = data;
+	struct elaboration *work = check->work;
+
+	if (changes_array(node, check->array))
+		diag_error(
+			work->diag, node->location,
+			"'%s' cannot change while a foreach goes over it; collect the keys in another array",
+			check->array->name);
+	else if (node->kind == NODE_CALL &&
+		 routine_reaches(work, node->function->facts->routine, changes_array, check->array))
+		diag_error(
+			work->diag, node->location,
+			"'%s' changes '%s' while a foreach goes over it; collect the keys in another array",
+			node->text, check->array->name);
+	else
+		return false;
+	diag_note(work->diag, check->loop->location, "the loop");
+	return true;
+}
+
+static bool check_loop(struct node **slot, void *work)
+{
+	const struct node *loop = *slot;
+
+	if (loop->kind == NODE_FOREACH && loop->kids[FOREACH_BASE]->kind == NODE_NAME)
+		node_contains(
+			loop->kids[FOREACH_BODY], report_change,
+			&(struct loop_check){ work, loop->kids[FOREACH_BASE]->variable, loop });
+	return true;
+}
+
+void check_loops(struct elaboration *work)
+{
+	VEC_EACH(routine, &work->routines)
+		node_walk(&(*routine)->body, check_loop, work);
+}
+
+void warn_of_unassigned(struct elaboration *work)
+{
+	if (work->diag->error_count)
+		return;
+	VEC_EACH(routine, &work->routines) {
+		VEC_EACH(local, &(*routine)->locals) {
+			if ((*local)->facts->writes || is_library_place((*local)->location))
+				continue;
+			diag_warning(work->diag, (*local)->location,
+				     "the local '%s' is never assigned", (*local)->name);
+			suggest_variable(work, *routine, (*local)->name);
+		}
+	}
+}

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Follows designations to C objects, and C types through assignments and returns, on demand. */
+#include "elaborate/designate.h"
+
+static const struct match *match_of(const struct asker *asker)
+{
+	return asker->routine->context ? asker->routine->context->match : NULL;
+}
+
+struct access access_for(const struct asker *asker, const struct node *node)
+{
+	return (struct access){ maker_at(asker->work, node), asker->diag,
+				asker->work->environment->target->arch->is_big_endian };
+}
+
+struct lookup lookup_for(const struct asker *asker, const struct node *node)
+{
+	return (struct lookup){ asker->work->environment, match_of(asker),
+				maker_at(asker->work, node), asker->diag };
+}
+
+const char *at_literal(const struct node *at, unsigned index)
+{
+	return index < at->count && at->kids[index]->kind == NODE_STRING && *at->kids[index]->text
+		       ? at->kids[index]->text
+		       : NULL;
+}
+
+bool is_designation(const struct node *node)
+{
+	if (node->kind == NODE_CONTEXT)
+		return !text_starts_with(node->text, "$$");
+	return node->kind == NODE_MEMBER ||
+	       (node->kind == NODE_ELEMENT && !node_is_array_element(node)) ||
+	       node_is_at(node, OP_AT_VAR) || node_is_at(node, OP_AT_CAST);
+}
+
+struct node *designation_root(struct node *node)
+{
+	while (node->kind == NODE_MEMBER || node->kind == NODE_ADDRESS ||
+	       node->kind == NODE_PRETTY ||
+	       (node->kind == NODE_ELEMENT && !node_is_array_element(node)))
+		node = node->kids[0];
+	return node;
+}
+
+static bool ask_match(const struct lookup *lookup, const char *name, struct place *place)
+{
+	const struct match *match = lookup->match;
+
+	if (!match || !match->provider->variable)
+		return diag_error(lookup->diag, lookup->maker.location,
+				  "'$%s' is not available: %s has no context variables", name,
+				  match ? match->site.point : "this place");
+	return match->provider->variable(lookup, name, place);
+}
+
+bool is_entry_value(const struct asker *asker, const struct node *node)
+{
+	struct diag ignored = { .arena = asker->work->arena };
+	struct lookup lookup = lookup_for(asker, node);
+	struct place place = { 0 };
+
+	lookup.diag = &ignored;
+	return node->kind == NODE_CONTEXT && is_designation(node) && lookup.match &&
+	       lookup.match->entry && !text_equal(node->text, "$return") &&
+	       !ask_match(&lookup, node->text + 1, &place);
+}
+
+static bool designate_variable(const struct asker *asker, const struct node *node,
+			       struct place *place)
+{
+	struct lookup lookup = lookup_for(asker, node);
+
+	if (is_entry_value(asker, node))
+		lookup.match = lookup.match->entry;
+	return ask_match(&lookup, node->text + 1, place);
+}
+
+static bool designate_at_var(const struct asker *asker, const struct node *node,
+			     struct place *place)
+{
+	const char *name = node->kids[0]->text, *where = at_literal(node, 1);
+	struct diag as_local = { .arena = asker->work->arena }, as_global = as_local;
+	struct lookup lookup = lookup_for(asker, node);
+
+	lookup.diag = &as_local;
+	if (!where && !strchr(name, '@') && lookup.match && lookup.match->code &&
+	    ask_match(&lookup, name, place))
+		return true;
+	lookup.diag = &as_global;
+	for (size_t i = 0; i < provider_count && !as_global.error_count; i++) {
+		if (!providers[i])
+			continue; // UNLANDED
+		if (providers[i]->global && providers[i]->global(&lookup, name, where, place))
+			return true;
+	}
+	if (!as_local.error_count && !as_global.error_count)
+		return diag_error(
+			asker->diag, node->location,
+			"no variable '%s' was found; name its module or program, as in @var(\"%s\", \"kernel\")",
+			name, name);
+	diag_replay(asker->diag, as_local.error_count ? &as_local : &as_global, node->location);
+	return false;
+}
+
+static bool designate_cast(const struct asker *asker, const struct node *node, struct place *place)
+{
+	struct diag said = { .arena = asker->work->arena };
+	const struct match *match = match_of(asker);
+
+	place->kind = PLACE_MEMORY;
+	place->node = node->kids[0];
+	place->type =
+		debuginfo_type(asker->work->environment->debuginfo, &said, node->kids[1]->text,
+			       at_literal(node, 2), match ? match->code : NULL);
+	diag_replay(asker->diag, &said, node->location);
+	return place->type != NULL;
+}
+
+static bool designate_element(const struct asker *asker, struct node *node, struct object *object)
+{
+	struct access access = access_for(asker, node);
+
+	if (node->count != 2 || node->kids[1]->kind == NODE_WILDCARD)
+		return diag_error(asker->diag, node->location,
+				  "a C array takes one subscript at a time, as in a[i][j]");
+	if (!designate(asker, node->kids[0], object))
+		return false;
+	/* @cast(p, "t")[i] counts in steps of t. */
+	if (node_is_at(node->kids[0], OP_AT_CAST) && object->place.type->kind != CTYPE_ARRAY) {
+		object->place.kind = PLACE_VALUE;
+		object->place.type = ctype_pointer_to(object->place.type);
+	}
+	return object_element(&access, object, node->kids[1]);
+}
+
+bool designate(const struct asker *asker, struct node *node, struct object *object)
+{
+	struct access access = access_for(asker, node);
+	bool found;
+
+	*object = (struct object){ 0 };
+	if (!is_designation(node)) {
+		object->place = (struct place){ .kind = PLACE_VALUE,
+						.type = carried_type(asker, node),
+						.node = node };
+		return true;
+	}
+	if (node->kind == NODE_MEMBER)
+		return designate(asker, node->kids[0], object) &&
+		       object_member(&access, object, node->text);
+	if (node->kind == NODE_ELEMENT)
+		return designate_element(asker, node, object);
+	if (node_is_at(node, OP_AT_CAST))
+		return designate_cast(asker, node, &object->place);
+	if (node->kind == NODE_CONTEXT)
+		found = designate_variable(asker, node, &object->place);
+	else
+		found = designate_at_var(asker, node, &object->place);
+	object->place.node = node_clone(asker->work->arena, object->place.node);
+	return found;
+}
+
+static const char *first_member_name(const struct ctype *type)
+{
+	const ctype_member_vec *members = ctype_is_record(type) ? ctype_members(type) : NULL;
+
+	return members && members->count && members->items[0].name ? members->items[0].name : "";
+}
+
+/* By shape, since one type has many spellings and a copy in every compilation unit. */
+static bool point_at_same(const struct ctype *left, const struct ctype *right)
+{
+	left = ctype_target(left);
+	right = ctype_target(right);
+	return left->kind == right->kind && left->size == right->size &&
+	       text_equal(first_member_name(left), first_member_name(right));
+}
+
+/* False if they conflict. A plain number, such as 0, goes with any pointer. */
+static bool join_types(const struct ctype **joined, const struct ctype *other)
+{
+	if (!other)
+		return true;
+	if (!*joined || ((*joined)->kind != CTYPE_POINTER && other->kind == CTYPE_POINTER))
+		*joined = other;
+	else if (other->kind == CTYPE_POINTER && !point_at_same(*joined, other))
+		*joined = NULL;
+	return *joined != NULL;
+}
+
+static const struct ctype *settle(struct elaboration *work, struct carried_type *carried)
+{
+	if (carried->is_settled)
+		return carried->type;
+	/* Set first: in `t = t->parent`, the second t has the type that earlier sources gave. */
+	carried->is_settled = true;
+	for (size_t i = 0; i < carried->sources.count; i++) {
+		struct flow *source = &carried->sources.items[i];
+		const struct ctype *type = carried_type(
+			&(struct asker){ work, source->routine, work->diag }, source->value);
+
+		if (!join_types(&carried->type, type))
+			break;
+	}
+	return carried->type;
+}
+
+const struct ctype *variable_carried_type(struct elaboration *work, struct variable *variable)
+{
+	return settle(work, &variable->facts->carried);
+}
+
+static const struct ctype *designated_type(const struct asker *asker, struct node *node,
+					   bool of_address)
+{
+	struct diag ignored = { .arena = asker->work->arena };
+	struct object object;
+
+	if (!designate(&(struct asker){ asker->work, asker->routine, &ignored }, node, &object) ||
+	    !object.place.type)
+		return NULL;
+	return of_address ? ctype_pointer_to(object.place.type) : object_value_type(&object);
+}
+
+const struct ctype *carried_type(const struct asker *asker, struct node *node)
+{
+	const struct resolution *resolution = node->resolution;
+	const struct ctype *type = NULL;
+
+	if (resolution && resolution->cast.value)
+		return designated_type(
+			&(struct asker){ asker->work, resolution->cast.routine, asker->diag },
+			resolution->cast.value, true);
+	if (resolution)
+		return resolution->type;
+	if (is_designation(node))
+		return designated_type(asker, node, false);
+	if (variable_of(node))
+		return variable_carried_type(asker->work, variable_of(node));
+	switch (node->kind) {
+	case NODE_ADDRESS:
+		return is_designation(node->kids[0]) ? designated_type(asker, node->kids[0], true)
+						     : NULL;
+	case NODE_ASSIGN:
+		return node->op == OP_NONE ? carried_type(asker, node->kids[1]) : NULL;
+	case NODE_TERNARY:
+		type = carried_type(asker, node->kids[1]);
+		join_types(&type, carried_type(asker, node->kids[2]));
+		return type;
+	case NODE_CALL:
+		return node->function ? settle(asker->work, &node->function->facts->routine->result)
+				      : NULL;
+	default:
+		return NULL;
+	}
+}

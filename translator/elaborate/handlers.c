@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Puts a handler together for each match: conditions, the provider's ready locals, the aliases'
+ * prologues, the body and the epilogues. Matches share a handler that does not look at its context.
+ */
+#include "elaborate/elaboration.h"
+
+static struct routine *handler_new(struct elaboration *work, const struct step *step,
+				   const struct match *match)
+{
+	struct routine *routine = ARENA_NEW(work->arena, struct routine);
+	const struct step *outermost = step;
+
+	while (outermost->outer)
+		outermost = outermost->outer;
+	routine->handler = ARENA_NEW(work->arena, struct handler);
+	routine->handler->location = outermost->probe->location;
+	routine->called_at = outermost->point->location;
+	routine->body = node_new((struct node_maker){ work->arena, routine->handler->location },
+				 NODE_BLOCK, 0, NULL);
+	routine->context = ARENA_NEW(work->arena, struct context);
+	*routine->context = (struct context){ .match = match, .step = step, .handler = routine };
+	VEC_PUSH(work->arena, &work->handlers, routine);
+	return routine;
+}
+
+struct routine *entry_routine(struct elaboration *work, struct context *context)
+{
+	if (!context->entry)
+		context->entry = handler_new(work, context->step, context->match->entry)->context;
+	return context->entry->handler;
+}
+
+struct node *save_on_entry(struct elaboration *work, struct context *context, struct node *value)
+{
+	struct node_maker maker = maker_at(work, value);
+	struct routine *entry = entry_routine(work, context);
+	struct variable *saved = variable_new(work, "at_entry", value->location, STORAGE_ENTRY);
+	node_vec statements = { entry->body->kids, entry->body->count, entry->body->count };
+
+	VEC_PUSH(work->arena, &statements,
+		 node_assign(maker, variable_reference(maker, saved), value));
+	entry->body->kids = statements.items;
+	entry->body->count = statements.count;
+	return variable_reference(maker, saved);
+}
+
+static struct node *bound_copy(struct elaboration *work, struct routine *routine,
+			       const struct step *step, const struct node *code)
+{
+	struct node *copy = node_clone(work->arena, code);
+
+	bind_names(work, routine, step->probe->script, &copy);
+	return copy;
+}
+
+static void add_conditions(struct elaboration *work, struct routine *routine,
+			   const struct step *step, node_vec *statements)
+{
+	if (step->outer)
+		add_conditions(work, routine, step->outer, statements);
+	if (!step->point->condition)
+		return;
+	struct node *condition = bound_copy(work, routine, step, step->point->condition);
+	struct node_maker maker = maker_at(work, condition);
+
+	check_condition(work, condition);
+	VEC_PUSH(work->arena, statements,
+		 NODE_MAKE(maker, NODE_IF, node_unary(maker, OP_NOT, condition),
+			   node_new(maker, NODE_NEXT, 0, NULL), NULL));
+}
+
+/* The innermost alias wraps all the others. Binding starts with the user's own body. */
+static void add_bodies(struct elaboration *work, struct routine *routine, const struct step *step,
+		       node_vec *statements)
+{
+	size_t prologue = statements->count;
+
+	VEC_PUSH(work->arena, statements, NULL);
+	if (step->outer)
+		add_bodies(work, routine, step->outer, statements);
+	if (step->probe->body)
+		statements->items[prologue] = bound_copy(work, routine, step, step->probe->body);
+	else
+		statements->items[prologue] =
+			node_new(maker_at(work, routine->body), NODE_BLOCK, 0, NULL);
+	if (step->probe->epilogue)
+		VEC_PUSH(work->arena, statements,
+			 bound_copy(work, routine, step, step->probe->epilogue));
+}
+
+static bool mark_alias_variable(struct node **slot, UNUSED void *data)
+{
+	if ((*slot)->kind == NODE_NAME)
+		(*slot)->variable->facts->is_from_alias = true;
+	return true;
+}
+
+static bool changes_value_of(const struct node *node, const void *variable)
+{
+	const struct node *target = written_by(node);
+
+	if (node->kind == NODE_FOREACH) {
+		NODE_EACH_KID(key, node->kids[FOREACH_KEYS]) {
+			if (variable_of(*key) == variable)
+				return true;
+		}
+		target = node->kids[FOREACH_VALUE];
+	} else if (node->kind == NODE_TRY) {
+		target = node->kids[1];
+	} else if (node->kind == NODE_ELEMENT && variable_of(node) == variable) {
+		return true;
+	}
+	/* A write to the probed program's own variables may change any of them. */
+	return target && (!variable_of(target) || variable_of(target) == variable);
+}
+
+struct substitution {
+	struct arena *arena;
+	const struct variable *variable;
+	const struct node *value;
+};
+
+static bool substitute(struct node **slot, void *data)
+{
+	const struct substitution *substitution = data;
+	const struct location *location = (*slot)->location;
+
+	if (node_is_at(*slot, OP_AT_PROBEWRITE) || node_is_at(*slot, OP_AT_DEFINED))
+		return false;
+	if ((*slot)->kind != NODE_NAME || (*slot)->variable != substitution->variable)
+		return true;
+	*slot = node_clone(substitution->arena, substitution->value);
+	(*slot)->location = location;
+	return false;
+}
+
+static void add_ready_local(struct elaboration *work, struct routine *routine,
+			    struct variable *variable)
+{
+	const struct match *match = routine->context->match;
+	struct diag failure = { .arena = work->arena };
+	struct lookup lookup = { work->environment, match, { work->arena, NULL }, &failure };
+	struct node *value = match->provider->local(&lookup, variable->name);
+
+	if (!value) {
+		diag_replay(work->diag, &failure, variable->location);
+		return;
+	}
+	bind_names(work, routine, NULL, &value);
+	variable->facts->is_from_alias = true;
+	/* Computing it where it is read spares the hits that a test such as pid() == target()
+	 * rejects. */
+	if (variable->storage == STORAGE_LOCAL &&
+	    !node_contains(routine->body, changes_value_of, variable))
+		node_walk(&routine->body, substitute,
+			  &(struct substitution){ work->arena, variable, value });
+	routine->body = NODE_MAKE(
+		maker_at(work, routine->body), NODE_BLOCK,
+		node_assign(lookup.maker, variable_reference(lookup.maker, variable), value),
+		routine->body);
+}
+
+static void add_ready_locals(struct elaboration *work, struct routine *routine)
+{
+	const struct match *match = routine->context->match;
+
+	if (!match->provider->locals || !routine->names.entries.count)
+		return;
+	struct lookup lookup = { work->environment, match, { work->arena, NULL }, work->diag };
+	ready_local_vec ready = match->provider->locals(&lookup);
+
+	routine->context->is_used = true;
+	/* By index: one's value may mention another. */
+	for (size_t i = 0; i < routine->names.entries.count; i++) {
+		struct variable *variable = routine->names.entries.items[i].value;
+
+		VEC_EACH(local, &ready) {
+			if (text_equal(local->name, variable->name) &&
+			    !variable->facts->is_aggregate)
+				add_ready_local(work, routine, variable);
+		}
+	}
+}
+
+static struct routine *build_handler(struct elaboration *work, const struct derivation *derivation)
+{
+	struct routine *routine = handler_new(work, derivation->step, derivation->match);
+	node_vec statements = { 0 };
+
+	add_conditions(work, routine, derivation->step, &statements);
+	size_t first_alias = statements.count, alias_count = 0;
+
+	add_bodies(work, routine, derivation->step, &statements);
+	for (const struct step *step = derivation->step; step->outer; step = step->outer)
+		alias_count++;
+	for (size_t i = first_alias; i < statements.count; i++) {
+		if (i != first_alias + alias_count)
+			node_walk(&statements.items[i], mark_alias_variable, NULL);
+	}
+	routine->body = node_new(maker_at(work, routine->body), NODE_BLOCK, statements.count,
+				 statements.items);
+	add_ready_locals(work, routine);
+	bind_functions(work);
+	if (routine->context->entry)
+		add_ready_locals(work, routine->context->entry->handler);
+	bind_functions(work);
+	return routine;
+}
+
+void build_handlers(struct elaboration *work)
+{
+	for (; work->derivations_built < work->derivations.count; work->derivations_built++) {
+		struct derivation *derivation = &work->derivations.items[work->derivations_built];
+		const struct derivation *previous = work->derivations_built ? derivation - 1 : NULL;
+
+		if (previous && previous->step == derivation->step &&
+		    previous->match->provider == derivation->match->provider &&
+		    !previous->handler->context->is_used)
+			derivation->handler = previous->handler;
+		else
+			derivation->handler = build_handler(work, derivation);
+	}
+}

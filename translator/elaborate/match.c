@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Follows each probe point down the tree of points, through wildcards and aliases, to the
+ * providers. Failures are held until it is known whether a `?`, a `!` or a wildcard forgives them.
+ */
+#include "elaborate/elaboration.h"
+#include "elaborate/point_tree.h"
+
+enum {
+	MAX_ALIAS_DEPTH = 100,
+	MAX_DERIVATIONS = 1000000
+};
+
+struct search {
+	struct elaboration *work;
+	const struct step *step;
+	const char *name; /* pn(), once an alias has settled it */
+	bool is_optional;
+	struct diag *failures;
+};
+
+/* A point on its way down the tree. Components before `position` have lost their wildcards. */
+struct descent {
+	const struct point_branch *branch;
+	struct probe_point point;
+	size_t position;
+};
+
+static bool follow_points(const struct search *outer, const struct probe *probe,
+			  const struct component *suffix, size_t suffix_count);
+static bool descend(const struct search *search, struct descent at);
+
+/* A copy of `point` with `removed` components at `position` replaced by `count` others. */
+static struct probe_point splice(struct arena *arena, const struct probe_point *point,
+				 size_t position, size_t removed,
+				 const struct component *components, size_t count)
+{
+	struct probe_point result = *point;
+
+	result.components = (typeof(result.components)){ 0 };
+	for (size_t i = 0; i < position; i++)
+		VEC_PUSH(arena, &result.components, point->components.items[i]);
+	for (size_t i = 0; i < count; i++)
+		VEC_PUSH(arena, &result.components, components[i]);
+	for (size_t i = position + removed; i < point->components.count; i++)
+		VEC_PUSH(arena, &result.components, point->components.items[i]);
+	return result;
+}
+
+static bool ask_provider(const struct search *search, const struct provider *provider,
+			 const struct probe_point *point)
+{
+	struct elaboration *work = search->work;
+	struct diag said = { .arena = work->arena };
+	match_vec matches = { 0 };
+
+	provider->resolve(work->environment, &said, arena_copy(work->arena, point, sizeof(*point)),
+			  &matches);
+	diag_replay(matches.count && !said.error_count ? work->diag : search->failures, &said,
+		    point->location);
+	VEC_EACH(match, &matches) {
+		const struct step *outermost = search->step;
+
+		while (outermost->outer)
+			outermost = outermost->outer;
+		(*match)->site.name = search->name ? search->name : (*match)->site.point;
+		(*match)->site.location = outermost->point->location;
+		VEC_PUSH(work->arena, &work->derivations,
+			 (struct derivation){ search->step, *match, NULL });
+	}
+	return matches.count && !said.error_count;
+}
+
+/* Whatever follows `at->position` is a suffix, which goes onto each of the alias's points. */
+static bool expand_alias(const struct search *search, const struct probe *alias,
+			 const struct descent *at)
+{
+	struct elaboration *work = search->work;
+	struct search inner = *search;
+	size_t before = work->derivations.count;
+	unsigned depth = 0;
+
+	for (const struct step *step = search->step; step; step = step->outer) {
+		if (step->probe == alias || ++depth > MAX_ALIAS_DEPTH)
+			return diag_error(
+				search->failures, at->point.location,
+				"the alias '%s' leads back to itself, or through more than %d others",
+				point_text(work->arena, &at->point), MAX_ALIAS_DEPTH);
+	}
+	if (before > MAX_DERIVATIONS)
+		return diag_error(work->diag, at->point.location,
+				  "more than %d probe points; narrow the script", MAX_DERIVATIONS);
+	if (!inner.name)
+		inner.name = point_text(work->arena, &at->point);
+	bool ok = follow_points(&inner, alias, at->point.components.items + at->position,
+				at->point.components.count - at->position);
+
+	if (work->derivations.count > before)
+		use_script(work, alias->script);
+	if (!ok)
+		diag_note(search->failures, at->point.location, "reached through the alias '%s'",
+			  point_text(work->arena, &at->point));
+	return ok;
+}
+
+static bool expand_aliases(const struct search *search, const struct descent *at)
+{
+	bool ok = true;
+
+	/* By index: expanding one may add tapsets, and so aliases, to the tree. */
+	for (size_t i = 0; i < at->branch->aliases.count; i++)
+		ok &= expand_alias(search, at->branch->aliases.items[i], at);
+	return ok;
+}
+
+static string_vec labels_below(const struct search *search, const struct descent *at)
+{
+	struct elaboration *work = search->work;
+	string_vec labels = { 0 };
+
+	if (at->position == 0)
+		labels = library_names(work->request->library, LIBRARY_ALIAS);
+	MAP_EACH(child, &at->branch->children) {
+		if (!string_vec_contains(&labels, child->key))
+			VEC_PUSH(work->arena, &labels, child->key);
+	}
+	string_vec_sort(&labels);
+	return labels;
+}
+
+static bool arrive(const struct search *search, const struct descent *at)
+{
+	struct arena *arena = search->work->arena;
+
+	if (!at->branch->providers.count && !at->branch->aliases.count) {
+		string_vec labels = labels_below(search, at);
+
+		return diag_error(search->failures, at->point.location,
+				  "the probe point '%s' is incomplete; follow it with: %s",
+				  point_text(arena, &at->point), text_join(arena, &labels, ", "));
+	}
+	bool ok = true;
+
+	VEC_EACH(provider, &at->branch->providers)
+		ok &= ask_provider(search, *provider, &at->point);
+	return expand_aliases(search, at) && ok;
+}
+
+static bool report_mismatch(const struct search *search, const struct descent *at)
+{
+	struct arena *arena = search->work->arena;
+	const struct component *component = &at->point.components.items[at->position];
+	const char *label = branch_label(arena, component->name, argument_kind_of(component));
+	string_vec labels = labels_below(search, at);
+	struct probe_point head = at->point;
+
+	head.components.count = at->position;
+	if (at->position == 0)
+		diag_error(search->failures, component->location, "no probe point starts with '%s'",
+			   label);
+	else
+		diag_error(search->failures, component->location,
+			   "no probe point has '%s' after '%s'", label, point_text(arena, &head));
+	diag_suggest(search->failures, label, &labels);
+	if (at->position && labels.count)
+		diag_note(search->failures, NULL, "it may be followed by: %s",
+			  text_join(arena, &labels, ", "));
+	return false;
+}
+
+/* `a**b` is `a*b`, or `a*` followed by `**b`. */
+static bool descend_spanning(const struct search *search, struct descent at, const char *stars)
+{
+	struct arena *arena = search->work->arena;
+	const struct probe_point point = at.point;
+	const struct component *component = &point.components.items[at.position];
+	const char *head = arena_strndup(arena, component->name, stars + 1 - component->name);
+	struct component one = *component, two[] = { *component, *component };
+	size_t before = search->work->derivations.count;
+
+	one.name = arena_printf(arena, "%s%s", head, stars + 2);
+	at.point = splice(arena, &point, at.position, 1, &one, 1);
+	descend(search, at);
+	if (at.branch->children.entries.count) {
+		two[0] = (struct component){ head, NULL, component->location };
+		two[1].name = stars;
+		at.point = splice(arena, &point, at.position, 1, two, 2);
+		descend(search, at);
+	}
+	return search->work->derivations.count > before;
+}
+
+static bool has_wildcard(const struct component *components, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (text_is_glob(components[i].name))
+			return true;
+	}
+	return false;
+}
+
+static bool descend(const struct search *search, struct descent at)
+{
+	struct elaboration *work = search->work;
+
+	if (at.position == at.point.components.count)
+		return arrive(search, &at);
+	const struct component *component = &at.point.components.items[at.position];
+	const char *stars = strstr(component->name, "**");
+	size_t before = work->derivations.count;
+	bool has_child = false, ok = true;
+
+	if (stars)
+		return descend_spanning(search, at, stars);
+	for (size_t i = 0; i < at.branch->children.entries.count; i++) {
+		const struct point_branch *child = at.branch->children.entries.items[i].value;
+		struct component exact = *component;
+
+		if (child->argument != argument_kind_of(component) ||
+		    (child->name && !text_matches(component->name, child->name)))
+			continue;
+		has_child = true;
+		if (child->name)
+			exact.name = child->name;
+		struct descent below = { child,
+					 splice(work->arena, &at.point, at.position, 1, &exact, 1),
+					 at.position + 1 };
+
+		/* Only a branch that was named outright has to succeed. */
+		ok &= descend(search, below) || !child->name || text_is_glob(component->name);
+	}
+	if (has_child)
+		return ok && (work->derivations.count > before || search->is_optional);
+	if (at.branch->aliases.count && !strstr(point_text(work->arena, &at.point), "**"))
+		return expand_aliases(search, &at);
+	return report_mismatch(search, &at);
+}
+
+static bool follow_point(const struct search *search, const struct probe_point *point)
+{
+	struct elaboration *work = search->work;
+	struct diag failures = { .arena = work->arena };
+	struct search holding = *search;
+	size_t before = work->derivations.count;
+
+	holding.failures = &failures;
+	bool ok = descend(
+		&holding,
+		(struct descent){ point_tree_root(work->points, point->components.items[0].name),
+				  *point, 0 });
+	bool found = work->derivations.count > before;
+
+	if (found && (ok || search->is_optional))
+		return true;
+	/* One reason is enough where a wildcard tried many things. */
+	if (!failures.error_count ||
+	    (failures.error_count > 1 &&
+	     has_wildcard(point->components.items, point->components.count)))
+		diag_error(search->failures, point->location, "no match for the probe point '%s'",
+			   point_text(work->arena, point));
+	else
+		diag_replay(search->failures, &failures, point->location);
+	return search->is_optional;
+}
+
+static bool follow_points(const struct search *outer, const struct probe *probe,
+			  const struct component *suffix, size_t suffix_count)
+{
+	struct elaboration *work = outer->work;
+	struct diag forgiven = { .arena = work->arena };
+	size_t at_start = work->derivations.count;
+	bool ok = true;
+
+	VEC_EACH(point, &probe->points) {
+		struct step step = { outer->step, probe, *point };
+		struct search search = *outer;
+		struct probe_point whole = splice(work->arena, *point, (*point)->components.count,
+						  0, suffix, suffix_count);
+		size_t before = work->derivations.count;
+
+		search.step = arena_copy(work->arena, &step, sizeof(step));
+		search.is_optional |= (*point)->is_optional;
+		if (search.is_optional)
+			search.failures = &forgiven;
+		ok &= follow_point(&search, &whole);
+		if ((*point)->is_sufficient && work->derivations.count > before)
+			break;
+	}
+	/* An alias that found nothing at all has the reasons of its optional points to show. */
+	if (ok && outer->step && work->derivations.count == at_start) {
+		diag_replay(outer->failures, &forgiven, NULL);
+		return false;
+	}
+	return ok;
+}
+
+void match_probe(struct elaboration *work, const struct probe *probe)
+{
+	follow_points(&(struct search){ .work = work, .failures = work->diag }, probe, NULL, 0);
+}

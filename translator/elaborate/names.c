@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Binds names to variables and calls to functions. A function is copied from its declaration when
+ * first called: once for all probes, or once for each match if it looks at the probe's context.
+ */
+#include "elaborate/elaboration.h"
+
+struct binder {
+	struct elaboration *work;
+	struct routine *routine;
+	const struct script *from;
+};
+
+struct variable *variable_new(struct elaboration *work, const char *name,
+			      const struct location *location, enum storage storage)
+{
+	struct variable *variable = ARENA_NEW(work->arena, struct variable);
+
+	variable->name = name;
+	variable->location = location;
+	variable->storage = storage;
+	variable->facts = ARENA_NEW(work->arena, struct variable_facts);
+	return variable;
+}
+
+struct node *variable_reference(struct node_maker maker, struct variable *variable)
+{
+	struct node *name = node_name(maker, variable->name);
+
+	name->variable = variable;
+	return name;
+}
+
+static struct function_facts *facts_of(struct elaboration *work, struct function *function)
+{
+	if (!function->facts)
+		function->facts = ARENA_NEW(work->arena, struct function_facts);
+	return function->facts;
+}
+
+static bool node_needs_match(const struct node *node, bool is_bundled_code)
+{
+	if (node->kind != NODE_AT)
+		return node->kind == NODE_CONTEXT;
+	/* Without a module, these look in the probe's own; the bundled tapsets mean the kernel. */
+	if (node->op == OP_AT_CAST)
+		return node->count < 3 && !is_bundled_code;
+	if (node->op == OP_AT_VAR || node->op == OP_AT_ENUM)
+		return node->count < 2 && !is_bundled_code;
+	return node->op == OP_AT_ENTRY || node->op == OP_AT_PERF || node->op == OP_AT_KREGISTER ||
+	       node->op == OP_AT_UREGISTER;
+}
+
+struct context_search {
+	struct elaboration *work;
+	const struct script *from;
+	function_vec *visited;
+};
+
+static bool search_function(struct elaboration *work, struct function *function,
+			    function_vec *visited);
+
+static bool leads_to_context(const struct node *node, const void *data)
+{
+	const struct context_search *search = data;
+
+	if (node->kind != NODE_CALL)
+		return node_needs_match(node, is_bundled(search->work, search->from));
+	function_vec chain = find_overloads(search->work, search->from, node);
+
+	VEC_EACH(function, &chain) {
+		if (search_function(search->work, *function, search->visited))
+			return true;
+	}
+	return false;
+}
+
+static bool search_function(struct elaboration *work, struct function *function,
+			    function_vec *visited)
+{
+	struct reach *reach = &facts_of(work, function)->uses_context;
+
+	if (reach->round || reach->visit == work->visit || !function->body)
+		return reach->holds;
+	reach->visit = work->visit;
+	VEC_PUSH(work->arena, visited, function);
+	reach->holds = node_contains(function->body, leads_to_context,
+				     &(struct context_search){ work, function->script, visited });
+	reach->round = reach->holds;
+	return reach->holds;
+}
+
+static bool chain_uses_context(struct elaboration *work, const function_vec *chain)
+{
+	function_vec visited = { 0 };
+
+	work->visit++;
+	VEC_EACH(function, chain) {
+		if (search_function(work, *function, &visited))
+			return true;
+	}
+	/* A "no" inside a cycle is only final when the whole search says no. */
+	VEC_EACH(function, &visited)
+		(*function)->facts->uses_context.round = 1;
+	return false;
+}
+
+static struct node *forward_to_builtin(struct elaboration *work, const struct function *function)
+{
+	struct node_maker maker = { work->arena, function->location };
+	struct node *call = node_new(maker, NODE_BUILTIN, function->parameters.count, NULL);
+
+	call->builtin = function->builtin;
+	for (unsigned i = 0; i < call->count; i++)
+		call->kids[i] = node_name(maker, function->parameters.items[i]->name);
+	return NODE_MAKE(maker, NODE_BLOCK,
+			 function->builtin->result == TYPE_VOID
+				 ? call
+				 : NODE_MAKE(maker, NODE_RETURN, call));
+}
+
+static struct routine *copy_function(struct elaboration *work, const struct function *declared)
+{
+	struct routine *routine = ARENA_NEW(work->arena, struct routine);
+	struct function *copy = arena_copy(work->arena, declared, sizeof(*declared));
+
+	copy->parameters = (variable_vec){ 0 };
+	VEC_EACH(parameter, &declared->parameters) {
+		struct variable *own = variable_new(work, (*parameter)->name,
+						    (*parameter)->location, STORAGE_PARAMETER);
+
+		own->type = (*parameter)->type;
+		VEC_PUSH(work->arena, &copy->parameters, own);
+		map_put(work->arena, &routine->names, own->name, own);
+	}
+	copy->facts = ARENA_NEW(work->arena, struct function_facts);
+	copy->facts->routine = routine;
+	routine->function = copy;
+	routine->body = declared->body ? node_clone(work->arena, declared->body)
+				       : forward_to_builtin(work, declared);
+	VEC_PUSH(work->arena, &work->unbound, routine);
+	return routine;
+}
+
+static bool passes_on(const struct node *node, UNUSED const void *data)
+{
+	return node->kind == NODE_NEXT ||
+	       (node->kind == NODE_EMBEDDED && strstr(node->text, "STAP_NEXT"));
+}
+
+static struct routine *copy_chain(const struct binder *binder, const function_vec *chain,
+				  struct context *context, const struct location *called_at)
+{
+	struct routine *first = NULL, *previous = NULL;
+
+	VEC_EACH(declared, chain) {
+		/* A user's function that never passes on replaces a tapset's, whatever their types.
+		 */
+		if (previous && (*declared)->script->source->is_library &&
+		    !node_contains(previous->body, passes_on, NULL))
+			break;
+		struct routine *routine = copy_function(binder->work, *declared);
+
+		routine->context = context;
+		routine->called_at =
+			is_library_place(called_at) ? binder->routine->called_at : called_at;
+		if (previous)
+			previous->function->next_overload = routine->function;
+		else
+			first = routine;
+		previous = routine;
+	}
+	return first;
+}
+
+static void bind_call(const struct binder *binder, struct node *call)
+{
+	struct elaboration *work = binder->work;
+	struct context *context = binder->routine->context;
+	function_vec chain = find_overloads(work, binder->from, call);
+
+	/* An unknown function is reported later, unless @defined removes the call. */
+	if (!chain.count)
+		return;
+	struct function *head = chain.items[0];
+	struct routine *routine;
+
+	if (context && chain_uses_context(work, &chain)) {
+		const char *key = arena_printf(work->arena, "%p", (void *)head);
+
+		context->is_used = true;
+		routine = map_get(&context->functions, key);
+		if (!routine) {
+			routine = copy_chain(binder, &chain, context, call->location);
+			map_put(work->arena, &context->functions, key, routine);
+		}
+	} else {
+		if (!facts_of(work, head)->routine)
+			head->facts->routine = copy_chain(binder, &chain, NULL, call->location);
+		routine = head->facts->routine;
+	}
+	call->function = routine->function;
+}
+
+static struct variable *bind_variable(const struct binder *binder, const struct node *name)
+{
+	struct elaboration *work = binder->work;
+	struct variable *variable = map_get(&binder->routine->names, name->text);
+
+	if (variable && variable->storage != STORAGE_GLOBAL)
+		return variable;
+	struct variable *global = find_global(work, binder->from, name->text);
+
+	/* A bundled alias sets a user's global only if the probe itself mentions it as a scalar. */
+	if (!global && variable && !variable->is_private && !variable->facts->is_aggregate)
+		return variable;
+	variable = global ? global : variable_new(work, name->text, name->location, STORAGE_LOCAL);
+	map_put(work->arena, &binder->routine->names, name->text, variable);
+	return variable;
+}
+
+static void bind_pragmas(const struct binder *binder, const struct node *code, const char *pragma)
+{
+	struct elaboration *work = binder->work;
+
+	for (const char *at = code->text; (at = strstr(at, pragma));) {
+		at += strlen(pragma);
+		const char *name = arena_strndup(work->arena, at, strcspn(at, " \t\n*"));
+		struct variable *global = find_global(work, binder->from, name);
+
+		if (global)
+			VEC_PUSH(work->arena, &binder->routine->embedded_globals, global);
+		else
+			diag_error(
+				work->diag, code->location,
+				"a pragma names '%s', which is not a global; declare it with 'global %s'",
+				name, name);
+	}
+}
+
+static bool bind_node(struct node **slot, void *data)
+{
+	const struct binder *binder = data;
+	struct context *context = binder->routine->context;
+	struct node *node = *slot;
+
+	if (context && node_needs_match(node, false))
+		context->is_used = true;
+	if (node->kind == NODE_NAME && !node->variable) {
+		node->variable = bind_variable(binder, node);
+	} else if (node->kind == NODE_CALL && !node->function) {
+		bind_call(binder, node);
+	} else if (node->kind == NODE_EMBEDDED) {
+		bind_pragmas(binder, node, "/* pragma:read:");
+		bind_pragmas(binder, node, "/* pragma:write:");
+	} else if (node_is_at(node, OP_AT_ENTRY) && context && context->match->entry) {
+		bind_names(binder->work, entry_routine(binder->work, context), binder->from,
+			   &node->kids[0]);
+		*slot = save_on_entry(binder->work, context, node->kids[0]);
+		return false;
+	}
+	return true;
+}
+
+void bind_names(struct elaboration *work, struct routine *routine, const struct script *from,
+		struct node **slot)
+{
+	node_walk(slot, bind_node, &(struct binder){ work, routine, from });
+}
+
+void bind_functions(struct elaboration *work)
+{
+	while (work->unbound.count) {
+		struct routine *routine = work->unbound.items[--work->unbound.count];
+
+		bind_names(work, routine, routine->function->script, &routine->body);
+	}
+}
+
+struct node *call_new_function(struct elaboration *work, const char *name, const char *parameter,
+			       struct node *body, struct node *argument)
+{
+	struct function declared = { .name = name, .location = body->location, .body = body };
+	struct node *call = NODE_MAKE(maker_at(work, body), NODE_CALL, argument);
+
+	VEC_PUSH(work->arena, &declared.parameters,
+		 variable_new(work, parameter, body->location, STORAGE_PARAMETER));
+	call->text = name;
+	call->function = copy_function(work, &declared)->function;
+	return call;
+}

@@ -30,7 +30,9 @@ libtap_a_SOURCES += \
 	translator/parse/token.c translator/parse/token.h \
 	translator/library/index.c translator/library/index.h \
 	translator/library/library.c translator/library/library.h \
-	translator/library/search.c
+	translator/library/search.c \
+	translator/regex/compile.c translator/regex/regex.h \
+	translator/regex/syntax.c translator/regex/syntax.h
 
 PARSER_OUTPUTS = \
 	translator/parse/grammar.c translator/parse/grammar.h translator/parse/lexer.c
@@ -49,4 +51,4 @@ translator/parse/grammar.h: translator/parse/grammar.c
 translator/parse/lexer.c: translator/parse/lexer.l
 	$(AM_V_GEN)$(MKDIR_P) translator/parse && $(FLEX) -o $@ $(srcdir)/translator/parse/lexer.l
 
-translator/parse/%.o translator/library/%.o: AM_CFLAGS += -Wno-nonnull
+translator/parse/%.o translator/library/%.o translator/regex/%.o: AM_CFLAGS += -Wno-nonnull

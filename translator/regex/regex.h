@@ -8,6 +8,7 @@
 struct regex {
 	const struct datum *automaton; /* a struct tap_regex: see tap/regex.h */
 	unsigned group_count; /* with group 0 */
+	const struct tap_regex *program; /* the same, runnable on this machine */
 };
 
 /* NULL after reporting an error at `at`. */

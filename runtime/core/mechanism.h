@@ -2,22 +2,11 @@
 /* What the core offers to probe mechanisms and to built-ins that use the kernel's headers. */
 #pragma once
 
-#include "tap/script.h"
+#include <linux/irqflags.h>
+#include <linux/moduleparam.h>
+#include <linux/sched.h>
 
-/*
- *	struct tap_context *c = tap_enter(site);
- *
- *	if (c) {
- *		c->regs = regs;
- *		site->handler(c);
- *		tap_leave(c);
- *	}
- *
- * Callable from any context. NULL means that the script is not running, or that the hit was
- * skipped and counted. The handler cannot be preempted. tap_leave() reports any error.
- */
-struct tap_context *tap_enter(const struct tap_site *site);
-void tap_leave(struct tap_context *c);
+#include "core/state.h"
 
 enum tap_skip_reason {
 	TAP_SKIP_REENTERED,
@@ -49,7 +38,13 @@ bool tap_stopping(void);
 
 /* Process ids as the initial PID namespace sees them. The target is 0 without -c or -x. */
 int tap_target_pid(void);
-bool tap_current_is_loader(void); /* false under --trace-self */
+int tap_namespace_pid(void); /* whose namespaces ns_pid() and its kin use: -N, -x, -c or staprun */
+
+/* False under --trace-self. */
+static inline bool tap_current_is_loader(void)
+{
+	return current->tgid == tap_gate.loader_pid;
+}
 
 /* A unit's own set-up, before the begin probes, and tear-down, after the end probes. Both may
  * sleep. */
@@ -58,7 +53,83 @@ struct tap_service {
 	void (*stop)(void);
 };
 
-#define TAP_SERVICE(name, start_function, stop_function)       \
-	static const struct tap_service name                   \
-		__attribute__((used, section(".tap.services"), \
-			       aligned(sizeof(void *)))) = { start_function, stop_function }
+/* Services pose as hidden module parameters, since the kernel lists those however they were linked.
+ */
+extern const struct kernel_param_ops tap_service_marker;
+
+#define TAP_SERVICE(name, start_function, stop_function)                    \
+	static struct tap_service name = { start_function, stop_function }; \
+	module_param_cb(name, &tap_service_marker, &name, 0)
+
+static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_site *site,
+					long actions)
+{
+	struct tap_context *c = &cpu->context;
+
+	c->site = site;
+	c->regs = NULL;
+	c->frame_kind = TAP_FRAME_NONE;
+	c->frame_access = NULL;
+	c->event = NULL;
+	c->saved = NULL;
+	c->actions_left = actions;
+	if (unlikely(--cpu->meter.countdown == 0))
+		tap_meter_start(cpu);
+}
+
+/*
+ *	struct tap_context *c = tap_enter(site);
+ *
+ *	if (c) {
+ *		c->regs = regs;
+ *		site->handler(c);
+ *		tap_leave(c);
+ *	}
+ *
+ * Callable from any context. NULL means that the script is not running, or that the hit was
+ * skipped and counted. Interrupts are off until
+ * tap_leave(). That reports any error.
+ */
+static __always_inline struct tap_context *tap_enter(const struct tap_site *site)
+{
+	unsigned long flags, stack = (unsigned long)__builtin_dwarf_cfa();
+	struct tap_cpu *cpu;
+
+	local_irq_save(flags);
+	if (unlikely(!READ_ONCE(tap_gate.is_open)))
+		goto refuse;
+	cpu = raw_cpu_read(tap_this_cpu);
+	if (unlikely(cpu->is_busy)) {
+		tap_count_skipped(site, TAP_SKIP_REENTERED, 1);
+		goto refuse;
+	}
+	WRITE_ONCE(cpu->is_busy, true);
+	barrier();
+	/* On an interrupt stack the difference is huge. */
+	if (unlikely(stack - (unsigned long)current->stack < tap_gate.min_stack)) {
+		tap_count_skipped(site, TAP_SKIP_LOW_STACK, 1);
+		WRITE_ONCE(cpu->is_busy, false);
+		goto refuse;
+	}
+	cpu->interrupt_flags = flags;
+	cpu->stack_mark = stack;
+	tap_prepare(cpu, site, tap_gate.actions);
+	return &cpu->context;
+refuse:
+	local_irq_restore(flags);
+	return NULL;
+}
+
+static __always_inline void tap_leave(struct tap_context *c)
+{
+	struct tap_cpu *cpu = tap_cpu_of(c);
+	unsigned long flags;
+
+	if (unlikely((unsigned long)c->error | (unsigned long)cpu->writer.batch |
+		     cpu->meter.is_running))
+		tap_wind_up(cpu);
+	flags = cpu->interrupt_flags;
+	barrier();
+	WRITE_ONCE(cpu->is_busy, false);
+	local_irq_restore(flags);
+}

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* One run of a handler, and what generated code and built-ins may ask of the core meanwhile. */
+/*
+ * One run of a handler, and what generated code and built-ins may ask of the core meanwhile.
+ * Handlers run with interrupts off, except those of begin, end and error probes: these run alone,
+ * and sleep while printing if the reader is behind.
+ */
 #pragma once
 
 #include "tap/format.h"
@@ -42,13 +46,24 @@ struct tap_context {
 	const char *error; /* the message, while an error unwinds */
 	const char *error_place; /* "file:line:column", set by the code that first sees the error */
 	bool error_is_fatal; /* cannot be caught */
-	void *frames; /* the script's frame_size bytes, per CPU and not cleared */
+	void *frames; /* the script's frame_size bytes, per CPU; zeroed only at first */
 
 	char *scratch; /* TAP_SCRATCH_SIZE bytes for use within one built-in */
+	struct tap_context *next;
+	unsigned cpu;
 };
 
+/* One for each possible CPU. */
+extern struct tap_context *tap_contexts;
+
+/* Waits about a microsecond, for a lock. */
+void tap_pause(void);
+
+/* The bytes of stack that the handler may still use. */
+unsigned long tap_stack_room(void);
+
 enum {
-	TAP_SCRATCH_SIZE = 4096
+	TAP_SCRATCH_SIZE = 12288
 };
 
 /* MAXSTRINGLEN, with the NUL. Defined by the script. */
@@ -88,6 +103,10 @@ bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size);
 /* Copies at most size - 1 bytes and adds a NUL. The length, or -1. Reads nothing past the NUL's
  * page. */
 long tap_peek_string(enum tap_space space, char *to, uint64_t from, size_t size);
+
+/* Raises the error for a failed `action`, "read" or "write". */
+void tap_fail_to_access(struct tap_context *c, enum tap_space space, const char *action,
+			uint64_t address);
 
 /* Integers of 1, 2, 4 or 8 bytes; a negative size extends the sign. They fail on a fault. */
 int64_t tap_load(struct tap_context *c, int64_t space, int64_t address, int64_t size);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tap/context.h"
+#include "tap/lifecycle.h"
 
 struct tap_site {
 	void (*handler)(struct tap_context *c);
@@ -23,6 +24,11 @@ struct tap_site {
 struct tap_mechanism {
 	int (*arm)(const struct tap_site *sites, unsigned count);
 	void (*disarm)(void);
+
+	/* Instead of those two, for begin, end and error probes. `run` is false to end the series.
+	 */
+	void (*run_alone)(const struct tap_site *sites, unsigned count, enum tap_moment moment,
+			  bool (*run)(const struct tap_site *site));
 };
 
 struct tap_site_group {
@@ -50,6 +56,12 @@ struct tap_limits {
 	bool suppress_handler_errors;
 	bool suppress_time_limits;
 	bool timing; /* -t */
+	bool no_overload; /* STP_NO_OVERLOAD */
+
+	/* Each of these is 0 for its default. */
+	long min_stack_space;
+	int64_t overload_threshold, overload_interval; /* nanoseconds */
+	int64_t max_memory_kb;
 };
 
 struct tap_script {
@@ -63,6 +75,8 @@ struct tap_script {
 	unsigned setting_count;
 	size_t frame_size;
 	struct tap_limits limits;
+	long end_actions; /* added to the budget of end and error probes, to print full arrays */
+	bool prints_when_armed; /* and so needs large rings */
 
 	/* Arrays and aggregates live in one zeroed block that the core allocates and frees. */
 	uint64_t (*memory_size)(unsigned cpu_count);

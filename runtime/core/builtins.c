@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The built-ins of tapsets/session.stp. */
+#include "compat/module_size.h"
+#include "core/internal.h"
+
+void tap_fn_exit(struct tap_context *c)
+{
+	tap_request_stop();
+}
+
+void tap_fn_abort(struct tap_context *c)
+{
+	tap_request_stop();
+	c->error = tap_abort_marker;
+	c->error_is_fatal = true;
+}
+
+void tap_fn_error(struct tap_context *c, const char *message)
+{
+	tap_fail(c, "%s", message);
+}
+
+void tap_fn_warn(struct tap_context *c, const char *message)
+{
+	tap_print_message(c, TAP_RECORD_WARNING, message);
+}
+
+void tap_fn_system(struct tap_context *c, const char *command)
+{
+	tap_print_message(c, TAP_RECORD_SYSTEM, command);
+}
+
+static const char *tap_cut_to_string(struct tap_context *c, char *out, const char *text)
+{
+	if (strscpy(out, text ?: "", tap_string_size) < 0)
+		tap_note_truncation(c);
+	return out;
+}
+
+const char *tap_fn_pp(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, c->site->point);
+}
+
+const char *tap_fn_pn(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, c->site->name);
+}
+
+const char *tap_fn_ppfunc(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, c->site->function);
+}
+
+int64_t tap_fn_target(struct tap_context *c)
+{
+	return tap_session.target_pid;
+}
+
+int64_t tap_fn_stp_pid(struct tap_context *c)
+{
+	return tap_session.staprun_pid;
+}
+
+int64_t tap_fn_remote_id(struct tap_context *c)
+{
+	return tap_session.remote_id;
+}
+
+const char *tap_fn_remote_uri(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, tap_session.remote_uri);
+}
+
+const char *tap_fn_module_name(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, THIS_MODULE->name);
+}
+
+const char *tap_fn_module_size(struct tap_context *c, char *out)
+{
+	unsigned text, whole;
+
+	tap_module_sizes(THIS_MODULE, &text, &whole);
+	snprintf(out, tap_string_size, "%udata/%utext/%lluctx kb", (whole - text) >> 10, text >> 10,
+		 (uint64_t)tap_script.frame_size * num_possible_cpus() >> 10);
+	return out;
+}

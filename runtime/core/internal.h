@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the files of the core, which compile as one unit, offer to each other. */
+#pragma once
+
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/wait.h>
+
+#include "core/mechanism.h"
+
+#define TAP_EACH_CPU(cpu)                                               \
+	for (struct tap_cpu *cpu = (struct tap_cpu *)tap_contexts; cpu; \
+	     cpu = (struct tap_cpu *)cpu->context.next)
+
+/* session.c */
+
+struct tap_session {
+	enum tap_phase phase;
+	unsigned flags; /* enum tap_run_flags */
+	bool is_stopping;
+	bool has_failed; /* an error was reported */
+	bool is_aborting; /* so error probes run in place of end probes */
+	bool is_detached;
+	bool is_abandoned;
+	int target_pid, namespace_pid, staprun_pid;
+	int remote_id;
+	char remote_uri[sizeof_field(struct tap_set_up, remote_uri)];
+};
+
+static struct tap_session tap_session;
+static DECLARE_WAIT_QUEUE_HEAD(tap_waiters);
+
+static int tap_session_set_up(struct tap_set_up *request);
+static int tap_session_attach(struct tap_attachment *attachment);
+static int tap_session_start(void);
+static void tap_session_finish(void);
+static void tap_session_finish_unattended(void);
+static void tap_session_destroy(void);
+
+/* These two work in any context. */
+static void tap_request_stop(void);
+static void tap_wake_reader(void);
+
+/* memory.c */
+static void *tap_allocate(uint64_t size);
+static uint64_t tap_memory_to_spare(void);
+static int tap_memory_set_up(struct tap_set_up *request);
+static void tap_memory_free(void);
+
+/* ring.c */
+struct vm_area_struct;
+
+static struct tap_shared *tap_shared;
+static struct tap_writer tap_message_writer;
+
+static int tap_rings_create(uint32_t size);
+static void tap_rings_free(void);
+static void tap_rings_attach(struct tap_attachment *attachment);
+static int tap_rings_map(struct vm_area_struct *area);
+
+/* writer.c */
+static atomic_t tap_next_order;
+
+/* Once a record has not fitted, the rest of its batch is lost too. */
+static inline bool tap_is_losing(const struct tap_writer *writer)
+{
+	return writer->flags & TAP_BATCH_IS_CUT;
+}
+
+static void tap_open_batch(struct tap_writer *writer);
+static void *tap_add_record(struct tap_writer *writer, uint32_t kind, size_t size);
+static bool tap_add_text_record(struct tap_writer *writer, uint32_t kind, const char *text,
+				size_t length);
+static char *tap_put_string(char *to, const char *text, size_t length);
+static void tap_close_batch(struct tap_writer *writer);
+static void tap_flush_loss(struct tap_writer *writer);
+
+/* print.c */
+static int tap_formats_prepare(void);
+static void tap_formats_free(void);
+static void tap_print_message(struct tap_context *c, uint32_t kind, const char *text);
+
+/* report.c */
+static const char tap_abort_marker[] = "aborted";
+
+static int tap_tallies_create(void);
+static void tap_tallies_free(void);
+static void tap_report_handler_error(struct tap_context *c);
+static void tap_report_totals(void);
+
+/* meter.c */
+static void tap_meter_set_up(void);
+static void tap_meter_stop(struct tap_cpu *cpu);
+static void tap_report_timings(void);
+
+/* describe.c */
+static long tap_describe(const struct tap_span *buffer);
+static int tap_assign(const struct tap_assignment *assignment);

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Turns prints into records, which staprun formats. Each print's lines are counted here, so that
+ * the count of what is lost is exact.
+ */
+// needs: data/format data/histogram_text
+#include <linux/vmalloc.h>
+
+#include "core/internal.h"
+
+/* Records are aligned to four bytes only. */
+typedef int64_t tap_packed_number __aligned(4);
+
+struct tap_format_facts {
+	const char *signature;
+	uint32_t lines; /* in the format's own text */
+	uint32_t least_size; /* of its record, if every string is empty */
+	bool is_plain; /* only a string could add a line, and no memory is read */
+	bool reads_memory;
+};
+
+static struct tap_format_facts *tap_format_facts;
+
+static uint32_t tap_count_lines(const char *text, size_t length)
+{
+	uint32_t lines = 0;
+
+	while (length--)
+		lines += *text++ == '\n';
+	return lines;
+}
+
+static int tap_formats_prepare(void)
+{
+	tap_format_facts =
+		tap_allocate((uint64_t)tap_script.format_count * sizeof(*tap_format_facts));
+	if (!tap_format_facts)
+		return -ENOMEM;
+	for (unsigned i = 0; i < tap_script.format_count; i++) {
+		const struct tap_print_format *format = &tap_script.formats[i];
+
+		tap_format_facts[i] = (struct tap_format_facts){
+			.signature = format->signature,
+			.lines = tap_count_lines(format->text, strlen(format->text)),
+			.least_size = sizeof(struct tap_record) + 8 * strlen(format->signature),
+			.is_plain = !strpbrk(format->signature, "bcmM"),
+			.reads_memory = strpbrk(format->signature, "mM"),
+		};
+	}
+	return 0;
+}
+
+static void tap_formats_free(void)
+{
+	vfree(tap_format_facts);
+	tap_format_facts = NULL;
+}
+
+static void tap_account_print(struct tap_writer *writer, bool was_recorded, uint32_t lines)
+{
+	if (was_recorded) {
+		writer->lines += lines;
+	} else {
+		writer->loss.lines += lines;
+		writer->loss.prints++;
+	}
+}
+
+/*
+ * Copies the values to the scratch space, with the addresses of %m and %M replaced by the bytes
+ * there, each run preceded by its size. Returns the copy, or NULL after an error.
+ */
+static const union tap_value *tap_fetch_memory(struct tap_context *c,
+					       const struct tap_print_format *format,
+					       const union tap_value *values)
+{
+	union tap_value *copy = (void *)c->scratch;
+	size_t used = strlen(format->signature) * sizeof(*values);
+
+	memcpy(copy, values, min_t(size_t, used, TAP_SCRATCH_SIZE));
+	for (unsigned i = 0; format->signature[i]; i++) {
+		char *to = c->scratch + used;
+		bool is_user;
+		size_t size;
+
+		if (!tap_conversion_is_memory(format->signature[i]))
+			continue;
+		size = tap_format_memory_size(format->text, values, i, &is_user);
+		used += tap_encoded_string_size(size);
+		if (used > TAP_SCRATCH_SIZE) {
+			tap_fail(c, "one printf can show at most %d bytes of memory; split it",
+				 TAP_SCRATCH_SIZE);
+			return NULL;
+		}
+		if (!tap_peek(is_user ? TAP_USER : TAP_KERNEL, to + 4, values[i].number, size)) {
+			tap_fail_to_access(c, is_user ? TAP_USER : TAP_KERNEL, "read",
+					   values[i].number);
+			return NULL;
+		}
+		*(uint32_t *)to = size;
+		copy[i].string = to + 4;
+	}
+	return copy;
+}
+
+static size_t tap_value_length(char conversion, const char *string)
+{
+	return conversion == 's' ? strlen(string) : ((const uint32_t *)string)[-1];
+}
+
+static uint32_t tap_lines_of_print(unsigned index, const union tap_value *values)
+{
+	const struct tap_format_facts *facts = &tap_format_facts[index];
+	bool is_plain = facts->is_plain;
+	struct tap_text nowhere = {};
+
+	for (unsigned i = 0; is_plain && facts->signature[i]; i++)
+		is_plain = facts->signature[i] != 's' || !strchr(values[i].string, '\n');
+	if (is_plain)
+		return facts->lines;
+	tap_format(&nowhere, tap_script.formats[index].text, values);
+	return nowhere.unstored_newlines;
+}
+
+static noinline void tap_print_in_general(struct tap_context *c, unsigned index,
+					  const union tap_value *values)
+{
+	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+	const char *signature = tap_format_facts[index].signature;
+	size_t size = 0;
+	char *to;
+
+	if (tap_format_facts[index].reads_memory)
+		values = tap_fetch_memory(c, &tap_script.formats[index], values);
+	if (c->error)
+		return;
+	for (unsigned i = 0; signature[i]; i++)
+		size += tap_conversion_is_string(signature[i])
+				? tap_encoded_string_size(
+					  tap_value_length(signature[i], values[i].string))
+				: 8;
+	to = tap_add_record(writer, TAP_RECORD_PRINT + index, size);
+	tap_account_print(writer, to, tap_lines_of_print(index, values));
+	for (unsigned i = 0; to && signature[i]; i++) {
+		if (tap_conversion_is_string(signature[i])) {
+			to = tap_put_string(to, values[i].string,
+					    tap_value_length(signature[i], values[i].string));
+		} else {
+			*(tap_packed_number *)to = values[i].number;
+			to += 8;
+		}
+	}
+}
+
+/* Gives up, with NULL, on a newline or on running out of `*spare` bytes. */
+static __always_inline char *tap_put_plain_string(char *to, const char *string, long *spare)
+{
+	long length = 0;
+
+	for (char character; (character = string[length]); length++) {
+		if (unlikely(character == '\n' || length >= *spare))
+			return NULL;
+		to[4 + length] = character;
+	}
+	*(uint32_t *)to = length;
+	to[4 + length] = '\0';
+	*spare -= length;
+	return to + tap_encoded_string_size(length);
+}
+
+void tap_print(struct tap_context *c, unsigned index, const union tap_value *values)
+{
+	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+	const struct tap_format_facts *facts = &tap_format_facts[index];
+	const union tap_value *value = values;
+	struct tap_record *record;
+	long spare;
+	char *to;
+
+	if (!writer->batch)
+		tap_open_batch(writer);
+	spare = writer->limit - writer->cursor - (long)facts->least_size;
+	if (unlikely(spare < 0 || tap_is_losing(writer) || !facts->is_plain))
+		return tap_print_in_general(c, index, values);
+
+	record = (void *)writer->cursor;
+	to = (char *)(record + 1);
+	for (const char *conversion = facts->signature; *conversion; conversion++, value++) {
+		if (*conversion != 's') {
+			*(tap_packed_number *)to = value->number;
+			to += 8;
+		} else if (unlikely(!(to = tap_put_plain_string(to, value->string, &spare)))) {
+			return tap_print_in_general(c, index, values);
+		}
+	}
+	*record = (struct tap_record){ to - (char *)record, TAP_RECORD_PRINT + index };
+	writer->cursor = to;
+	writer->lines += facts->lines;
+}
+
+void tap_print_text(struct tap_context *c, const char *text, size_t length)
+{
+	enum {
+		PIECE = 16 << 10
+	}; /* fits the smallest ring */
+	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+
+	while (length) {
+		size_t piece = min_t(size_t, length, PIECE);
+		bool was_recorded = tap_add_text_record(writer, TAP_RECORD_TEXT, text, piece);
+
+		tap_account_print(writer, was_recorded, tap_count_lines(text, piece));
+		text += piece;
+		length -= piece;
+	}
+}
+
+void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
+			 const int64_t *buckets, bool newline)
+{
+	const int64_t fields[TAP_HISTOGRAM_FIELDS] = { newline, shape->low, shape->high,
+						       shape->step };
+	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+	size_t size = shape->bucket_count * sizeof(*buckets);
+	char *to = tap_add_record(writer, TAP_RECORD_HISTOGRAM, sizeof(fields) + size);
+	struct tap_text nowhere = {};
+
+	tap_format_histogram(&nowhere, shape, buckets);
+	tap_account_print(writer, to, nowhere.unstored_newlines + newline);
+	if (to) {
+		memcpy(to, fields, sizeof(fields));
+		memcpy(to + sizeof(fields), buckets, size);
+	}
+}
+
+/* A script's own warning or command, which keeps its place among the handler's prints. */
+static void tap_print_message(struct tap_context *c, uint32_t kind, const char *text)
+{
+	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+
+	if (!tap_add_text_record(writer, kind, text, strlen(text)))
+		writer->loss.messages++;
+	else if (kind == TAP_RECORD_SYSTEM)
+		writer->flags |= TAP_BATCH_HAS_COMMANDS;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Checks the running kernel before a module is loaded, and turns the bare error number of a refusal
+// into its cause.
+#include "staprun/kernel.h"
+
+#include "staprun/report.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const char notes_path[] = "/sys/kernel/notes";
+
+static bool file_contains(const char *path, const char *text)
+{
+	struct bytes file = { 0 };
+	bool found = bytes_read_file(&file, path) && strstr(bytes_text(&file), text);
+	bytes_free(&file);
+	return found;
+}
+
+static bool has_module_capability(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+	return syscall(SYS_capget, &header, sets) || (sets[0].effective & 1u << CAP_SYS_MODULE);
+}
+
+bool kernel_allows_loading(void)
+{
+	if (geteuid() != 0)
+		return report_error(
+			"only root can load probes into the kernel; use sudo, or try the script in a guest with tap --vm");
+	if (!has_module_capability())
+		return report_error(
+			"this process lacks the capability CAP_SYS_MODULE; in a container, grant it (--cap-add SYS_MODULE) or run on the host");
+	if (access("/proc/version", F_OK))
+		return report_error("/proc is not mounted; run: mount -t proc proc /proc");
+	return true;
+}
+
+// Leaves `hex` empty if the kernel does not say.
+static void read_build_id(struct bytes *hex)
+{
+	struct bytes notes = { 0 };
+	bytes_read_file(&notes, notes_path);
+	for (size_t at = 0; at + sizeof(Elf32_Nhdr) <= notes.size && !hex->size;) {
+		Elf32_Nhdr note;
+		memcpy(&note, notes.data + at, sizeof note);
+		size_t name = at + sizeof note, value = name + (note.n_namesz + 3) / 4 * 4;
+		at = value + (note.n_descsz + 3) / 4 * 4;
+		if (at <= notes.size && note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
+		    !memcmp(notes.data + name, "GNU", 4))
+			for (size_t i = 0; i < note.n_descsz; i++)
+				bytes_printf(hex, "%02x", (uint8_t)notes.data[value + i]);
+	}
+	bytes_free(&notes);
+}
+
+bool kernel_suits(const struct module *module)
+{
+	struct bytes id = { 0 };
+	struct utsname system;
+	uname(&system);
+	read_build_id(&id);
+	bool same_release = !strcmp(module->release, system.release);
+	bool suits = same_release &&
+		     (!id.size || !*module->build_id || !strcmp(module->build_id, bytes_text(&id)));
+	if (!suits)
+		report_error(
+			"%s was built for another kernel (%s mismatch); compile the script again for this one\n"
+			"  built for: %s on %s, build-id %s (from %s)\n"
+			"  running:   %s on %s, build-id %s (from %s)",
+			module->path, same_release ? "build-id" : "release", module->release,
+			module->arch, *module->build_id ? module->build_id : "unknown",
+			*module->build_id ? module->build_id_origin : "headers alone",
+			system.release, system.machine, id.size ? bytes_text(&id) : "unknown",
+			notes_path);
+	bytes_free(&id);
+	return suits;
+}
+
+static bool is_locked_down(void)
+{
+	static const char path[] = "/sys/kernel/security/lockdown";
+	if (!access(path, R_OK))
+		return !file_contains(path, "[none]");
+	return file_contains("/proc/cmdline", "lockdown=integrity") ||
+	       file_contains("/proc/cmdline", "lockdown=confidentiality");
+}
+
+static bool enforces_signatures(void)
+{
+	return file_contains("/sys/module/module/parameters/sig_enforce", "Y");
+}
+
+bool kernel_wants_signatures(void)
+{
+	return enforces_signatures() || is_locked_down();
+}
+
+static void explain_signature(const struct module *module, int error)
+{
+	const char *cause = is_locked_down()	    ? "lockdown is on, as under Secure Boot"
+			    : enforces_signatures() ? "module.sig_enforce is set"
+						    : "it checks signatures";
+	if (!module_is_signed(module))
+		report_error(
+			"the kernel loads only signed modules (%s), and %s is unsigned; "
+			"sign it with tap --sign-key=KEY --sign-cert=CERT, using a key that the kernel trusts",
+			cause, module->path);
+	else
+		report_error(
+			"the kernel rejected the signature of %s (%s; %s); "
+			"sign it with a key that is built into the kernel or enrolled with mokutil --import",
+			module->path, strerror(error), cause);
+}
+
+static const char *likely_cause(int error)
+{
+	switch (error) {
+	case ENOSYS:
+		return "the kernel was built without CONFIG_MODULES";
+	case EPERM:
+		if (file_contains("/proc/sys/kernel/modules_disabled", "1"))
+			return "kernel.modules_disabled is set, and stays so until a reboot";
+		return "a container, lockdown or a security policy forbids loading modules here";
+	case ENOEXEC:
+	case EINVAL:
+		return "it was built for another build or configuration of this kernel, or is damaged; dmesg has the details";
+	case ENOENT:
+		return "it needs a symbol that this kernel does not export; dmesg names it";
+	case ENOMEM:
+		return "the kernel is short of memory";
+	default:
+		return "dmesg may have the details";
+	}
+}
+
+void kernel_explain_refusal(const struct module *module, int error)
+{
+	if (error == ENOKEY || error == EKEYREJECTED || error == EBADMSG ||
+	    (error == EPERM && is_locked_down()))
+		explain_signature(module, error);
+	else
+		report_error("cannot load %s (%s): %s", module->path, strerror(error),
+			     likely_cause(error));
+}

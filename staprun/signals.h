@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Signals that end or steer a run.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+
+// Holds them back, in this thread and those that it starts, until signals_catch().
+void signals_hold(void);
+
+// The handler gets SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD, and need not preserve errno.
+// SIGUSR2 switches output files. A second interrupt, some seconds after the first, ends staprun.
+void signals_catch(void (*handler)(int signal));
+
+// Starts a thread that receives no signals.
+bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument);

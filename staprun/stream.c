@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Frames on a byte stream.
+#include "staprun/stream.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char greeting[] = "tap-stream ";
+
+void stream_open(struct stream *stream, int in, int out)
+{
+	*stream = (struct stream){ .in = in, .out = out, .sending = PTHREAD_MUTEX_INITIALIZER };
+}
+
+bool stream_greet(struct stream *stream)
+{
+	char line[32];
+	size_t size = snprintf(line, sizeof line, "%s%d\n", greeting, STREAM_VERSION);
+	return write_all(stream->out, line, size) == size;
+}
+
+int stream_await_greeting(struct stream *stream, struct bytes *noise)
+{
+	enum {
+		NOISE_LIMIT = 1 << 20
+	};
+	size_t line = noise->size;
+	for (char c; noise->size < NOISE_LIMIT && read_all(stream->in, &c, 1);) {
+		bytes_add(noise, &c, 1);
+		if (c != '\n')
+			continue;
+		char *found =
+			memmem(noise->data + line, noise->size - line, greeting, strlen(greeting));
+		if (found) {
+			bytes_text(noise);
+			noise->size = found - noise->data;
+			return abs(atoi(found + strlen(greeting)));
+		}
+		line = noise->size;
+	}
+	return -1;
+}
+
+bool stream_send(struct stream *stream, enum frame_type type, const void *data, size_t size)
+{
+	// A small frame goes in one write, since each costs a packet or a trip out of the guest.
+	struct {
+		uint32_t type, size;
+		char data[1024];
+	} frame;
+	size_t header = offsetof(typeof(frame), data);
+	size_t first = size < sizeof frame.data ? size : sizeof frame.data;
+	frame.type = htole32(type);
+	frame.size = htole32(size);
+	if (first)
+		memcpy(frame.data, data, first);
+
+	pthread_mutex_lock(&stream->sending);
+	bool sent =
+		!stream->broken && write_all(stream->out, &frame, header + first) == header + first;
+	if (sent && size > first)
+		sent = write_all(stream->out, (const char *)data + first, size - first) ==
+		       size - first;
+	stream->broken = !sent;
+	pthread_mutex_unlock(&stream->sending);
+	return sent;
+}
+
+bool stream_send_number(struct stream *stream, enum frame_type type, uint32_t number)
+{
+	number = htole32(number);
+	return stream_send(stream, type, &number, sizeof number);
+}
+
+enum frame_type stream_receive(struct stream *stream, struct bytes *payload)
+{
+	enum {
+		LARGEST = 1 << 29
+	};
+	uint32_t header[2];
+	payload->size = 0;
+	if (!read_all(stream->in, header, sizeof header))
+		return 0;
+	uint32_t type = le32toh(header[0]), size = le32toh(header[1]);
+	if (type > FRAME_STATUS || size > LARGEST ||
+	    !read_all(stream->in, bytes_room(payload, size), size))
+		return 0;
+	payload->size = size;
+	return type;
+}

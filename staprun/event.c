@@ -74,11 +74,9 @@ static bool decode_print(struct event *event, const struct print_format *format,
 static bool decode_histogram(struct event *event, struct cursor *cursor)
 {
 	struct tap_histogram_shape *shape = &event->shape;
-	int64_t newline;
-	if (!take_number(cursor, &newline) || !take_number(cursor, &shape->low) ||
-	    !take_number(cursor, &shape->high) || !take_number(cursor, &shape->step))
+	if (!take_number(cursor, &shape->low) || !take_number(cursor, &shape->high) ||
+	    !take_number(cursor, &shape->step))
 		return false;
-	event->newline = newline;
 	shape->bucket_count = 0;
 	while (shape->bucket_count < TAP_HISTOGRAM_MAX_BUCKETS &&
 	       take_number(cursor, &event->buckets[shape->bucket_count]))
@@ -133,7 +131,7 @@ bool event_decode(struct event *event, const struct description *description, ui
 	else if (kind == TAP_RECORD_HISTOGRAM)
 		good = decode_histogram(event, &cursor);
 	else
-		good = kind <= TAP_RECORD_SYSTEM &&
+		good = kind <= TAP_RECORD_SWITCH_FILE &&
 		       take_string(&cursor, &event->text, &event->length);
 	return good && cursor.at == cursor.end;
 }
@@ -148,12 +146,10 @@ void event_add_text(const struct event *event, struct bytes *out)
 	do {
 		text = (struct tap_text){ .data = bytes_room(out, text.length) };
 		text.capacity = out->capacity - out->size;
-		if (event->kind == TAP_RECORD_PRINT) {
+		if (event->kind == TAP_RECORD_PRINT)
 			tap_format(&text, event->format->text, event->values);
-		} else {
+		else
 			tap_format_histogram(&text, &event->shape, event->buckets);
-			tap_text_repeat(&text, '\n', event->newline);
-		}
 	} while (text.length > text.capacity);
 	out->size += text.length;
 }

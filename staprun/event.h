@@ -24,7 +24,6 @@ struct event {
 
 	struct tap_histogram_shape shape;
 	int64_t buckets[TAP_HISTOGRAM_MAX_BUCKETS];
-	bool newline;
 
 	struct tap_loss loss;
 };

@@ -115,6 +115,10 @@ static void present_event(struct presenter *presenter, struct output *output)
 		flush(presenter);
 		report_text(REPORT_ERROR + (event->kind - TAP_RECORD_ERROR), event->text);
 		break;
+	case TAP_RECORD_SWITCH_FILE:
+		flush(presenter);
+		output_request_switch();
+		break;
 	case TAP_RECORD_LOSS:
 		note_loss(presenter, &event->loss);
 		presenter->writer->write(presenter->state, event, &output->buffer);

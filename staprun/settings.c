@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 unsigned settings_flags(const struct options *options)
 {
@@ -26,6 +27,9 @@ bool settings_apply(int channel, const struct options *options, int target_pid)
 		.namespace_pid = options->namespace_pid,
 		.remote_id = options->remote_id,
 	};
+	const struct tm *now = localtime(&(time_t){ time(NULL) });
+	request.seconds_west = -now->tm_gmtoff;
+	snprintf(request.zone_name, sizeof request.zone_name, "%s", now->tm_zone);
 	snprintf(request.remote_uri, sizeof request.remote_uri, "%s", options->remote_uri);
 	if (!channel_request(channel, TAP_SET_UP, &request))
 		return true;

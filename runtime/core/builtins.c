@@ -30,6 +30,11 @@ void tap_fn_system(struct tap_context *c, const char *command)
 	tap_print_message(c, TAP_RECORD_SYSTEM, command);
 }
 
+void tap_fn_switch_file(struct tap_context *c)
+{
+	tap_print_message(c, TAP_RECORD_SWITCH_FILE, "");
+}
+
 static const char *tap_cut_to_string(struct tap_context *c, char *out, const char *text)
 {
 	if (strscpy(out, text ?: "", tap_string_size) < 0)
@@ -64,12 +69,22 @@ int64_t tap_fn_stp_pid(struct tap_context *c)
 
 int64_t tap_fn_remote_id(struct tap_context *c)
 {
-	return tap_session.remote_id;
+	return tap_session.settings.remote_id;
 }
 
 const char *tap_fn_remote_uri(struct tap_context *c, char *out)
 {
-	return tap_cut_to_string(c, out, tap_session.remote_uri);
+	return tap_cut_to_string(c, out, tap_session.settings.remote_uri);
+}
+
+int64_t tap_fn_tz_gmtoff(struct tap_context *c)
+{
+	return tap_session.settings.seconds_west;
+}
+
+const char *tap_fn_tz_name(struct tap_context *c, char *out)
+{
+	return tap_cut_to_string(c, out, tap_session.settings.zone_name);
 }
 
 const char *tap_fn_module_name(struct tap_context *c, char *out)

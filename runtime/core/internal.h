@@ -23,8 +23,7 @@ struct tap_session {
 	bool is_detached;
 	bool is_abandoned;
 	int target_pid, namespace_pid, staprun_pid;
-	int remote_id;
-	char remote_uri[sizeof_field(struct tap_set_up, remote_uri)];
+	struct tap_set_up settings;
 };
 
 static struct tap_session tap_session;

@@ -216,17 +216,16 @@ void tap_print_text(struct tap_context *c, const char *text, size_t length)
 }
 
 void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
-			 const int64_t *buckets, bool newline)
+			 const int64_t *buckets)
 {
-	const int64_t fields[TAP_HISTOGRAM_FIELDS] = { newline, shape->low, shape->high,
-						       shape->step };
+	const int64_t fields[TAP_HISTOGRAM_FIELDS] = { shape->low, shape->high, shape->step };
 	struct tap_writer *writer = &tap_cpu_of(c)->writer;
 	size_t size = shape->bucket_count * sizeof(*buckets);
 	char *to = tap_add_record(writer, TAP_RECORD_HISTOGRAM, sizeof(fields) + size);
 	struct tap_text nowhere = {};
 
 	tap_format_histogram(&nowhere, shape, buckets);
-	tap_account_print(writer, to, nowhere.unstored_newlines + newline);
+	tap_account_print(writer, to, nowhere.unstored_newlines);
 	if (to) {
 		memcpy(to, fields, sizeof(fields));
 		memcpy(to + sizeof(fields), buckets, size);

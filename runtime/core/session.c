@@ -242,8 +242,9 @@ static int tap_take_settings(struct tap_set_up *request)
 	/* The script runs whether or not its target does. */
 	tap_session.target_pid = target ?: request->target_pid;
 	tap_session.namespace_pid = namespace ?: target ?: current->tgid;
-	tap_session.remote_id = request->remote_id;
-	strscpy(tap_session.remote_uri, request->remote_uri, sizeof(tap_session.remote_uri));
+	request->remote_uri[sizeof(request->remote_uri) - 1] = '\0';
+	request->zone_name[sizeof(request->zone_name) - 1] = '\0';
+	tap_session.settings = *request;
 	tap_session.flags = request->flags;
 	tap_gate.actions = tap_script.limits.max_action;
 	tap_gate.min_stack = tap_script.limits.min_stack_space ?: TAP_DEFAULT_MIN_STACK;

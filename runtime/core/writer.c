@@ -71,7 +71,8 @@ static void tap_count_overwritten(struct tap_loss *total, const struct tap_batch
 			total->lines += loss.lines;
 			total->prints += loss.prints;
 			total->messages += loss.messages;
-		} else if (record->kind >= TAP_RECORD_ERROR && record->kind <= TAP_RECORD_SYSTEM) {
+		} else if (record->kind >= TAP_RECORD_ERROR &&
+			   record->kind <= TAP_RECORD_SWITCH_FILE) {
 			total->messages++;
 		} else if (record->kind != TAP_RECORD_ORIGIN) {
 			total->prints++;

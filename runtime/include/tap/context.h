@@ -83,7 +83,7 @@ void tap_note_truncation(struct tap_context *c);
  */
 void tap_print(struct tap_context *c, unsigned format, const union tap_value *values);
 void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
-			 const int64_t *buckets, bool newline);
+			 const int64_t *buckets);
 
 /* Prints text of any length, for built-ins. */
 void tap_print_text(struct tap_context *c, const char *text, size_t length);

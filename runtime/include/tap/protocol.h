@@ -67,6 +67,8 @@ struct tap_set_up {
 	uint32_t ring_size; /* in bytes, or 0 to let the module choose */
 	int32_t target_pid, namespace_pid; /* as the caller sees them */
 	int32_t remote_id;
+	int32_t seconds_west; /* of UTC */
+	char zone_name[16];
 	char remote_uri[256];
 	char failure[256]; /* out */
 };
@@ -163,16 +165,17 @@ enum tap_record_kind {
 	TAP_RECORD_ORIGIN, /* struct tap_origin */
 	TAP_RECORD_LOSS, /* struct tap_loss */
 	TAP_RECORD_TEXT, /* a string */
-	TAP_RECORD_HISTOGRAM, /* numbers: newline, low, high, step, then the buckets */
-	TAP_RECORD_ERROR, /* this and the next three: a string */
+	TAP_RECORD_HISTOGRAM, /* numbers: low, high, step, then the buckets */
+	TAP_RECORD_ERROR, /* this and the next four: a string */
 	TAP_RECORD_WARNING,
 	TAP_RECORD_NOTE,
 	TAP_RECORD_SYSTEM,
+	TAP_RECORD_SWITCH_FILE,
 	TAP_RECORD_PRINT = 16, /* plus a format's index: the values of its signature */
 };
 
 enum {
-	TAP_HISTOGRAM_FIELDS = 4
+	TAP_HISTOGRAM_FIELDS = 3
 };
 
 struct tap_origin {

@@ -1,0 +1,354 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Finding, creating and deleting the elements of a script's arrays. Each operation is written once,
+// over a key layout, and compiled three times: for one long, for one string, and for any keys.
+// needs: data/string data/stat data/lock
+#include "tap/map.h"
+#include "words.h"
+
+_Static_assert(sizeof(struct tap_entry) == TAP_ENTRY_HEADER_BYTES(sizeof(void *)),
+	       "the translator computes offsets from this size");
+
+// 2^n divided by the golden ratio: multiplying by it spreads every bit into the top ones.
+#define SPREAD ((unsigned long)(0x9e3779b97f4a7c15ull >> (64 - 8 * WORD_BYTES)) | 1)
+#define WORD_BITS (8 * WORD_BYTES)
+
+struct key_layout {
+	unsigned count, strings;
+};
+
+#define ONE_LONG ((struct key_layout){ 1, 0 })
+#define ONE_STRING ((struct key_layout){ 1, 1 })
+#define ANY_KEYS(map) ((struct key_layout){ (map)->key_count, (map)->string_keys })
+
+// One CPU's running total for one entry.
+struct partial {
+	union {
+		struct tap_entry *entry;
+		int64_t alignment;
+	};
+	int64_t value[];
+};
+
+INLINED unsigned long mix(unsigned long hash, unsigned long word)
+{
+	// The rotation brings the well-mixed top bits down to where the next product spreads them.
+	return ((hash << 13 | hash >> (WORD_BITS - 13)) ^ word) * SPREAD;
+}
+
+INLINED unsigned long mix_number(unsigned long hash, uint64_t number)
+{
+	if (WORD_BYTES < sizeof(number))
+		hash = mix(hash, number >> 32);
+	return mix(hash, number);
+}
+
+INLINED unsigned long mix_string(unsigned long hash, const char *string)
+{
+	for (;; string += WORD_BYTES) {
+		unsigned long word = load_word(string), nul = find_nul(word);
+
+		if (nul)
+			return mix(hash, word & through_nul(nul));
+		hash = mix(hash, word);
+	}
+}
+
+INLINED struct tap_entry **bucket_for(struct tap_map *map, struct key_layout layout,
+				      const union tap_value *keys)
+{
+	unsigned long hash = 0;
+
+	for (unsigned i = 0; i < layout.count; i++)
+		hash = layout.strings >> i & 1 ? mix_string(hash, keys[i].string)
+					       : mix_number(hash, keys[i].number);
+	return &map->buckets[hash >> (WORD_BITS - map->hash_bits)];
+}
+
+// Goes by the entry's own copy of its keys: a string such as a task's name can change under us.
+static struct tap_entry **bucket_of(struct tap_map *map, struct tap_entry *entry)
+{
+	union tap_value keys[TAP_MAX_KEYS];
+
+	for (unsigned i = 0; i < map->key_count; i++) {
+		if (map->string_keys >> i & 1)
+			keys[i].string = tap_entry_key(map, entry, i);
+		else
+			keys[i].number = *(int64_t *)tap_entry_key(map, entry, i);
+	}
+	return bucket_for(map, ANY_KEYS(map), keys);
+}
+
+// A stored key is padded with zeros to a whole word.
+INLINED bool is_stored_string(const char *stored, const char *string)
+{
+	for (;; stored += WORD_BYTES, string += WORD_BYTES) {
+		unsigned long word = load_word(string), nul = find_nul(word);
+
+		if (nul)
+			return load_whole_word(stored) == (word & through_nul(nul));
+		if (load_whole_word(stored) != word)
+			return false;
+	}
+}
+
+INLINED bool has_keys(struct tap_map *map, struct tap_entry *entry, struct key_layout layout,
+		      const union tap_value *keys)
+{
+	for (unsigned i = 0; i < layout.count; i++) {
+		const void *stored = tap_entry_key(map, entry, i);
+
+		if (layout.strings >> i & 1 ? !is_stored_string(stored, keys[i].string)
+					    : *(const int64_t *)stored != keys[i].number)
+			return false;
+	}
+	return true;
+}
+
+// Safe beside an adder that creates an entry, which publishes it only once it is complete.
+INLINED struct tap_entry *search(struct tap_map *map, struct tap_entry **bucket,
+				 struct key_layout layout, const union tap_value *keys)
+{
+	struct tap_entry *entry = *(struct tap_entry *volatile *)bucket;
+
+	while (entry && !has_keys(map, entry, layout, keys))
+		entry = entry->chain;
+	return entry;
+}
+
+INLINED void *find(struct tap_map *map, struct key_layout layout, const union tap_value *keys)
+{
+	struct tap_entry *entry = search(map, bucket_for(map, layout, keys), layout, keys);
+
+	return entry ? entry->value : NULL;
+}
+
+// Leaves the entry's own `newer` alone, so that a loop can step off a deleted entry.
+INLINED void release(struct tap_map *map, struct tap_entry **link)
+{
+	struct tap_entry *entry = *link;
+
+	*link = entry->chain;
+	*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
+	*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
+	entry->chain = map->free;
+	map->free = entry;
+	map->count--;
+}
+
+void tap_map_delete_entry(struct tap_map *map, struct tap_entry *entry)
+{
+	struct tap_entry **link = bucket_of(map, entry);
+
+	while (*link != entry)
+		link = &(*link)->chain;
+	release(map, link);
+}
+
+static __attribute__((cold, __noinline__)) bool make_room(struct tap_context *c,
+							  struct tap_map *map)
+{
+	unsigned long long larger = 2ull * map->capacity;
+
+	if (map->wraps) {
+		tap_map_delete_entry(map, map->oldest);
+		return true;
+	}
+	if (map->has_own_size)
+		tap_fail(
+			c,
+			"Array overflow: '%s' is full at its size limit (%u); declare 'global %s[%lld]', or 'global %s%%[%u]' to drop the oldest elements",
+			map->name, map->capacity, map->name, larger, map->name, map->capacity);
+	else
+		tap_fail(
+			c,
+			"Array overflow: '%s' is full at %u elements; use -DMAXMAPENTRIES=%lld, or declare 'global %s[%lld]', or 'global %s%%' to drop the oldest elements",
+			map->name, map->capacity, larger, map->name, larger, map->name);
+	return false;
+}
+
+static void store_string_key(struct tap_context *c, char *stored, const char *key)
+{
+	unsigned length = tap_string_length(tap_string_copy(c, stored, key));
+
+	while (++length % WORD_BYTES)
+		stored[length] = 0;
+}
+
+INLINED struct tap_entry *create(struct tap_context *c, struct tap_map *map,
+				 struct tap_entry **bucket, struct key_layout layout,
+				 const union tap_value *keys)
+{
+	if (map->count == map->capacity && !make_room(c, map))
+		return NULL;
+
+	struct tap_entry *entry = map->free;
+
+	if (entry)
+		map->free = entry->chain;
+	else
+		entry = (void *)(map->entries + (unsigned long)map->used++ * map->entry_bytes);
+	for (unsigned i = 0; i < layout.count; i++) {
+		if (layout.strings >> i & 1)
+			store_string_key(c, tap_entry_key(map, entry, i), keys[i].string);
+		else
+			*(int64_t *)tap_entry_key(map, entry, i) = keys[i].number;
+	}
+	entry->value[0] = 0;
+	if (map->value_kind == TAP_VALUE_STAT)
+		tap_stat_clear((struct tap_stat *)entry->value, map->shape);
+	if (layout.strings)
+		bucket = bucket_of(map, entry);
+	entry->older = map->newest;
+	entry->newer = NULL;
+	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
+	map->newest = entry;
+	map->count++;
+	entry->chain = *bucket;
+	TAP_PUBLISH(*bucket, entry);
+	return entry;
+}
+
+INLINED void *slot(struct tap_context *c, struct tap_map *map, struct key_layout layout,
+		   const union tap_value *keys)
+{
+	struct tap_entry **bucket = bucket_for(map, layout, keys);
+	struct tap_entry *entry = search(map, bucket, layout, keys);
+
+	if (!entry)
+		entry = create(c, map, bucket, layout, keys);
+	return entry ? entry->value : NULL;
+}
+
+INLINED void delete_keys(struct tap_map *map, struct key_layout layout, const union tap_value *keys)
+{
+	for (struct tap_entry **link = bucket_for(map, layout, keys); *link;
+	     link = &(*link)->chain) {
+		if (has_keys(map, *link, layout, keys)) {
+			release(map, link);
+			return;
+		}
+	}
+}
+
+INLINED void add_value(struct tap_map *map, void *total, int64_t value)
+{
+	if (map->value_kind == TAP_VALUE_STAT)
+		tap_stat_add(total, map->shape, value);
+	else
+		*(int64_t *)total += value;
+}
+
+INLINED struct partial *partial_at(struct tap_context *c, struct tap_map *map, unsigned index)
+{
+	return tap_per_cpu(c, map->partials_offset + index * TAP_PARTIAL_BYTES(map->value_bytes));
+}
+
+INLINED struct partial *partial_for(struct tap_context *c, struct tap_map *map,
+				    struct tap_entry *entry)
+{
+	return partial_at(c, map, (unsigned long)entry * SPREAD >> (WORD_BITS - TAP_PARTIAL_BITS));
+}
+
+// The element is new, or this CPU has no total for it. Totals go to the elements that come first,
+// and the other elements are added to in place.
+static bool add_in_turn(struct tap_context *c, struct tap_map *map, struct tap_entry *entry,
+			const union tap_value *keys, int64_t value)
+{
+	if (!tap_lock(c, &map->adders, TAP_LOCK_WRITE)) {
+		tap_fail(c, "another CPU kept '%s' locked for too long; raise -DMAXTRYLOCK",
+			 map->name);
+		return false;
+	}
+
+	void *total = entry ? entry->value : tap_map_slot(c, map, keys);
+
+	if (total) {
+		entry = (struct tap_entry *)total - 1;
+
+		struct partial *partial = partial_for(c, map, entry);
+
+		if (!partial->entry) {
+			partial->entry = entry;
+			map->has_partials = true;
+		}
+		add_value(map, total, value);
+	}
+	tap_unlock(c, &map->adders, TAP_LOCK_WRITE);
+	return total;
+}
+
+INLINED bool add(struct tap_context *c, struct tap_map *map, struct key_layout layout,
+		 const union tap_value *keys, int64_t value)
+{
+	struct tap_entry *entry = search(map, bucket_for(map, layout, keys), layout, keys);
+	struct partial *partial = partial_for(c, map, entry);
+
+	if (TAP_UNLIKELY(!entry || partial->entry != entry))
+		return add_in_turn(c, map, entry, keys, value);
+	add_value(map, partial->value, value);
+	return true;
+}
+
+static void drain(struct tap_map *map, struct partial *partial)
+{
+	if (map->value_kind == TAP_VALUE_STAT) {
+		tap_stat_drain((struct tap_stat *)partial->entry->value,
+			       (struct tap_stat *)partial->value, map->shape);
+	} else {
+		partial->entry->value[0] += partial->value[0];
+		partial->value[0] = 0;
+	}
+	partial->entry = NULL;
+}
+
+void tap_map_collect(struct tap_map *map)
+{
+	for (struct tap_context *c = tap_contexts; c; c = c->next)
+		for (unsigned i = 0; i < TAP_PARTIALS; i++)
+			if (partial_at(c, map, i)->entry)
+				drain(map, partial_at(c, map, i));
+	map->has_partials = false;
+}
+
+void tap_map_init(struct tap_map *map, void *memory)
+{
+	map->buckets = memory;
+	map->entries = (char *)&map->buckets[1ul << map->hash_bits];
+}
+
+// Takes time in proportion to the elements, not to the capacity.
+void tap_map_clear(struct tap_map *map)
+{
+	unsigned long buckets = 1ul << map->hash_bits;
+
+	if (map->count > buckets / 32)
+		__builtin_memset(map->buckets, 0, buckets * sizeof(*map->buckets));
+	else
+		for (struct tap_entry *entry = map->oldest; entry; entry = entry->newer)
+			*bucket_of(map, entry) = NULL;
+	map->oldest = map->newest = map->free = NULL;
+	map->count = map->used = 0;
+}
+
+#define DEFINE_OPERATIONS(suffix, layout, parameter, keys)                                \
+	void *tap_map_find##suffix(struct tap_map *map, parameter)                        \
+	{                                                                                 \
+		return find(map, layout, keys);                                           \
+	}                                                                                 \
+	void *tap_map_slot##suffix(struct tap_context *c, struct tap_map *map, parameter) \
+	{                                                                                 \
+		return slot(c, map, layout, keys);                                        \
+	}                                                                                 \
+	bool tap_map_add##suffix(struct tap_context *c, struct tap_map *map, parameter,   \
+				 int64_t value)                                           \
+	{                                                                                 \
+		return add(c, map, layout, keys, value);                                  \
+	}                                                                                 \
+	void tap_map_delete##suffix(struct tap_map *map, parameter)                       \
+	{                                                                                 \
+		delete_keys(map, layout, keys);                                           \
+	}
+
+DEFINE_OPERATIONS(, ANY_KEYS(map), const union tap_value *keys, keys)
+DEFINE_OPERATIONS(_long, ONE_LONG, int64_t key, &(union tap_value){ .number = key })
+DEFINE_OPERATIONS(_string, ONE_STRING, const char *key, &(union tap_value){ .string = key })

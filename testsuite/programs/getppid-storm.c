@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Two processes that each call getppid 10,000 times, as fast as they can. */
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int main(void)
+{
+	pid_t child = fork();
+
+	for (int i = 0; i < 10000; i++)
+		syscall(SYS_getppid);
+	return child > 0 ? wait(NULL) != child : child < 0;
+}

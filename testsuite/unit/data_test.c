@@ -1,0 +1,399 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The runtime's strings, arithmetic, statistics, arrays and locks, in user space. Threads stand for
+ * CPUs. It is built twice: with the sanitizers, and without, since only then are strings read a
+ * word at a time.
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "tap/arith.h"
+#include "tap/map.h"
+
+enum {
+	STRING_SIZE = 29,
+	CPUS = 3,
+	ADDER_OFFSET = 8,
+	PARTIALS_OFFSET = 16,
+	CPU_BYTES = 64 << 10,
+};
+
+const unsigned tap_string_size = STRING_SIZE;
+const uint32_t tap_lock_patience = 1 << 30;
+struct tap_context *tap_contexts;
+
+static struct tap_context contexts[CPUS];
+static struct tap_context *const c = contexts;
+static int64_t cpu_memory[CPUS][CPU_BYTES / 8];
+static unsigned truncations;
+static char message[256];
+
+void tap_note_truncation(struct tap_context *context)
+{
+	(void)context;
+	truncations++;
+}
+
+void tap_fail(struct tap_context *context, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	context->error = message;
+}
+
+void tap_pause(void)
+{
+	sched_yield();
+}
+
+static int reset(void **state)
+{
+	(void)state;
+	memset(cpu_memory, 0, sizeof(cpu_memory));
+	for (unsigned i = 0; i < CPUS; i++)
+		contexts[i] =
+			(struct tap_context){ .frames = cpu_memory[i],
+					      .actions_left = 1000,
+					      .next = i + 1 < CPUS ? &contexts[i + 1] : NULL };
+	tap_contexts = contexts;
+	truncations = 0;
+	srandom(1);
+	return 0;
+}
+
+/* `keys` has an 'l' or an 's' for each key. */
+static struct tap_map new_map(const char *keys, enum tap_value_kind kind, uint32_t capacity)
+{
+	struct tap_map map = {
+		.name = "a",
+		.capacity = capacity,
+		.value_kind = kind,
+		.value_bytes = kind == TAP_VALUE_STAT ? TAP_STAT_BYTES(0, false) : 8,
+		.partials_offset = PARTIALS_OFFSET,
+		.hash_bits = 64 - __builtin_clzll(capacity),
+	};
+
+	map.entry_bytes = sizeof(struct tap_entry) + map.value_bytes;
+	for (; *keys; keys++) {
+		map.string_keys |= (*keys == 's') << map.key_count;
+		map.key_offsets[map.key_count++] = map.entry_bytes;
+		map.entry_bytes += *keys == 's' ? TAP_STRING_BYTES(STRING_SIZE) : 8;
+	}
+	tap_map_init(&map, calloc(1, (sizeof(void *) << map.hash_bits) +
+					     (size_t)capacity * map.entry_bytes));
+	return map;
+}
+
+static void put(struct tap_map *map, int64_t key, int64_t value)
+{
+	*(int64_t *)tap_map_slot_long(c, map, key) = value;
+}
+
+static int64_t key_of(struct tap_cursor *cursor)
+{
+	return *(int64_t *)tap_entry_key(cursor->map, cursor->entry, 0);
+}
+
+static const char *listed_keys(struct tap_map *map, struct tap_order order, int64_t limit)
+{
+	static char text[64];
+	struct tap_cursor cursor;
+	size_t length = 0;
+
+	tap_cursor_start(c, &cursor, map, 0, order, limit);
+	while (tap_cursor_next(c, &cursor))
+		text[length++] = '0' + key_of(&cursor);
+	text[length] = 0;
+	return text;
+}
+
+static void strings_of_every_length_at_a_page_end(void **state)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	char *pages =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *out = malloc(STRING_SIZE);
+
+	(void)state;
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	for (unsigned length = 0; length < 40; length++) {
+		for (unsigned gap = 0; gap < 9; gap++) {
+			char *string = pages + page - gap - length - 1;
+			bool fits = length < STRING_SIZE;
+
+			memset(pages, 0x81, page);
+			string[length] = 0;
+			truncations = 0;
+			assert_int_equal(tap_string_length(string), length);
+			assert_int_equal(strlen(tap_string_copy(c, out, string)),
+					 fits ? length : STRING_SIZE - 1);
+			assert_int_equal(truncations, !fits);
+			assert_int_equal(tap_string_equal(out, string), fits);
+			assert_int_equal(tap_string_equal(string, out), fits);
+		}
+	}
+	free(out);
+	munmap(pages, 2 * page);
+}
+
+static void joining_may_overlap(void **state)
+{
+	char out[STRING_SIZE];
+
+	(void)state;
+	assert_string_equal(tap_string_join(c, out, "abcde", "fghij"), "abcdefghij");
+	assert_string_equal(tap_string_append(c, out, out), "abcdefghijabcdefghij");
+	assert_int_equal(truncations, 0);
+	assert_string_equal(tap_string_append(c, out, out), "abcdefghijabcdefghijabcdefgh");
+	assert_string_equal(tap_string_append(c, out, "x"), "abcdefghijabcdefghijabcdefgh");
+	assert_int_equal(truncations, 2);
+	assert_true(tap_string_compare("a", "\xe9") < 0);
+	assert_true(tap_string_compare("ab", "a") > 0);
+}
+
+static void division_agrees_with_c(void **state)
+{
+	(void)state;
+	for (int i = 0; i < 100000; i++) {
+		int64_t a = (int64_t)((uint64_t)random() << 33 ^ random()) >> random() % 64;
+		int64_t b = (int64_t)((uint64_t)random() << 33 ^ random()) >> random() % 64;
+
+		if (!b || (a == INT64_MIN && b == -1))
+			continue;
+		assert_int_equal(tap_divide(a, b), a / b);
+		assert_int_equal(tap_remainder(a, b), a % b);
+	}
+	assert_int_equal(tap_divide(INT64_MIN, -1), INT64_MIN);
+	assert_int_equal(tap_remainder(INT64_MIN, -1), 0);
+}
+
+static int bucket_of(struct tap_histogram_shape histogram, int64_t sample)
+{
+	struct tap_stat_shape shape = { .histogram = histogram };
+	struct tap_stat *stat = calloc(1, TAP_STAT_BYTES(histogram.bucket_count, false));
+	int bucket = 0;
+
+	tap_stat_add(stat, &shape, sample);
+	while (!stat->buckets[bucket])
+		bucket++;
+	free(stat);
+	return bucket;
+}
+
+static void samples_fall_in_their_buckets(void **state)
+{
+	struct tap_histogram_shape log = { .bucket_count = 128 };
+	struct tap_histogram_shape linear = {
+		.low = -10, .high = 10, .step = 5, .bucket_count = 7
+	};
+	static const int64_t cases[][3] = {
+		{ INT64_MIN, 0, 0 }, { -11, 60, 0 }, { -10, 60, 1 },	    { -1, 63, 2 },
+		{ 0, 64, 3 },	     { 1, 65, 3 },   { 3, 66, 3 },	    { 4, 67, 3 },
+		{ 14, 68, 5 },	     { 15, 68, 6 },  { INT64_MAX, 127, 6 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		assert_int_equal(bucket_of(log, cases[i][0]), cases[i][1]);
+		assert_int_equal(bucket_of(linear, cases[i][0]), cases[i][2]);
+	}
+}
+
+static void variance_gives_the_documented_figures(void **state)
+{
+	(void)state;
+	for (unsigned shift = 0; shift < 2; shift++) {
+		struct tap_stat_shape shape = { .has_variance = true, .variance_shift = shift };
+		struct tap_stat *stat = calloc(1, TAP_STAT_BYTES(0, true));
+
+		for (int sample = 1; sample <= 5; sample++)
+			tap_stat_add(stat, &shape, sample);
+		assert_int_equal(tap_stat_extract(stat, &shape, TAP_VARIANCE), shift ? 2 : 12);
+		assert_int_equal(tap_stat_extract(stat, &shape, TAP_AVG), 3);
+		free(stat);
+	}
+}
+
+static void random_operations_agree_with_a_table(void **state)
+{
+	static const char *const names[] = {
+		"", "a", "1234567", "12345678", "123456789", "exactly twenty-eight bytes.."
+	};
+	enum {
+		NAMES = 6,
+		NUMBERS = 40
+	};
+	struct tap_map map = new_map("sl", TAP_VALUE_LONG, NAMES * NUMBERS);
+	int64_t model[NAMES][NUMBERS] = { 0 };
+
+	(void)state;
+	for (int step = 0; step < 100000; step++) {
+		int name = random() % NAMES, number = random() % NUMBERS, choice = random() % 1000;
+		union tap_value keys[] = { { .string = names[name] },
+					   { .number = (int64_t)number << 32 } };
+
+		assert_int_equal(tap_long_or_zero(tap_map_find(&map, keys)), model[name][number]);
+		if (choice < 600) {
+			++*(int64_t *)tap_map_slot(c, &map, keys);
+			model[name][number]++;
+		} else if (choice < 980) {
+			tap_map_delete(&map, keys);
+			model[name][number] = 0;
+		} else if (choice < 990) {
+			tap_map_delete_slice(c, &map, keys, 1);
+			assert_false(tap_map_has_slice(c, &map, keys, 1));
+			memset(model[name], 0, sizeof(model[name]));
+		} else {
+			tap_map_clear(&map);
+			memset(model, 0, sizeof(model));
+		}
+	}
+	free(map.buckets);
+}
+
+static void a_full_array_fails_or_wraps(void **state)
+{
+	struct tap_map map = new_map("l", TAP_VALUE_LONG, 3);
+
+	(void)state;
+	for (int key = 1; key <= 3; key++)
+		put(&map, key, key);
+	assert_null(tap_map_slot_long(c, &map, 4));
+	assert_non_null(strstr(c->error, "-DMAXMAPENTRIES=6"));
+	map.wraps = true;
+	put(&map, 1, 0);
+	put(&map, 4, 4);
+	assert_string_equal(listed_keys(&map, (struct tap_order){ 0 }, 9), "234");
+	free(map.buckets);
+}
+
+static void sorting_is_stable_and_nests(void **state)
+{
+	struct tap_map map = new_map("l", TAP_VALUE_LONG, 8);
+	struct tap_order by_value = { -1, TAP_SORT_BY_VALUE, 0 }, by_key = { -1, 0, 0 };
+	struct tap_cursor outer;
+	int64_t order = 0;
+
+	(void)state;
+	for (int key = 1; key <= 6; key++)
+		put(&map, key, key % 3);
+	map.keeps_order = true;
+	assert_string_equal(listed_keys(&map, by_value, 3), "251");
+	assert_string_equal(listed_keys(&map, by_value, -1), "");
+	for (tap_cursor_start(c, &outer, &map, 0, by_value, 99); tap_cursor_next(c, &outer);) {
+		order = order * 10 + key_of(&outer);
+		assert_string_equal(listed_keys(&map, by_key, 4), "6543");
+	}
+	assert_int_equal(order, 251436);
+	map.keeps_order = false;
+	assert_string_equal(listed_keys(&map, by_key, 2), "65");
+	assert_string_equal(listed_keys(&map, by_value, 99), "521463");
+	free(map.buckets);
+}
+
+static void a_million_entries_sort(void **state)
+{
+	enum {
+		COUNT = 1000000
+	};
+	struct tap_map map = new_map("l", TAP_VALUE_LONG, COUNT);
+	struct tap_cursor cursor;
+	int64_t expected = 0;
+
+	(void)state;
+	for (int64_t i = 0; i < COUNT; i++)
+		put(&map, i << 12, i * 7 % COUNT);
+	tap_cursor_start(c, &cursor, &map, 0, (struct tap_order){ 1, TAP_SORT_BY_VALUE, 0 },
+			 INT64_MAX);
+	while (tap_cursor_next(c, &cursor) && cursor.entry->value[0] == expected)
+		expected++;
+	assert_int_equal(expected, COUNT);
+	free(map.buckets);
+}
+
+enum {
+	ROUNDS = 30000,
+	ROUNDS_PER_REPORT = 100,
+};
+
+static struct tap_lock plain_lock, adder_lock = { .adder_offset = ADDER_OFFSET };
+static struct tap_map shared_map;
+static int64_t first, second, reported, torn_reads;
+
+static void report(struct tap_context *cpu)
+{
+	const struct tap_lock_use uses[] = { { &plain_lock, TAP_LOCK_WRITE },
+					     { &adder_lock, TAP_LOCK_WRITE } };
+
+	if (!tap_lock_all(cpu, uses, 2))
+		return;
+	first++;
+	tap_map_collect(&shared_map);
+	for (struct tap_entry *entry = shared_map.oldest; entry; entry = entry->newer)
+		reported += ((struct tap_stat *)entry->value)->sum;
+	tap_map_clear(&shared_map);
+	second++;
+	tap_unlock_all(cpu, uses, 2);
+}
+
+static void *contend(void *cpu)
+{
+	const struct tap_lock_use uses[] = { { &plain_lock, TAP_LOCK_READ },
+					     { &adder_lock, TAP_LOCK_ADD } };
+
+	for (int round = 1; round <= ROUNDS && tap_lock_all(cpu, uses, 2); round++) {
+		if (first != second)
+			__atomic_fetch_add(&torn_reads, 1, __ATOMIC_RELAXED);
+		tap_map_add_long(cpu, &shared_map, round % 50, 2);
+		tap_unlock_all(cpu, uses, 2);
+		if (round % ROUNDS_PER_REPORT == 0)
+			report(cpu);
+	}
+	return NULL;
+}
+
+static void contention_loses_nothing(void **state)
+{
+	pthread_t threads[CPUS];
+
+	(void)state;
+	shared_map = new_map("l", TAP_VALUE_STAT, 50);
+	for (int i = 0; i < CPUS; i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, contend, &contexts[i]), 0);
+	for (int i = 0; i < CPUS; i++)
+		pthread_join(threads[i], NULL);
+	assert_int_equal(reported, 2 * CPUS * ROUNDS);
+	assert_int_equal(first, CPUS * ROUNDS / ROUNDS_PER_REPORT);
+	assert_int_equal(torn_reads, 0);
+	free(shared_map.buckets);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(strings_of_every_length_at_a_page_end, reset),
+		cmocka_unit_test_setup(joining_may_overlap, reset),
+		cmocka_unit_test_setup(division_agrees_with_c, reset),
+		cmocka_unit_test_setup(samples_fall_in_their_buckets, reset),
+		cmocka_unit_test_setup(variance_gives_the_documented_figures, reset),
+		cmocka_unit_test_setup(random_operations_agree_with_a_table, reset),
+		cmocka_unit_test_setup(a_full_array_fails_or_wraps, reset),
+		cmocka_unit_test_setup(sorting_is_stable_and_nests, reset),
+		cmocka_unit_test_setup(a_million_entries_sort, reset),
+		cmocka_unit_test_setup(contention_loses_nothing, reset),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

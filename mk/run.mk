@@ -12,6 +12,7 @@ libtap_a_SOURCES += \
 	translator/run/loader.c translator/run/loader.h \
 	translator/run/local.c \
 	translator/run/qemu.c translator/run/qemu.h \
+	translator/run/remote.c \
 	translator/run/run.h \
 	translator/run/shell.c translator/run/shell.h \
 	translator/run/signals.c translator/run/signals.h \

@@ -4,6 +4,9 @@
 # What the runner and the shell tests share: verdicts, assertions, and the building of test
 # programs and kernel modules. testsuite/run sets the variables that are used here.
 
+# A test that is stopped still runs its EXIT trap.
+trap 'exit 1' HUP INT TERM
+
 fail() {
 	printf '%s\n' "$*"
 	exit 1

@@ -27,7 +27,7 @@ static const struct machine_model models[] = {
 		.cpu = "qemu32,+nx,+smep,+smap,+rdrand",
 		.virtio_bus = "pci",
 		.virtio_module = "virtio_pci",
-		.kernel_arguments = "console=ttyS0 no_timer_check",
+		.kernel_arguments = "console=ttyS0 no_timer_check pti=off",
 		.built_image = "arch/x86/boot/bzImage",
 		.kvm_flags = "vmx svm",
 	},
@@ -51,7 +51,8 @@ static const struct machine_model models[] = {
 		.cpu = "cortex-a72",
 		.virtio_bus = "device",
 		.virtio_module = "virtio_mmio",
-		.kernel_arguments = "console=ttyAMA0",
+		/* KASLR would bring page-table isolation, which is very slow to emulate. */
+		.kernel_arguments = "console=ttyAMA0 kpti=0",
 		.built_image = "arch/arm64/boot/Image",
 	},
 	{
@@ -64,6 +65,8 @@ static const struct machine_model models[] = {
 		.virtio_module = "virtio_pci",
 		.kernel_arguments = "console=hvc0",
 		.built_image = "vmlinux",
+		/* QEMU 7 does not restart an emulated decrementer. */
+		.cannot_resume = true,
 	},
 	{
 		.arch = "s390x",

@@ -15,6 +15,7 @@ struct machine_model {
 	const char *kernel_arguments;
 	const char *built_image; /* where kbuild leaves the kernel that boots */
 	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
+	bool cannot_resume; /* from a saved state */
 };
 
 /* NULL if there is none. */

@@ -150,7 +150,8 @@ static bool configure(struct guest *guest, const string_vec *directories, struct
 	       initramfs_build(diag, model, &guest->files, &config->initramfs, identity);
 }
 
-/* NULL if the guest has devices that we do not know, or boots fast anyway. */
+/* NULL if the guest is not to be saved: it has devices that we do not know, or boots fast anyway.
+ */
 static const char *snapshot_key(const struct guest *guest, const struct buffer *identity)
 {
 	const struct qemu_config *config = &guest->config;
@@ -158,7 +159,7 @@ static const char *snapshot_key(const struct guest *guest, const struct buffer *
 	string_vec arguments = qemu_machine_arguments(arena, config);
 	struct digest digest;
 
-	if (config->extra_arguments.count || config->use_kvm)
+	if (config->extra_arguments.count || config->use_kvm || config->model->cannot_resume)
 		return NULL;
 	digest_start(&digest);
 	digest_add_text(&digest, "saved guest, format 1");

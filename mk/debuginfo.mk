@@ -1,2 +1,45 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # ELF, DWARF and BTF, and the user-space providers.
+
+libtap_a_SOURCES += \
+	translator/debuginfo/btf_types.c \
+	translator/debuginfo/convention.c \
+	translator/debuginfo/ctype.c \
+	translator/debuginfo/ctype.h \
+	translator/debuginfo/debug_file.c \
+	translator/debuginfo/decompress.c \
+	translator/debuginfo/decompress.h \
+	translator/debuginfo/die.c \
+	translator/debuginfo/dwarf_file.c \
+	translator/debuginfo/dwarf_file.h \
+	translator/debuginfo/dwarf_types.c \
+	translator/debuginfo/elf_file.c \
+	translator/debuginfo/elf_file.h \
+	translator/debuginfo/expression.c \
+	translator/debuginfo/expression.h \
+	translator/debuginfo/functions.c \
+	translator/debuginfo/globals.c \
+	translator/debuginfo/header_types.c \
+	translator/debuginfo/image.c \
+	translator/debuginfo/image.h \
+	translator/debuginfo/image_state.h \
+	translator/debuginfo/kernel_image.c \
+	translator/debuginfo/labels.c \
+	translator/debuginfo/locations.c \
+	translator/debuginfo/locations.h \
+	translator/debuginfo/name_index.c \
+	translator/debuginfo/name_index.h \
+	translator/debuginfo/place.c \
+	translator/debuginfo/points.h \
+	translator/debuginfo/relocate.c \
+	translator/debuginfo/relocate.h \
+	translator/debuginfo/scope.c \
+	translator/debuginfo/scope.h \
+	translator/debuginfo/statements.c \
+	translator/debuginfo/symbols.c \
+	translator/debuginfo/symbols.h \
+	translator/debuginfo/tracepoints.c \
+	translator/debuginfo/type_search.c \
+	translator/debuginfo/types.h \
+	translator/target/arch_elf.c \
+	translator/target/arch_elf.h

@@ -43,6 +43,9 @@ struct ctype_enumerator {
 typedef VEC(struct ctype_member) ctype_member_vec;
 typedef VEC(struct ctype_enumerator) ctype_enumerator_vec;
 
+/* For a value whose width is all that is known. */
+const struct ctype *ctype_integer(struct arena *arena, unsigned size, bool is_signed, bool is_user);
+
 /* As -L shows it: "struct file*", "size_t", "char const*". */
 const char *ctype_spelling(const struct ctype *type);
 

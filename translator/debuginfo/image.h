@@ -58,6 +58,25 @@ typedef VEC(struct symbol) symbol_vec;
 /* Symbols that match a pattern. Never ARM's mapping symbols. */
 symbol_vec image_symbols(struct image *image, const char *pattern);
 
+/* The function that holds an address, or NULL. */
+const struct symbol *image_symbol_at(struct image *image, struct image_address address);
+
+/* A C++ or Rust symbol as its source spells it, without parameters; any other, unchanged. */
+const char *symbol_demangle(struct arena *arena, const char *name);
+
+/* From `address` up to the next row's, the code is of this line. `file` is NULL in a gap. */
+struct line_row {
+	struct image_address address;
+	const char *file;
+	unsigned line;
+};
+
+typedef VEC(struct line_row) line_row_vec;
+
+/* The whole line table, in order within each unit; empty without DWARF. Equal files are one
+ * pointer. */
+line_row_vec image_lines(struct image *image);
+
 /* A place where a probe can go. */
 struct code_point {
 	struct image *image;
@@ -71,6 +90,7 @@ struct code_point {
 	bool is_inlined;
 	bool is_clone; /* .isra, .constprop or .part: arguments may have moved */
 	bool is_exported; /* external linkage */
+	const struct code_point *caller; /* of a point from code_point_callees() */
 	struct dwarf_scope *scope; /* debuginfo's own */
 };
 
@@ -83,6 +103,7 @@ struct code_query {
 	const char *lines; /* with its lead: ":12", ":12-20,25", ":*", "+3"; or NULL */
 	bool skip_inlined; /* .call and .return: spares the whole-image index */
 	bool nearest;
+	bool symbols_only; /* as if there were no DWARF */
 };
 
 /*
@@ -96,6 +117,8 @@ code_point_vec image_statements(struct image *image, struct diag *diag,
 				const struct code_query *query);
 code_point_vec code_point_labels(const struct code_point *function, const char *pattern);
 code_point_vec code_point_callees(const struct code_point *function, const char *pattern);
+/* Moves an unoptimised function's entry to where its parameters can be read, if it must. */
+void code_point_skip_prologue(struct code_point *function);
 bool image_point_at(struct image *image, struct image_address address, struct code_point *point);
 
 /*

@@ -39,6 +39,10 @@ struct frame {
 	struct node *(*address)(const struct frame *frame, struct image *image,
 				struct image_address address);
 	void *data;
+
+	/* An offset into an image's thread-local storage. The hook, or its answer, may be NULL. */
+	struct node *(*thread_address)(const struct frame *frame, struct image *image,
+				       uint64_t offset);
 };
 
 /* A guarded read of `size` bytes, at most 8: a call of tap_load(). */

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Finds the file that holds an image's DWARF: by build-id, path, debuglink or debuginfod. */
+#include <dlfcn.h>
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "common/buffer.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "debuginfo/image_state.h"
+
+struct elf_file *debug_file_try(struct image_state *image, const char *path, const char *build_id)
+{
+	struct diag held = { .arena = image->arena };
+
+	if (!string_vec_contains(&image->searched, path))
+		VEC_PUSH(image->arena, &image->searched, path);
+	if (!file_exists(path))
+		return NULL;
+
+	struct elf_file *file = elf_file_open(&held, path);
+
+	if (file && build_id && file->build_id && !text_equal(build_id, file->build_id)) {
+		diag_error(&held, NULL, "ignoring %s: its build-id is %s, but that of %s is %s",
+			   path, file->build_id, image->image.path ?: "the running kernel",
+			   build_id);
+		file = NULL;
+	}
+	debuginfo_warn_of(image->debuginfo, &held);
+	return file;
+}
+
+static struct elf_file *try_dwarf(struct image_state *image, const char *path, const char *build_id)
+{
+	struct elf_file *file = debug_file_try(image, path, build_id);
+
+	return file && elf_file_has_dwarf(file) ? file : NULL;
+}
+
+/* libdebuginfod brings in some thirty libraries, so it is loaded only when a server is named. */
+static const char *ask_debuginfod(struct image_state *image, const char *build_id)
+{
+	const char *servers = getenv("DEBUGINFOD_URLS");
+
+	if (!servers || !*servers)
+		return NULL;
+
+	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
+
+	if (!library) {
+		diag_warning(image->debuginfo->log, NULL,
+			     "DEBUGINFOD_URLS is ignored: install the package libdebuginfod1");
+		return NULL;
+	}
+
+	void *(*begin)(void) = dlsym(library, "debuginfod_begin");
+	void (*end)(void *) = dlsym(library, "debuginfod_end");
+	int (*find)(void *, const char *, int, char **) =
+		dlsym(library, "debuginfod_find_debuginfo");
+	void *client = begin && end && find ? begin() : NULL;
+	char *path = NULL;
+
+	if (!client)
+		return NULL;
+	diag_verbose(image->debuginfo->log, 1, "asking %s for the debuginfo of %s", servers,
+		     image->image.name);
+	VEC_PUSH(image->arena, &image->searched, servers);
+	int descriptor = find(client, build_id, 0, &path);
+
+	end(client);
+	if (descriptor < 0)
+		return NULL;
+	close(descriptor);
+	arena_on_free(image->arena, free, path);
+	return path;
+}
+
+static struct elf_file *try_id_directories(struct image_state *image, const char *build_id)
+{
+	const char *roots[] = { image->debuginfo->target->sysroot, "" };
+	struct elf_file *file = NULL;
+
+	for (size_t i = 0; build_id && strlen(build_id) > 2 && !file && i < ARRAY_LENGTH(roots);
+	     i++) {
+		const char *path =
+			arena_printf(image->arena, "%s/usr/lib/debug/.build-id/%.2s/%s.debug",
+				     roots[i], build_id, build_id + 2);
+
+		file = try_dwarf(image, path, build_id);
+	}
+	return file;
+}
+
+static struct elf_file *try_debuginfod(struct image_state *image, const char *build_id)
+{
+	const char *path = build_id ? ask_debuginfod(image, build_id) : NULL;
+
+	return path ? try_dwarf(image, path, build_id) : NULL;
+}
+
+struct elf_file *debug_file_by_id(struct image_state *image, const char *build_id)
+{
+	return try_id_directories(image, build_id) ?: try_debuginfod(image, build_id);
+}
+
+/* Where the target keeps the file, without any compression's ending. */
+static const char *installed_path(struct image_state *image)
+{
+	const char *root = image->debuginfo->target->sysroot, *path = image->file->path;
+	const char *ending = strstr(path_base(path), ".ko.");
+
+	if (image->image.kind == IMAGE_USER)
+		return image->image.name;
+	if (ending)
+		path = arena_strndup(image->arena, path, (size_t)(ending - path) + strlen(".ko"));
+	return text_starts_with(path, root) ? path + strlen(root) : path;
+}
+
+static struct elf_file *try_paths(struct image_state *image)
+{
+	struct arena *arena = image->arena;
+	const char *root = image->debuginfo->target->sysroot, *path = installed_path(image);
+	struct elf_file *file = NULL;
+
+	/* Without a build-id nothing would tell a stale file from the right one. */
+	if (!image->image.build_id)
+		return NULL;
+
+	const char *candidates[] = {
+		arena_printf(arena, "%s.debug", image->file->path),
+		arena_printf(arena, "%s/usr/lib/debug%s", root, path),
+		arena_printf(arena, "%s/usr/lib/debug%s.debug", root, path),
+	};
+	size_t count = path[0] == '/' ? ARRAY_LENGTH(candidates) : 1;
+
+	for (size_t i = 0; !file && i < count; i++)
+		file = try_dwarf(image, candidates[i], image->image.build_id);
+	return file;
+}
+
+static struct elf_file *try_debuglink(struct image_state *image)
+{
+	struct arena *arena = image->arena;
+	GElf_Word checksum;
+	const char *name = dwelf_elf_gnu_debuglink(image->file->elf, &checksum);
+
+	if (!name)
+		return NULL;
+
+	const char *directory = path_directory(arena, image->file->path);
+	const char *candidates[] = {
+		path_join(arena, directory, name),
+		arena_printf(arena, "%s/.debug/%s", directory, name),
+		arena_printf(arena, "%s/usr/lib/debug%s/%s", image->debuginfo->target->sysroot,
+			     path_directory(arena, installed_path(image)), name),
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(candidates); i++) {
+		struct elf_file *file = try_dwarf(image, candidates[i], image->image.build_id);
+
+		if (file && ((file->build_id && image->image.build_id) ||
+			     crc32_z(0, (const Bytef *)file->bytes, file->size) == checksum))
+			return file;
+	}
+	return NULL;
+}
+
+static struct elf_file *search(struct image_state *image)
+{
+	const char *build_id = image->image.build_id;
+	struct elf_file *file = image->file;
+
+	if (!file)
+		return debug_file_by_id(image, build_id);
+	if (elf_file_has_dwarf(file))
+		return file;
+	file = try_id_directories(image, build_id);
+	file = file ?: try_debuglink(image);
+	file = file ?: try_paths(image);
+	return file ?: try_debuginfod(image, build_id);
+}
+
+static bool is_ignored(const struct image_state *image)
+{
+	return image->debuginfo->ignore_kernel_dwarf && image->image.kind != IMAGE_USER;
+}
+
+struct elf_file *image_debug_file(struct image_state *image)
+{
+	if (!image->sought_debug_file && !is_ignored(image))
+		image->debug_file = search(image);
+	image->sought_debug_file = true;
+	return image->debug_file;
+}
+
+const char *image_dwarf_advice(struct image *public)
+{
+	struct image_state *image = image_state(public);
+	const struct target *target = image->debuginfo->target;
+	struct buffer advice = { .arena = image->arena };
+
+	if (is_ignored(image))
+		return "--no-dwarf is in effect";
+	if (image_debug_file(image))
+		return arena_printf(image->arena, "the DWARF is in %s", image->debug_file->path);
+	if (public->kind == IMAGE_USER)
+		buffer_printf(&advice, "build %s with -g, or install its debug package",
+			      public->name);
+	else
+		buffer_printf(
+			&advice,
+			"install the kernel's debug package (on Debian, linux-image-%s-dbg; for --vm, run tap-prep --debuginfo)",
+			target->release);
+	if (image->searched.count)
+		buffer_printf(&advice, "; looked for DWARF in %s",
+			      text_join(image->arena, &image->searched, ", "));
+	return buffer_text(&advice);
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * An image's DWARF, and small questions about its entries. A `pc` is an address as the DWARF gives
+ * it; in a module, that is within a layout that exists only here.
+ */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "debuginfo/image_state.h"
+
+struct placed_section {
+	const char *name;
+	Dwarf_Addr start, size;
+	bool is_code;
+};
+
+struct unit_range {
+	Dwarf_Addr start, end;
+	Dwarf_Off unit;
+};
+
+struct dwarf_file {
+	struct image_state *image;
+	struct arena *arena;
+	struct elf_file *file;
+	Dwarf *dwarf;
+	Dwarf *shared; /* what dwz moved to another file, or NULL */
+	VEC(struct placed_section) sections;
+	Dwarf_Off units_seen_up_to;
+	VEC(struct unit_range) unit_ranges; /* only if .debug_aranges will not do */
+	bool read_unit_ranges;
+	Dwarf_CFI *eh_frame;
+	struct name_index *indexes[2];
+	struct map unit_definitions; /* by unit: where its functions start in the source */
+	struct map paths; /* each source path once */
+	struct map types; /* by DIE */
+	struct map unit_paths; /* by the line table's own string */
+};
+
+/* Where a code point is. */
+struct dwarf_scope {
+	Dwarf_Die function; /* a subprogram, or an inlined copy of one */
+	Dwarf_Die frame; /* the subprogram whose code this is */
+	Dwarf_Addr pc;
+};
+
+/* NULL if the image has none. */
+struct dwarf_file *image_dwarf(struct image_state *image);
+
+/* False for code or data that the linker threw away. */
+bool dwarf_file_address(const struct dwarf_file *file, Dwarf_Addr pc,
+			struct image_address *address);
+bool dwarf_file_pc(const struct dwarf_file *file, struct image_address address, Dwarf_Addr *pc);
+bool dwarf_file_is_code(const struct dwarf_file *file, Dwarf_Addr pc);
+
+/* The offset of the compilation unit that covers `pc`. */
+bool dwarf_file_unit_at(struct dwarf_file *file, Dwarf_Addr pc, Dwarf_Off *unit);
+bool dwarf_file_die(struct dwarf_file *file, Dwarf_Off offset, Dwarf_Die *die);
+
+/* The unwinding rules at `pc`, to be freed; NULL if there are none. */
+Dwarf_Frame *dwarf_file_frame(struct dwarf_file *file, Dwarf_Addr pc);
+
+#define DIE_EACH_CHILD(child, parent)                                                           \
+	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) == 0 ? &child : NULL; \
+	     child##_more; child##_more = dwarf_siblingof(&child, &child) == 0 ? &child : NULL)
+
+/* Deeper than any compiler nests its entries; bounds recursion in a damaged file. */
+enum {
+	DIE_MAX_DEPTH = 200
+};
+
+/* These look through abstract origins and specifications. */
+bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+
+/* The source file that a DW_AT_decl_file names, as the line table spells it; or NULL. */
+const char *die_file(Dwarf_Die *die);
+
+/* The same with the compilation's directory before it, and without "./". */
+const char *dwarf_file_path(struct dwarf_file *file, Dwarf_Die *die, const char *name);
+const char *source_path(struct arena *arena, Dwarf_Die *die, const char *name);
+bool source_path_matches(const char *pattern, const char *path);
+
+/* Where a function, or an inlined copy, starts. False if it has no code. */
+bool die_entry(Dwarf_Die *die, Dwarf_Addr *pc);
+
+/* The entry that a concrete one is an instance of; itself if there is none. */
+Dwarf_Die die_origin(Dwarf_Die *die);
+
+/* Namespaces and classes, whose children count as being at the top level. */
+bool die_is_container(Dwarf_Die *die, int tag);
+
+/* Visits the top level of a unit, and of those that it imports, until `visit` returns true. */
+bool unit_search(Dwarf_Die *unit, bool (*visit)(Dwarf_Die *die, void *data), void *data);

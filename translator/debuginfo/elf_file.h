@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* An ELF file, mapped or decompressed, and checked to be whole. */
+#pragma once
+
+#include <gelf.h>
+
+#include "diag/diag.h"
+
+struct elf_file {
+	const char *path;
+	char *bytes; /* a private copy: writing changes nothing on disk */
+	size_t size;
+	bool is_mapped;
+	Elf *elf;
+	GElf_Ehdr header;
+	const char *build_id; /* hexadecimal, or NULL */
+};
+
+/* Reads .xz, .gz and .zst too. Reports what is wrong with the file and returns NULL. */
+struct elf_file *elf_file_open(struct diag *diag, const char *path);
+
+/* These return NULL if there is no such section. `header` may be NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
+Elf_Scn *elf_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header);
+const Elf_Data *elf_section_contents(Elf *elf, const char *name);
+
+/* "" if it has none. */
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
+
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+/* Gives back the pages that reading has touched, so that a sweep does not hold them all. */
+void elf_file_release_pages(const struct elf_file *file, const void *start, size_t length);

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each architecture's ELF files and user-space frames look like. */
+#pragma once
+
+#include "target/arch.h"
+
+struct arch_elf {
+	const char *arch;
+
+	/* By DWARF number: the assembler's names for each general register, between spaces. */
+	const char *const *register_names;
+	unsigned register_count;
+	int frame_pointer;
+	int link_register; /* -1 where a call pushes its return address */
+
+	bool has_thumb; /* an odd function address stands for Thumb code */
+	bool has_mapping_symbols; /* $a, $t, $x and $d mark kinds of code and name nothing */
+	bool has_local_entries; /* st_other tells where callers in the same file enter */
+
+	bool small_structs_by_reference; /* a struct of two words is not passed in two registers */
+	bool returns_structs_in_memory; /* however small they are */
+
+	unsigned plt_header_size, plt_entry_size; /* 0 if calls do not pass through .plt */
+
+	/* The other architecture whose programs this kernel's uprobes work in, or NULL. */
+	const char *probeable_guest;
+};
+
+const struct arch_elf *arch_elf(const struct arch *arch);
+
+/* The DWARF number of the register that the assembler calls `name`, or -1. */
+int arch_register_named(const struct arch *arch, const char *name, size_t length);

@@ -52,3 +52,5 @@ testsuite_unit_cache_test_LDADD = $(UNIT_TEST_LIBS)
 testsuite_unit_target_test_LDADD = $(UNIT_TEST_LIBS)
 testsuite_unit_units_test_LDADD = $(UNIT_TEST_LIBS)
 endif
+
+include mk/packaging.mk

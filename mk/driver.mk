@@ -1,2 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The tap program.
+
+bin_PROGRAMS += tap
+tap_SOURCES = \
+	translator/driver/driver.h \
+	translator/driver/installation.c \
+	translator/driver/main.c \
+	translator/driver/option_table.c \
+	translator/driver/option_table.h \
+	translator/driver/options.c \
+	translator/driver/options.h \
+	translator/driver/pipeline.c \
+	translator/driver/report.c \
+	translator/driver/sources.c \
+	translator/driver/targets.c
+tap_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGDATADIR='"$(pkgdatadir)"'
+
+# By this link, tap finds its runtime and tapsets when it runs from the build tree.
+BUILT_SOURCES += .source-tree
+CLEANFILES += .source-tree
+.source-tree:
+	$(AM_V_GEN)ln -sfn '$(srcdir)' $@

@@ -96,7 +96,7 @@ static bool mark_alias_variable(struct node **slot, UNUSED void *data)
 	return true;
 }
 
-static bool changes_value_of(const struct node *node, const void *variable)
+static bool assigns(const struct node *node, const void *variable)
 {
 	const struct node *target = written_by(node);
 
@@ -111,8 +111,13 @@ static bool changes_value_of(const struct node *node, const void *variable)
 	} else if (node->kind == NODE_ELEMENT && variable_of(node) == variable) {
 		return true;
 	}
-	/* A write to the probed program's own variables may change any of them. */
-	return target && (!variable_of(target) || variable_of(target) == variable);
+	return target && variable_of(target) == variable;
+}
+
+/* A write to one of the probed program's own variables may change any ready local. */
+static bool changes_value_of(const struct node *node, const void *variable)
+{
+	return assigns(node, variable) || (written_by(node) && !variable_of(written_by(node)));
 }
 
 struct substitution {
@@ -176,8 +181,11 @@ static void add_ready_locals(struct elaboration *work, struct routine *routine)
 		struct variable *variable = routine->names.entries.items[i].value;
 
 		VEC_EACH(local, &ready) {
-			if (text_equal(local->name, variable->name) &&
-			    !variable->facts->is_aggregate)
+			if (!text_equal(local->name, variable->name) ||
+			    variable->facts->is_aggregate)
+				continue;
+			if (!local->yields || (variable->storage == STORAGE_LOCAL &&
+					       !node_contains(routine->body, assigns, variable)))
 				add_ready_local(work, routine, variable);
 		}
 	}

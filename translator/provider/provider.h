@@ -56,6 +56,7 @@ struct lookup {
 struct ready_local {
 	const char *name;
 	enum value_type type;
+	bool yields; /* to a global of that name, or to a local that the handler assigns */
 };
 
 typedef VEC(struct ready_local) ready_local_vec;

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One invocation of tap, and its work for each target. */
+#pragma once
+
+#include "driver/options.h"
+#include "elaborate/elaborate.h"
+
+struct invocation {
+	struct diag *diag;
+	struct options options;
+	struct installation installation;
+	const struct cache *cache;
+	VEC(const struct source *) sources; /* read once, and parsed for each target */
+	const bool *arguments_used;
+};
+
+/* installation.c */
+bool installation_find(struct diag *diag, struct installation *installation);
+
+/* sources.c */
+bool read_sources(struct invocation *invocation);
+/* Pass 1. Fills `request` for pass 2. */
+bool parse_sources(struct invocation *invocation, const struct target *target,
+		   struct elaborate_request *request);
+
+/* pipeline.c: passes 1 to 4, or up to the one asked for. `module` is set by pass 4. */
+bool compile(struct invocation *invocation, const struct target *target, const char **module);
+
+double milliseconds_now(void);
+
+/* report.c: what -p2, -l, -L and the --dump options print. */
+void print_program(struct arena *arena, const struct program *program);
+bool print_listing(const struct elaborate_request *request, bool variables);
+void print_library(const struct elaborate_request *request, enum library_kind kind);
+void print_lines(const string_vec *lines);
+
+/* targets.c: does what was asked on every target. The exit status. */
+int serve_targets(struct invocation *invocation);

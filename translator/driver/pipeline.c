@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Passes 1 to 4 for one target: parse, elaborate, translate, compile. */
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "build/build.h"
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "driver/driver.h"
+#include "emit/emit.h"
+
+/* What each pass leaves for the next. */
+struct compilation {
+	struct invocation *invocation;
+	const struct target *target;
+	struct elaborate_request parsed;
+	struct program *program;
+	struct emitted emitted;
+	const char *module;
+	const char *summary; /* of the last pass, for -v */
+};
+
+static bool parse_pass(struct compilation *work)
+{
+	struct buffer text = { .arena = work->target->arena };
+
+	if (!parse_sources(work->invocation, work->target, &work->parsed))
+		return false;
+	work->summary = arena_printf(text.arena, "parsed for %s on %s", work->target->release,
+				     work->target->arch->name);
+	if (work->invocation->options.last_pass == PASS_PARSE) {
+		VEC_EACH(script, &work->parsed.scripts)
+			script_print(&text, *script);
+		fputs(buffer_text(&text), stdout);
+	}
+	return true;
+}
+
+static void check_settings(const struct compilation *work)
+{
+	struct diag *diag = work->invocation->diag;
+	string_vec names = { 0 };
+
+	VEC_EACH(global, &work->program->globals) {
+		if (!(*global)->key_count && (*global)->type != TYPE_STATS)
+			VEC_PUSH(diag->arena, &names, (*global)->name);
+	}
+	VEC_EACH(setting, &work->invocation->options.settings) {
+		const char *name = arena_strndup(diag->arena, *setting, strcspn(*setting, "="));
+
+		if (string_vec_contains(&names, name))
+			continue;
+		diag_error(diag, NULL,
+			   "-G sets '%s', but the script uses no such global number or string",
+			   name);
+		diag_suggest(diag, name, &names);
+	}
+}
+
+static bool elaborate_pass(struct compilation *work)
+{
+	const struct options *options = &work->invocation->options;
+	struct diag *diag = work->invocation->diag;
+	const struct program *program = work->program = elaborate(&work->parsed);
+
+	if (!program)
+		return false;
+	for (size_t i = 0; i < options->arguments.count; i++) {
+		if (!work->invocation->arguments_used[i])
+			diag_warning(
+				diag, NULL,
+				"the script does not use its argument '%s'; it would be $%zu or @%zu",
+				options->arguments.items[i], i + 1, i + 1);
+	}
+	check_settings(work);
+	work->summary = arena_printf(
+		diag->arena, "elaborated %zu probes, %zu functions and %zu globals",
+		program->sites.count, program->functions.count, program->globals.count);
+	if (options->last_pass == PASS_ELABORATE)
+		print_program(diag->arena, program);
+	return true;
+}
+
+static bool translate_pass(struct compilation *work)
+{
+	const struct options *options = &work->invocation->options;
+	const struct emit_options emitting = {
+		.target = work->target,
+		.script_name = work->invocation->sources.items[0]->name,
+		.defines = options->defines,
+		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,
+		.guru = options->guru,
+		.timing = options->timing,
+		.suppress_handler_errors = options->suppress_handler_errors,
+		.suppress_time_limits = options->suppress_time_limits,
+	};
+
+	if (!emit_program(work->invocation->diag, &emitting, work->program, &work->emitted))
+		return false;
+	work->summary = arena_printf(work->target->arena, "translated to %zu bytes of C",
+				     strlen(work->emitted.script_c));
+	if (options->last_pass == PASS_TRANSLATE)
+		printf("%s%s", work->emitted.script_c,
+		       work->emitted.embedded_c ? work->emitted.embedded_c : "");
+	return true;
+}
+
+static const char *build_directory(const struct invocation *invocation)
+{
+	struct diag *diag = invocation->diag;
+	const char *temporary = getenv("TMPDIR");
+
+	if (!invocation->options.keep_directory)
+		return cache_scratch(diag, invocation->cache);
+	char *directory = arena_printf(diag->arena, "%s/tap-XXXXXX",
+				       temporary && *temporary ? temporary : "/tmp");
+
+	if (!mkdtemp(directory)) {
+		diag_error(diag, NULL, "cannot create %s: %s; set TMPDIR to a writable directory",
+			   directory, strerror(errno));
+		return NULL;
+	}
+	fprintf(diag->stream, "Keeping temporary directory \"%s\"\n", directory);
+	return directory;
+}
+
+/* From the C alone, so that the same script finds its module in the cache. */
+static const char *default_module_name(struct arena *arena, const struct emitted *emitted)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add_text(&digest, emitted->script_c);
+	digest_add_text(&digest, emitted->embedded_c);
+	return arena_printf(arena, "tap_%.12s", digest_finish(&digest, arena));
+}
+
+/* A module that the user asked for must outlive the temporary directory. */
+static bool keep_module(struct compilation *work, const char *name)
+{
+	const struct invocation *invocation = work->invocation;
+	struct diag *diag = invocation->diag;
+	const char *path = arena_printf(diag->arena, "%s.ko", name);
+
+	if (!invocation->options.module_name) {
+		const char *directory =
+			cache_directory(diag, invocation->cache, "named", work->target->identity);
+
+		if (!directory)
+			return false;
+		path = path_join(diag->arena, directory, path);
+	}
+	if (!file_copy(diag->arena, work->module, path))
+		return diag_error(diag, NULL, "cannot write %s: %s", path, strerror(errno));
+	if (invocation->options.last_pass == PASS_COMPILE)
+		puts(path);
+	return true;
+}
+
+static bool compile_pass(struct compilation *work)
+{
+	const struct options *options = &work->invocation->options;
+	struct diag *diag = work->invocation->diag;
+	const struct build_request request = {
+		.module_name = options->module_name
+				       ? options->module_name
+				       : default_module_name(diag->arena, &work->emitted),
+		.script_c = work->emitted.script_c,
+		.embedded_c = work->emitted.embedded_c,
+		.units = work->emitted.units,
+		.defines = options->defines,
+		.directory = build_directory(work->invocation),
+		.sign_key = options->sign_key,
+		.sign_certificate = options->sign_certificate,
+		.use_kbuild = options->use_kbuild,
+		.ignore_cached_module = options->ignore_cached_module || options->keep_directory,
+	};
+
+	work->module = request.directory ? build_module(diag, work->target, &request) : NULL;
+	if (!work->module)
+		return false;
+	work->summary = arena_printf(diag->arena, "compiled %s.ko", request.module_name);
+	return (!options->module_name && options->last_pass == PASS_RUN) ||
+	       keep_module(work, request.module_name);
+}
+
+double milliseconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+bool compile(struct invocation *invocation, const struct target *target, const char **module)
+{
+	static bool (*const passes[])(struct compilation *) = {
+		[PASS_PARSE] = parse_pass,
+		[PASS_ELABORATE] = elaborate_pass,
+		[PASS_TRANSLATE] = translate_pass,
+		[PASS_COMPILE] = compile_pass,
+	};
+	struct compilation work = { .invocation = invocation, .target = target };
+	struct diag *diag = invocation->diag;
+	unsigned earlier_errors = diag->error_count;
+
+	for (unsigned pass = PASS_PARSE;
+	     pass <= invocation->options.last_pass && pass <= PASS_COMPILE; pass++) {
+		double start = milliseconds_now();
+
+		diag->verbosity = (int)invocation->options.verbosity[pass];
+		if (!passes[pass](&work) || diag->error_count > earlier_errors)
+			return false;
+		diag_verbose(diag, 1, "Pass %u: %s in %.0f ms.", pass, work.summary,
+			     milliseconds_now() - start);
+	}
+	*module = work.module;
+	return true;
+}

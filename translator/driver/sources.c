@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The user's scripts: where they come from, and pass 1. */
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "common/text.h"
+#include "driver/driver.h"
+
+static const char *example_path(const struct invocation *invocation, const char *name)
+{
+	struct diag *diag = invocation->diag;
+	const char *directory = path_join(diag->arena, invocation->installation.data, "examples");
+	const char *path = arena_printf(diag->arena, "%s/%s%s", directory, name,
+					text_ends_with(name, ".stp") ? "" : ".stp");
+	string_vec names = directory_list(diag->arena, directory);
+
+	if (file_exists(path))
+		return path;
+	diag_error(diag, NULL, "there is no example '%s'; choose from: %s", name,
+		   text_join(diag->arena, &names, " "));
+	return NULL;
+}
+
+static void add_text(struct invocation *invocation, const char *name, const char *text)
+{
+	VEC_PUSH(invocation->diag->arena, &invocation->sources,
+		 source_from_text(invocation->diag->arena, name, text));
+}
+
+bool read_sources(struct invocation *invocation)
+{
+	const struct options *options = &invocation->options;
+	const char *listed = options->list_points ? options->list_points : options->list_variables;
+	struct arena *arena = invocation->diag->arena;
+
+	if (listed) {
+		add_text(invocation, "<input>", arena_printf(arena, "probe %s {}", listed));
+	} else if (options->script_text) {
+		add_text(invocation, "<input>", options->script_text);
+	} else if (options->script_path) {
+		const char *path = options->is_example
+					   ? example_path(invocation, options->script_path)
+					   : options->script_path;
+		const struct source *source = path ? source_read(invocation->diag, path) : NULL;
+
+		if (!source)
+			return false;
+		VEC_PUSH(arena, &invocation->sources, source);
+	}
+	for (size_t i = 0; i < options->extra_scripts.count; i++)
+		add_text(invocation, arena_printf(arena, "<input%zu>", i + 1),
+			 options->extra_scripts.items[i]);
+	if (options->timeout)
+		add_text(invocation, "<-T>",
+			 arena_printf(arena, "probe timer.s(%u) { exit() }", options->timeout));
+	return true;
+}
+
+static string_vec tapset_directories(const struct invocation *invocation)
+{
+	struct diag *diag = invocation->diag;
+	const char *from_environment = getenv("SYSTEMTAP_TAPSET");
+	string_vec directories =
+		text_split(diag->arena, from_environment ? from_environment : "", ":");
+
+	VEC_EACH(directory, &invocation->options.tapset_directories) {
+		if (file_exists(*directory))
+			VEC_PUSH(diag->arena, &directories, *directory);
+		else
+			diag_warning(diag, NULL, "-I names '%s', which does not exist", *directory);
+	}
+	VEC_PUSH(diag->arena, &directories,
+		 path_join(diag->arena, invocation->installation.data, "tapsets"));
+	return directories;
+}
+
+static struct probe_environment *environment_for(const struct invocation *invocation,
+						 const struct target *target)
+{
+	const struct options *options = &invocation->options;
+	struct diag *diag = invocation->diag;
+	struct probe_environment environment = {
+		.arena = diag->arena,
+		.target = target,
+		.debuginfo = options->last_pass > PASS_PARSE
+				     ? debuginfo_new(diag, target, options->ignore_dwarf)
+				     : NULL,
+		.log = diag,
+		.command = options->command,
+		.target_pid = options->target_pid,
+		.symbol_images = options->symbol_images,
+		.defines = options->defines,
+		.with_libraries = options->with_libraries,
+		.all_modules = options->all_modules,
+		.guru = options->guru,
+		.is_listing = options->list_points || options->list_variables,
+	};
+
+	return arena_copy(diag->arena, &environment, sizeof(environment));
+}
+
+bool parse_sources(struct invocation *invocation, const struct target *target,
+		   struct elaborate_request *request)
+{
+	const struct options *options = &invocation->options;
+	struct diag *diag = invocation->diag;
+	struct parse_options *parsing = ARENA_NEW(diag->arena, struct parse_options);
+	string_vec directories = tapset_directories(invocation);
+
+	*parsing = (struct parse_options){
+		.diag = diag,
+		.target = target,
+		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,
+		.guru = options->guru,
+		.arguments = options->arguments,
+		.arguments_used = ARENA_ARRAY(diag->arena, bool, options->arguments.count),
+	};
+	*request = (struct elaborate_request){
+		.diag = diag,
+		.environment = environment_for(invocation, target),
+		.library = library_open(parsing, &directories),
+		.unoptimized = options->unoptimized,
+		.timing = options->timing,
+		.skip_bad_variables = options->skip_bad_variables,
+		.hide_unread_globals = options->hide_unread_globals,
+	};
+	invocation->arguments_used = parsing->arguments_used;
+	if (!request->library)
+		return false;
+	VEC_EACH(source, &invocation->sources) {
+		struct script *script = parse_script(parsing, *source);
+
+		if (script)
+			VEC_PUSH(diag->arena, &request->scripts, script);
+	}
+	return request->scripts.count == invocation->sources.count;
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reaches each target, does there what the command line asks, and runs the modules: pass 5. */
+#include "common/text.h"
+#include "driver/doctor.h"
+#include "driver/driver.h"
+
+static void close_launcher(void *launcher)
+{
+	launcher_close(launcher);
+}
+
+static struct launcher *open_launcher(struct invocation *invocation, const char *url,
+				      struct target_request *request)
+{
+	const struct installation *installation = &invocation->installation;
+	const struct guest_options *guest = &invocation->options.guest;
+	struct diag *diag = invocation->diag;
+	struct launcher *launcher;
+
+	if (guest->kernel)
+		launcher = launcher_guest(diag, installation, invocation->cache, guest, request);
+	else if (url && !text_starts_with(url, "direct:"))
+		launcher = launcher_remote(diag, installation, invocation->cache, url, request);
+	else
+		launcher = launcher_local(diag, installation, request);
+	if (launcher)
+		arena_on_free(diag->arena, close_launcher, launcher);
+	return launcher;
+}
+
+static void add_flag(struct arena *arena, string_vec *words, const char *flag, bool is_set)
+{
+	if (is_set)
+		VEC_PUSH(arena, words, flag);
+}
+
+static void add_text(struct arena *arena, string_vec *words, const char *option, const char *value)
+{
+	add_flag(arena, words, option, value);
+	add_flag(arena, words, value, value);
+}
+
+static void add_number(struct arena *arena, string_vec *words, const char *option, unsigned value)
+{
+	add_text(arena, words, option, value ? arena_printf(arena, "%u", value) : NULL);
+}
+
+static string_vec staprun_options(const struct invocation *invocation, size_t index,
+				  const char *url)
+{
+	const struct options *options = &invocation->options;
+	struct arena *arena = invocation->diag->arena;
+	string_vec words = { 0 };
+
+	add_flag(arena, &words, "-v", options->verbosity[PASS_RUN] > 1);
+	add_flag(arena, &words, "-w", options->hide_warnings);
+	add_flag(arena, &words, options->output ? "-D" : "-L", options->flight_recorder);
+	add_flag(arena, &words, "--bulk", options->bulk);
+	add_flag(arena, &words, "--trace-self", options->trace_self);
+	add_text(arena, &words, "-C", invocation->diag->colour ? "always" : "never");
+	add_text(arena, &words, "-c", options->command);
+	add_text(arena, &words, "-o", options->output);
+	add_text(arena, &words, "-S", options->file_sizes);
+	add_text(arena, &words, "--format", options->format);
+	add_text(arena, &words, "-r", url ? arena_printf(arena, "%zu:%s", index, url) : NULL);
+	add_number(arena, &words, "-x", options->target_pid);
+	add_number(arena, &words, "-N", options->namespace_pid);
+	add_number(arena, &words, "-b", options->buffer_megabytes);
+	add_flag(arena, &words, "--", true);
+	return words;
+}
+
+static bool answer_question(struct invocation *invocation, const struct target *target)
+{
+	const struct options *options = &invocation->options;
+	struct elaborate_request request;
+
+	invocation->diag->verbosity = (int)options->verbosity[PASS_ELABORATE];
+	if (!parse_sources(invocation, target, &request))
+		return false;
+	if (options->list_points || options->list_variables)
+		return print_listing(&request, options->list_variables);
+	print_library(&request, options->dump_aliases ? LIBRARY_ALIAS : LIBRARY_FUNCTION);
+	return !invocation->diag->error_count;
+}
+
+/* Everything short of running. `launch->module` is set if there is something to run. */
+static bool prepare(struct invocation *invocation, const char *url, struct launch *launch)
+{
+	const struct options *options = &invocation->options;
+	struct target_request request = options->target;
+	bool is_dump = options->dump_functions || options->dump_aliases;
+	bool is_question = is_dump || options->list_points || options->list_variables;
+
+	request.tree_is_optional = is_question || options->last_pass < PASS_TRANSLATE;
+	launch->launcher = open_launcher(invocation, url, &request);
+	if (!launch->launcher)
+		return false;
+	if (options->doctor)
+		return doctor_examine(invocation->diag, &invocation->installation,
+				      invocation->cache, &request, stdout);
+	launch->target = target_open(invocation->diag, &invocation->installation, invocation->cache,
+				     &request);
+	if (!launch->target)
+		return false;
+	return is_question ? answer_question(invocation, launch->target)
+			   : compile(invocation, launch->target, &launch->module);
+}
+
+int serve_targets(struct invocation *invocation)
+{
+	const struct options *options = &invocation->options;
+	struct diag *diag = invocation->diag;
+	VEC(struct launch) launches = { 0 };
+	bool all_prepared = true;
+
+	for (size_t i = 0; i == 0 || i < options->remotes.count; i++) {
+		const char *url = options->remotes.count ? options->remotes.items[i] : NULL;
+		struct launch launch = {
+			.staprun_options = staprun_options(invocation, i, url),
+			.settings = options->settings,
+			.prefix = options->remote_prefix ? arena_printf(diag->arena, "%zu: ", i)
+							 : NULL,
+		};
+
+		diag->verbosity = (int)options->verbosity[PASS_PARSE];
+		if (!prepare(invocation, url, &launch))
+			all_prepared = false;
+		else if (launch.module && options->last_pass == PASS_RUN)
+			VEC_PUSH(diag->arena, &launches, launch);
+	}
+	if (!launches.count)
+		return !all_prepared;
+	double start = milliseconds_now();
+
+	diag->verbosity = (int)options->verbosity[PASS_RUN];
+	diag_verbose(diag, 1, "Pass 5: starting run.");
+	fflush(stdout);
+	int status = launch_all(diag, launches.items, launches.count);
+
+	diag_verbose(diag, 1, "Pass 5: run %s in %.0f ms.", status ? "failed" : "completed",
+		     milliseconds_now() - start);
+	return status ? status : !all_prepared;
+}

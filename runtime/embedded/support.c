@@ -15,13 +15,13 @@ _Static_assert(sizeof(struct context) <= TAP_EMBEDDED_CONTEXT_BYTES, "frames are
 
 void tap_fn_exit(struct tap_context *c);
 
+// A handler that runs alone can be preempted, and so move away from the CPU whose context it has.
 static struct tap_context *current_context(void)
 {
-	struct tap_context *c = tap_contexts;
-
-	while (c->next && c->cpu != raw_smp_processor_id())
-		c = c->next;
-	return c;
+	for (struct tap_context *c = tap_contexts; !irqs_disabled() && c; c = c->next)
+		if (tap_cpu_of(c)->writer.may_sleep)
+			return c;
+	return &raw_cpu_read(tap_this_cpu)->context;
 }
 
 void tap_embedded_enter(struct context *context, struct tap_context *c)

@@ -14,6 +14,7 @@ enum {
 
 struct directive {
 	bool left, zero, alternate;
+	bool precision_is_value; /* written as `.*` */
 	char sign; /* shown before a number that is not negative, or 0 */
 	int width, precision;
 	char conversion;
@@ -180,16 +181,21 @@ static void format_binary(struct tap_text *out, const struct directive *directiv
 	else
 		size = 8;
 
-	int padding = directive->precision == UNSET ? 0 : directive->width - size;
+	int padding = directive->width - size;
 
 	tap_text_repeat(out, 0, directive->left ? 0 : padding);
 	tap_text_add(out, (const char *)&bytes, size);
 	tap_text_repeat(out, 0, directive->left ? padding : 0);
 }
 
+static bool is_memory(const struct directive *directive)
+{
+	return directive->conversion == 'm' || directive->conversion == 'M';
+}
+
 static int memory_size(const struct directive *directive)
 {
-	return directive->precision == UNSET ? 1 : directive->precision;
+	return directive->precision > 0 || directive->precision_is_value ? directive->precision : 1;
 }
 
 static void format_hex_dump(struct tap_text *out, const struct directive *directive,
@@ -247,8 +253,10 @@ static const char *parse_directive(const char *at, const union tap_value **value
 {
 	*directive = (struct directive){ .precision = UNSET };
 	at = parse_size(parse_flags(at, directive), values, &directive->width);
-	if (*at == '.')
+	if (*at == '.') {
+		directive->precision_is_value = at[1] == '*';
 		at = parse_size(at + 1, values, &directive->precision);
+	}
 	while (*at == 'l')
 		at++;
 	directive->conversion = *at;
@@ -277,6 +285,10 @@ static void format_value(struct tap_text *out, const struct directive *directive
 	default:
 		format_number(out, directive, value->number);
 	}
+
+	/* For binary records, the 0 flag ends a string or a piece of memory with a NUL. */
+	if (directive->zero && (directive->conversion == 's' || is_memory(directive)))
+		tap_text_add_char(out, 0);
 }
 
 void tap_format(struct tap_text *out, const char *format, const union tap_value *values)
@@ -328,7 +340,7 @@ bool tap_format_next_memory(struct tap_format_cursor *cursor, struct tap_format_
 		if (!directive.conversion || *cursor->format++ == '%')
 			continue;
 		memory->value = cursor->values++;
-		if (directive.conversion == 'm' || directive.conversion == 'M') {
+		if (is_memory(&directive)) {
 			memory->size = memory_size(&directive);
 			memory->is_user = directive.alternate;
 			return true;

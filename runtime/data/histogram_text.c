@@ -112,7 +112,7 @@ static void draw_row(struct tap_text *out, const struct chart *chart, int row)
 		   (union tap_value[]){ { .number = chart->count_width }, { .number = count } });
 }
 
-/* How many rows to leave out from this one on. Replacing a single row would save nothing. */
+/* How many rows to leave out from this one on. */
 static int rows_to_skip(const struct chart *chart, int row)
 {
 	int run = 0;
@@ -122,7 +122,7 @@ static int rows_to_skip(const struct chart *chart, int row)
 			return 0;
 	while (row + run <= chart->last && !chart->buckets[row + run])
 		run++;
-	return run - MARGIN > 1 ? run - MARGIN : 0;
+	return run > MARGIN ? run - MARGIN : 0;
 }
 
 void tap_format_histogram(struct tap_text *out, const struct tap_histogram_shape *shape,

@@ -177,10 +177,17 @@ bool tap_event_has_argument(const struct tap_syscall_event *event, unsigned inde
 	return find(event, index).first >= 0;
 }
 
+static bool counts_pages(const struct tap_syscall_event *event, unsigned index)
+{
+	return index == TAP_SYSCALL_ARGUMENTS - 1 && tap_forms[event->form].flags & TAP_FORM_PAGE_OFFSET;
+}
+
 int tap_event_register_of(const struct tap_syscall_event *event, unsigned index)
 {
 	struct position position = find(event, index);
 
+	if (counts_pages(event, index))
+		return -1;
 	return event->is_unpacked || position.shape != ONE_REGISTER ? -1 : position.first;
 }
 
@@ -212,8 +219,7 @@ int64_t tap_event_argument(const struct tap_syscall_event *event, unsigned index
 		return 0;
 	if (at.shape != ONE_REGISTER)
 		return pair_at(event, at.first, at.shape == NATIVE_PAIR ? LOW_HALF : 0);
-	if (tap_forms[event->form].flags & TAP_FORM_PAGE_OFFSET &&
-	    index == TAP_SYSCALL_ARGUMENTS - 1)
+	if (counts_pages(event, index))
 		return word_at(event, at.first) * MMAP2_UNIT;
 	return extend(event, word_at(event, at.first),
 		      tap_types[tap_event_call(event)->arguments[index].type].width);

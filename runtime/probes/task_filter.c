@@ -66,12 +66,7 @@ static void stop_following(void)
 	vfree(target_tree);
 }
 
-static int start_nothing(void)
-{
-	return 0;
-}
-
-TAP_SERVICE(task_filter_service, start_nothing, stop_following);
+TAP_SERVICE(task_filter_service, NULL, stop_following);
 
 bool tap_in_target_tree(int64_t pid)
 {

@@ -60,6 +60,7 @@ static void characters_and_bytes(void **state)
 	CHECK("\\000 \\t * \\310   A", "%#c %#c %#c %#c %3c", N(0), N(9), N(42), N(200), N(65));
 	CHECK("A|AA|AAAA|\0\0\0\0\0\0\0\0", "%1b|%2b|%4b|%b", N(0x41), N(0x4141), N(0x41414141),
 	      N(0));
+	CHECK("  ab\0|\0\0AA|a", "%04s|%4.2b|%.0m", S("ab"), N(0x4141), S("ab"));
 	CHECK("a|a\0b|61|  61fe", "%m|%.3m|%M|%6.2M", S("ab"), S("a\0b"), S("ab"), S("a\xfe"));
 }
 

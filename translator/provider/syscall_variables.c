@@ -78,7 +78,7 @@ static const struct {
 	[VIEW_ARGUMENTS_TEXT] = { READER("arguments_text", DECODE, TYPE_STRING),
 				  TAKES_BUFFER_LIMIT },
 	[VIEW_RESULT] = { READER("result", EVENT, TYPE_LONG), 0 },
-	[VIEW_RESULT_TEXT] = { READER("result_text", "builtins/syscall", TYPE_STRING), 0 },
+	[VIEW_RESULT_TEXT] = { READER("result_text", "builtins/errno", TYPE_STRING), 0 },
 	[VIEW_REGS] = { READER("regs", EVENT, TYPE_LONG), 0 },
 };
 

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Built-ins that ask about the current system call's ABI, and those that change a call. */
+// needs: probes/syscall_event
+#include <linux/bsearch.h>
+#include <linux/sort.h>
+#include <linux/string.h>
+
+#include "arch/syscall.h"
+#include "core/mechanism.h"
+#include "probes/syscall_event.h"
+
+struct numbered_name {
+	const char *name;
+	long number;
+};
+
+static const struct tap_abi *const abis[] = { TAP_ARCH_ABIS };
+
+/* By name, since scripts call syscall_num() on every hit. */
+static struct {
+	struct numbered_name names[TAP_SYSCALL_SLOTS];
+	size_t count;
+} indexes[ARRAY_SIZE(abis)];
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct numbered_name *)left)->name, ((const struct numbered_name *)right)->name);
+}
+
+static int index_names(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(abis); i++) {
+		for (unsigned slot = 0; slot < TAP_SYSCALL_SLOTS; slot++) {
+			struct numbered_name entry = { tap_forms[abis[i]->forms[slot]].name, tap_abi_number(abis[i], slot) };
+
+			if (abis[i]->forms[slot] != TAP_SYS_ni_syscall)
+				indexes[i].names[indexes[i].count++] = entry;
+		}
+		sort(indexes[i].names, indexes[i].count, sizeof(struct numbered_name), compare_names, NULL);
+	}
+	return 0;
+}
+
+TAP_SERVICE(syscall_name_service, index_names, NULL);
+
+/* Each unit has its own copy of the ABI tables, so they are told apart by name. */
+static size_t current_abi(struct tap_context *c)
+{
+	const struct tap_syscall_event *event = tap_syscall_event(c);
+	const struct tap_abi *abi = abis[0];
+	size_t i = 0;
+
+	if (event)
+		abi = event->abi;
+	else if (!(current->flags & PF_KTHREAD))
+		abi = tap_arch_call_abi(syscall_get_nr(current, task_pt_regs(current)));
+	while (strcmp(abis[i]->name, abi->name) != 0)
+		i++;
+	return i;
+}
+
+const char *tap_fn_syscall_name(struct tap_context *c, char *out, int64_t number)
+{
+	const struct tap_abi *abi = abis[current_abi(c)];
+
+	if (number != (long)number)
+		return tap_form_name(out, TAP_SYS_ni_syscall, number);
+
+	/* A number may name its ABI itself, as x32's do. */
+	for (size_t i = 0; i < ARRAY_SIZE(abis); i++)
+		if (abis[i]->base && tap_abi_form(abis[i], number) != TAP_SYS_ni_syscall)
+			abi = abis[i];
+	return tap_form_name(out, tap_abi_form(abi, number), number);
+}
+
+int64_t tap_fn_syscall_num(struct tap_context *c, const char *name)
+{
+	size_t abi = current_abi(c);
+	const struct numbered_name *found = bsearch(&(struct numbered_name){ .name = name }, indexes[abi].names,
+						    indexes[abi].count, sizeof(*found), compare_names);
+
+	return found ? found->number : -1;
+}
+
+int64_t tap_fn_probing_32bit_app(struct tap_context *c)
+{
+	const struct tap_syscall_event *event = tap_syscall_event(c);
+
+	if (event)
+		return event->abi->pointer_size == 4;
+	return !(current->flags & PF_KTHREAD) && tap_arch_task_is_32bit();
+}
+
+int64_t tap_syscall_set_register(struct tap_context *c, int64_t index, int64_t value)
+{
+	struct tap_syscall_event *event = c->event;
+
+	if (event->has_returned) {
+		tap_fail(c, "the system call has returned; change its arguments in the entry probe");
+		return value;
+	}
+	tap_arch_set_syscall_register(event->regs, event->abi, index, value);
+	event->registers[index] = value;
+	return value;
+}
+
+int64_t tap_syscall_set_argument(struct tap_context *c, int64_t index, int64_t value)
+{
+	const struct tap_syscall_event *event = c->event;
+	int register_index = tap_event_register_of(event, index);
+
+	if (register_index >= 0)
+		return tap_syscall_set_register(c, register_index, value);
+	tap_fail(c, "this argument of %s cannot be changed: on %s it is not one register's value",
+		 tap_forms[event->form].name, event->abi->name);
+	return value;
+}
+
+int64_t tap_syscall_set_result(struct tap_context *c, int64_t value)
+{
+	struct tap_syscall_event *event = c->event;
+
+	syscall_set_return_value(current, event->regs, tap_result_is_error(value) ? value : 0, value);
+	event->result = value;
+	return value;
+}

@@ -328,23 +328,3 @@ size_t tap_format_memory_size(const char *format, const union tap_value *values,
 	}
 	return 0;
 }
-
-bool tap_format_next_memory(struct tap_format_cursor *cursor, struct tap_format_memory *memory)
-{
-	struct directive directive;
-
-	while (*cursor->format) {
-		if (*cursor->format++ != '%')
-			continue;
-		cursor->format = parse_directive(cursor->format, &cursor->values, &directive);
-		if (!directive.conversion || *cursor->format++ == '%')
-			continue;
-		memory->value = cursor->values++;
-		if (is_memory(&directive)) {
-			memory->size = memory_size(&directive);
-			memory->is_user = directive.alternate;
-			return true;
-		}
-	}
-	return false;
-}

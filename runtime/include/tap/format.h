@@ -36,21 +36,6 @@ static inline void tap_text_repeat(struct tap_text *out, char character, int cou
  */
 void tap_format(struct tap_text *out, const char *format, const union tap_value *values);
 
-struct tap_format_cursor {
-	const char *format;
-	const union tap_value *values;
-};
-
-/* What a %m or %M needs fetched. */
-struct tap_format_memory {
-	const union tap_value *value; /* holds the address */
-	size_t size;
-	bool is_user;
-};
-
-/* Steps to the next %m or %M; false at the end of the format. */
-bool tap_format_next_memory(struct tap_format_cursor *cursor, struct tap_format_memory *memory);
-
 /* How many bytes value number `index`, which belongs to a %m or %M, needs fetched, and from where.
  */
 size_t tap_format_memory_size(const char *format, const union tap_value *values, unsigned index,

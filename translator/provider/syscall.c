@@ -206,6 +206,22 @@ static bool is_context_variable(const struct syscall_variable *variable)
 	return variable->name[0] == '$';
 }
 
+/* SystemTap has no arguments at return, so scripts use those names for variables of their own. */
+static bool yields(const struct syscall_match *match, const struct syscall_variable *variable)
+{
+	switch (variable->view) {
+	case VIEW_NAME:
+	case VIEW_KERNEL_NAME:
+	case VIEW_CALL_NUMBER:
+	case VIEW_RESULT:
+		return false;
+	case VIEW_RESULT_TEXT:
+		return match->choice.selection == TAP_SELECT_ALL;
+	default:
+		return match->is_return || match->choice.selection == TAP_SELECT_ALL;
+	}
+}
+
 static ready_local_vec locals(const struct lookup *lookup)
 {
 	const struct syscall_match *match = lookup->match->data;
@@ -215,7 +231,7 @@ static ready_local_vec locals(const struct lookup *lookup)
 		if (!is_context_variable(variable))
 			VEC_PUSH(lookup->maker.arena, &list,
 				 (struct ready_local){ variable->name,
-						       syscall_variable_type(variable) });
+						       syscall_variable_type(variable), yields(match, variable) });
 	return list;
 }
 

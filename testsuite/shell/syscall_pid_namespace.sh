@@ -1,0 +1,12 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+# pid() == target() holds, and process.syscall fires, when staprun runs inside a PID namespace.
+# program: odd_calls.c
+# shellcheck source=testsuite/lib.sh
+. "$SRCDIR/testsuite/lib.sh"
+
+expect_status 0 "$TAP" --vm="$KERNEL" -p4 -m inside -e '
+	probe syscall.kill { if (pid() == target()) println("seen ", pid == ns_pid(), pid != pid()) }
+	probe process.syscall { if ($syscall == syscall_num("kill")) println("followed") }'
+expect_status 0 in-guest "$KERNEL" 'unshare -fp staprun -c ./prog ./inside.ko'
+expect_lines stdout 'seen 11' followed

@@ -19,7 +19,8 @@ static int find_set(struct tap_context *c, const char *name)
 	return set;
 }
 
-const char *tap_fn___constant_str(struct tap_context *c, char *out, const char *set_name, int64_t value)
+const char *tap_fn___constant_str(struct tap_context *c, char *out, const char *set_name,
+				  int64_t value)
 {
 	struct tap_text text = tap_text_for(out);
 	int set = find_set(c, set_name);

@@ -24,19 +24,22 @@ static struct {
 
 static int compare_names(const void *left, const void *right)
 {
-	return strcmp(((const struct numbered_name *)left)->name, ((const struct numbered_name *)right)->name);
+	return strcmp(((const struct numbered_name *)left)->name,
+		      ((const struct numbered_name *)right)->name);
 }
 
 static int index_names(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(abis); i++) {
 		for (unsigned slot = 0; slot < TAP_SYSCALL_SLOTS; slot++) {
-			struct numbered_name entry = { tap_forms[abis[i]->forms[slot]].name, tap_abi_number(abis[i], slot) };
+			struct numbered_name entry = { tap_forms[abis[i]->forms[slot]].name,
+						       tap_abi_number(abis[i], slot) };
 
 			if (abis[i]->forms[slot] != TAP_SYS_ni_syscall)
 				indexes[i].names[indexes[i].count++] = entry;
 		}
-		sort(indexes[i].names, indexes[i].count, sizeof(struct numbered_name), compare_names, NULL);
+		sort(indexes[i].names, indexes[i].count, sizeof(struct numbered_name),
+		     compare_names, NULL);
 	}
 	return 0;
 }
@@ -76,8 +79,9 @@ const char *tap_fn_syscall_name(struct tap_context *c, char *out, int64_t number
 int64_t tap_fn_syscall_num(struct tap_context *c, const char *name)
 {
 	size_t abi = current_abi(c);
-	const struct numbered_name *found = bsearch(&(struct numbered_name){ .name = name }, indexes[abi].names,
-						    indexes[abi].count, sizeof(*found), compare_names);
+	const struct numbered_name *found =
+		bsearch(&(struct numbered_name){ .name = name }, indexes[abi].names,
+			indexes[abi].count, sizeof(*found), compare_names);
 
 	return found ? found->number : -1;
 }
@@ -96,7 +100,8 @@ int64_t tap_syscall_set_register(struct tap_context *c, int64_t index, int64_t v
 	struct tap_syscall_event *event = c->event;
 
 	if (event->has_returned) {
-		tap_fail(c, "the system call has returned; change its arguments in the entry probe");
+		tap_fail(c,
+			 "the system call has returned; change its arguments in the entry probe");
 		return value;
 	}
 	tap_arch_set_syscall_register(event->regs, event->abi, index, value);
@@ -120,7 +125,8 @@ int64_t tap_syscall_set_result(struct tap_context *c, int64_t value)
 {
 	struct tap_syscall_event *event = c->event;
 
-	syscall_set_return_value(current, event->regs, tap_result_is_error(value) ? value : 0, value);
+	syscall_set_return_value(current, event->regs, tap_result_is_error(value) ? value : 0,
+				 value);
 	event->result = value;
 	return value;
 }

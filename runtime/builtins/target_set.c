@@ -22,8 +22,10 @@ void tap_fn_target_set_report(struct tap_context *c)
 	rcu_read_lock();
 	for_each_process(task) {
 		if (tap_in_target_tree(task->tgid))
-			tap_print_text(c, c->scratch, scnprintf(c->scratch, TAP_SCRATCH_SIZE, "%d begat %d\n",
-								rcu_dereference(task->real_parent)->tgid, task->tgid));
+			tap_print_text(c, c->scratch,
+				       scnprintf(c->scratch, TAP_SCRATCH_SIZE, "%d begat %d\n",
+						 rcu_dereference(task->real_parent)->tgid,
+						 task->tgid));
 	}
 	rcu_read_unlock();
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Writes flags and enumerations by name, with the values that the target's own headers give them. */
+/* Writes flags and enumerations by name, with the values that the target's own headers give them.
+ */
 // needs: data/format
 #include <linux/fs.h>
 #include <linux/in.h>

@@ -3,7 +3,8 @@
  * argstr and the other text variables of system-call probes. Nothing here raises an error: what
  * cannot be read is shown as its address.
  */
-// needs: probes/syscall_event probes/syscall_constants probes/syscall_structures probes/syscall_sockets
+// needs: probes/syscall_event probes/syscall_constants probes/syscall_structures
+// probes/syscall_sockets
 #include <linux/fcntl.h>
 #include <linux/ipc.h>
 #include <linux/mm_types.h>
@@ -63,7 +64,8 @@ void tap_decode_quoted(struct tap_decoder *decoder, const char *bytes, size_t le
 	for (size_t i = 0; i < length; i++) {
 		size_t before = out->length;
 
-		put_escaped(out, bytes[i], i + 1 < length && bytes[i + 1] >= '0' && bytes[i + 1] <= '7');
+		put_escaped(out, bytes[i],
+			    i + 1 < length && bytes[i + 1] >= '0' && bytes[i + 1] <= '7');
 		if (out->length + strlen("\"...") > out->capacity) {
 			tap_note_truncation(decoder->c);
 			out->length = before;
@@ -97,7 +99,8 @@ static long decode_string(struct tap_decoder *decoder, uint64_t address)
 	return length;
 }
 
-void tap_decode_array(struct tap_decoder *decoder, uint64_t address, uint64_t count, unsigned stride,
+void tap_decode_array(struct tap_decoder *decoder, uint64_t address, uint64_t count,
+		      unsigned stride,
 		      void (*decode)(struct tap_decoder *decoder, uint64_t address))
 {
 	tap_text_add_char(&decoder->out, '[');
@@ -152,7 +155,8 @@ static void decode_envp(struct tap_decoder *decoder, uint64_t address)
 {
 	unsigned size = decoder->event->abi->pointer_size, count = 0;
 
-	while (count < MAX_COUNTED_VARIABLES && tap_decode_unsigned(decoder, address + count * size, size))
+	while (count < MAX_COUNTED_VARIABLES &&
+	       tap_decode_unsigned(decoder, address + count * size, size))
 		count++;
 	tap_put(&decoder->out, "%#x /* %d%s var%s */", NUMBER(address), NUMBER(count),
 		STRING(count == MAX_COUNTED_VARIABLES ? "+" : ""), STRING(count == 1 ? "" : "s"));
@@ -185,7 +189,8 @@ static void decode_pointer(struct tap_decoder *decoder, unsigned type, uint64_t 
 	bool is_decoded = true;
 
 	decoder->has_faulted = false;
-	if (!address || (is_filled_by_kernel(decoder) && (!event->has_returned || event->result < 0)))
+	if (!address ||
+	    (is_filled_by_kernel(decoder) && (!event->has_returned || event->result < 0)))
 		is_decoded = false;
 	else if (type == TAP_TYPE_PATH)
 		decode_string(decoder, string_address(event, decoder->index));
@@ -234,8 +239,9 @@ static void put_clone_flags(struct tap_text *out, uint64_t value)
 
 static bool fcntl_takes_nothing(int command)
 {
-	return command == F_GETFD || command == F_GETFL || command == F_GETOWN || command == F_GETSIG ||
-	       command == F_GETLEASE || command == F_GETPIPE_SZ || command == F_GET_SEALS;
+	return command == F_GETFD || command == F_GETFL || command == F_GETOWN ||
+	       command == F_GETSIG || command == F_GETLEASE || command == F_GETPIPE_SZ ||
+	       command == F_GET_SEALS;
 }
 
 static void decode_fcntl_argument(struct tap_decoder *decoder, int64_t value)
@@ -359,7 +365,8 @@ static bool is_meaningful(const struct tap_decoder *decoder)
 	return true;
 }
 
-static struct tap_decoder start(struct tap_context *c, char *out, int64_t index, int64_t buffer_limit)
+static struct tap_decoder start(struct tap_context *c, char *out, int64_t index,
+				int64_t buffer_limit)
 {
 	return (struct tap_decoder){
 		.out = tap_text_for(out),
@@ -415,7 +422,8 @@ static int64_t element(struct tap_context *c, unsigned index, unsigned number, u
 {
 	struct tap_decoder decoder = start(c, NULL, index, 0);
 
-	return tap_decode_signed(&decoder, tap_event_argument(c->event, index) + number * size, size);
+	return tap_decode_signed(&decoder, tap_event_argument(c->event, index) + number * size,
+				 size);
 }
 
 int64_t tap_syscall_int_element(struct tap_context *c, int64_t index, int64_t number)

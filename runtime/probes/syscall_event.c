@@ -179,7 +179,8 @@ bool tap_event_has_argument(const struct tap_syscall_event *event, unsigned inde
 
 static bool counts_pages(const struct tap_syscall_event *event, unsigned index)
 {
-	return index == TAP_SYSCALL_ARGUMENTS - 1 && tap_forms[event->form].flags & TAP_FORM_PAGE_OFFSET;
+	return index == TAP_SYSCALL_ARGUMENTS - 1 &&
+	       tap_forms[event->form].flags & TAP_FORM_PAGE_OFFSET;
 }
 
 int tap_event_register_of(const struct tap_syscall_event *event, unsigned index)

@@ -68,18 +68,23 @@ static void decode_address(struct tap_decoder *decoder, uint64_t from, int64_t l
 		decode_local(decoder, &address, length);
 		break;
 	case AF_INET:
-		tap_put(out, ", sin_port=htons(%u), sin_addr=inet_addr(\"", NUMBER(ntohs(address.ip.sin_port)));
+		tap_put(out, ", sin_port=htons(%u), sin_addr=inet_addr(\"",
+			NUMBER(ntohs(address.ip.sin_port)));
 		put_host(out, &address);
 		tap_text_add_string(out, "\")");
 		break;
 	case AF_INET6:
-		tap_put(out, ", sin6_port=htons(%u), sin6_flowinfo=htonl(%u), inet_pton(AF_INET6, \"",
-			NUMBER(ntohs(address.ip6.sin6_port)), NUMBER(ntohl(address.ip6.sin6_flowinfo)));
+		tap_put(out,
+			", sin6_port=htons(%u), sin6_flowinfo=htonl(%u), inet_pton(AF_INET6, \"",
+			NUMBER(ntohs(address.ip6.sin6_port)),
+			NUMBER(ntohl(address.ip6.sin6_flowinfo)));
 		put_host(out, &address);
-		tap_put(out, "\", &sin6_addr), sin6_scope_id=%u", NUMBER(address.ip6.sin6_scope_id));
+		tap_put(out, "\", &sin6_addr), sin6_scope_id=%u",
+			NUMBER(address.ip6.sin6_scope_id));
 		break;
 	case AF_NETLINK:
-		tap_put(out, ", nl_pid=%u, nl_groups=%#.8x", NUMBER(address.netlink.nl_pid), NUMBER(address.netlink.nl_groups));
+		tap_put(out, ", nl_pid=%u, nl_groups=%#.8x", NUMBER(address.netlink.nl_pid),
+			NUMBER(address.netlink.nl_groups));
 		break;
 	}
 	tap_text_add_char(out, '}');
@@ -108,7 +113,8 @@ void tap_decode_msghdr(struct tap_decoder *decoder, uint64_t address)
 	tap_decode_iovecs(decoder, tap_decode_unsigned(decoder, address + 2 * size, size), count);
 	tap_put(out, ", msg_iovlen=%u, msg_controllen=%u, msg_flags=", NUMBER(count),
 		NUMBER(tap_decode_unsigned(decoder, address + 5 * size, size)));
-	tap_put_constant(out, TAP_TYPE_MESSAGE_FLAGS, tap_decode_unsigned(decoder, address + 6 * size, 4));
+	tap_put_constant(out, TAP_TYPE_MESSAGE_FLAGS,
+			 tap_decode_unsigned(decoder, address + 6 * size, 4));
 	tap_text_add_char(out, '}');
 }
 
@@ -118,7 +124,8 @@ const char *tap_syscall_address_part(struct tap_context *c, char *out, int64_t i
 	struct tap_text text = tap_text_for(out);
 	union address address;
 
-	if (!read_address(&address, tap_event_argument(c->event, index), tap_event_argument(c->event, index + 1)))
+	if (!read_address(&address, tap_event_argument(c->event, index),
+			  tap_event_argument(c->event, index + 1)))
 		return "";
 	bool is_ip6 = address.family == AF_INET6, is_ip = is_ip6 || address.family == AF_INET;
 

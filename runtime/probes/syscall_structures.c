@@ -43,23 +43,27 @@ static void put(struct tap_decoder *decoder, const char *text)
 }
 
 /* `format` has one directive, for the field. */
-static void put_signed(struct tap_decoder *decoder, const char *format, uint64_t address, unsigned size)
+static void put_signed(struct tap_decoder *decoder, const char *format, uint64_t address,
+		       unsigned size)
 {
 	tap_put(&decoder->out, format, NUMBER(tap_decode_signed(decoder, address, size)));
 }
 
-static void put_unsigned(struct tap_decoder *decoder, const char *format, uint64_t address, unsigned size)
+static void put_unsigned(struct tap_decoder *decoder, const char *format, uint64_t address,
+			 unsigned size)
 {
 	tap_put(&decoder->out, format, NUMBER(tap_decode_unsigned(decoder, address, size)));
 }
 
-static void put_named(struct tap_decoder *decoder, const char *label, unsigned set, uint64_t address, unsigned size)
+static void put_named(struct tap_decoder *decoder, const char *label, unsigned set,
+		      uint64_t address, unsigned size)
 {
 	put(decoder, label);
 	tap_put_constant(&decoder->out, set, tap_decode_unsigned(decoder, address, size));
 }
 
-static void put_pointer(struct tap_decoder *decoder, const char *label, uint64_t address, unsigned size)
+static void put_pointer(struct tap_decoder *decoder, const char *label, uint64_t address,
+			unsigned size)
 {
 	put(decoder, label);
 	tap_decode_address(decoder, tap_decode_unsigned(decoder, address, size));
@@ -68,7 +72,8 @@ static void put_pointer(struct tap_decoder *decoder, const char *label, uint64_t
 /* In a 64-bit timespec the kernel ignores the upper half of a 32-bit program's nanoseconds. */
 static int64_t nanoseconds(struct tap_decoder *decoder, uint64_t timespec)
 {
-	int64_t value = tap_decode_signed(decoder, timespec + time_size(decoder), time_size(decoder));
+	int64_t value =
+		tap_decode_signed(decoder, timespec + time_size(decoder), time_size(decoder));
 
 	return pointer_size(decoder) == 4 ? (int32_t)value : value;
 }
@@ -250,7 +255,8 @@ void tap_decode_file_lock(struct tap_decoder *decoder, uint64_t address, bool is
 	put_signed(decoder, ", l_len=%d}", start + size, size);
 }
 
-static void put_limit(struct tap_decoder *decoder, const char *label, uint64_t address, unsigned size, const char *infinity)
+static void put_limit(struct tap_decoder *decoder, const char *label, uint64_t address,
+		      unsigned size, const char *infinity)
 {
 	uint64_t limit = tap_decode_unsigned(decoder, address, size);
 
@@ -315,12 +321,13 @@ static void decode_sigset(struct tap_decoder *decoder, uint64_t address)
 
 static void decode_old_sigset(struct tap_decoder *decoder, uint64_t address)
 {
-	put_signal_set(decoder, (uint32_t)tap_decode_unsigned(decoder, address, pointer_size(decoder)), 32);
+	put_signal_set(decoder,
+		       (uint32_t)tap_decode_unsigned(decoder, address, pointer_size(decoder)), 32);
 }
 
 /* The places of the fields, in words; the handler is first in both layouts. */
-static void decode_action(struct tap_decoder *decoder, uint64_t address, unsigned mask, unsigned flags,
-			  void (*decode_mask)(struct tap_decoder *, uint64_t))
+static void decode_action(struct tap_decoder *decoder, uint64_t address, unsigned mask,
+			  unsigned flags, void (*decode_mask)(struct tap_decoder *, uint64_t))
 {
 	unsigned size = pointer_size(decoder);
 	uint32_t value = tap_decode_unsigned(decoder, address + flags * size, size);
@@ -374,8 +381,10 @@ static void decode_wait_status(struct tap_decoder *decoder, uint64_t address)
 	if (status == 0xffff)
 		return put(decoder, "[{WIFCONTINUED(s)}]");
 	if (signal == 0)
-		return tap_put(&decoder->out, "[{WIFEXITED(s) && WEXITSTATUS(s) == %d}]", NUMBER(status >> 8));
-	put(decoder, signal == 0x7f ? "[{WIFSTOPPED(s) && WSTOPSIG(s) == " : "[{WIFSIGNALED(s) && WTERMSIG(s) == ");
+		return tap_put(&decoder->out, "[{WIFEXITED(s) && WEXITSTATUS(s) == %d}]",
+			       NUMBER(status >> 8));
+	put(decoder, signal == 0x7f ? "[{WIFSTOPPED(s) && WSTOPSIG(s) == "
+				    : "[{WIFSIGNALED(s) && WTERMSIG(s) == ");
 	tap_put_signal(&decoder->out, signal == 0x7f ? status >> 8 & 0xff : signal);
 	put(decoder, status & 0x80 ? " && WCOREDUMP(s)}]" : "}]");
 }

@@ -40,8 +40,14 @@ struct tap_decoder {
 
 /* tap_put(out, "%d, %s", NUMBER(1), STRING("x")): the script's formats, so numbers have 64 bits. */
 #define tap_put(out, format, ...) tap_format(out, format, (const union tap_value[]){ __VA_ARGS__ })
-#define NUMBER(value) { .number = (value) }
-#define STRING(value) { .string = (value) }
+#define NUMBER(value)             \
+	{                         \
+		.number = (value) \
+	}
+#define STRING(value)             \
+	{                         \
+		.string = (value) \
+	}
 
 /* probes/syscall_constants: "O_WRONLY|O_CREAT", with what has no name as a number. */
 void tap_put_constant(struct tap_text *out, unsigned set, int64_t value);
@@ -49,15 +55,18 @@ const char *tap_constant_name(unsigned set, int64_t value); /* of a choice, or N
 bool tap_constant_value(unsigned set, const char *name, int64_t *value);
 void tap_put_signal(struct tap_text *out, int64_t signal);
 
-/* probes/syscall_decode. A fault gives 0 and sets has_faulted; the address is then shown instead. */
+/* probes/syscall_decode. A fault gives 0 and sets has_faulted; the address is then shown instead.
+ */
 uint64_t tap_decode_unsigned(struct tap_decoder *decoder, uint64_t address, unsigned size);
 int64_t tap_decode_signed(struct tap_decoder *decoder, uint64_t address, unsigned size);
 void tap_decode_address(struct tap_decoder *decoder, uint64_t address);
-void tap_decode_quoted(struct tap_decoder *decoder, const char *bytes, size_t length, bool has_more);
+void tap_decode_quoted(struct tap_decoder *decoder, const char *bytes, size_t length,
+		       bool has_more);
 void tap_decode_buffer(struct tap_decoder *decoder, uint64_t address, uint64_t length);
 
 /* "[a, b, ...]", each item by `decode`. */
-void tap_decode_array(struct tap_decoder *decoder, uint64_t address, uint64_t count, unsigned stride,
+void tap_decode_array(struct tap_decoder *decoder, uint64_t address, uint64_t count,
+		      unsigned stride,
 		      void (*decode)(struct tap_decoder *decoder, uint64_t address));
 
 static inline int64_t tap_decode_neighbour(const struct tap_decoder *decoder, int distance)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Makes some two hundred different system calls with known arguments, nearly all of which fail or
- * change nothing. It uses only the kernel's headers, so that it can be built for x32 without a libc.
+ * change nothing. It uses only the kernel's headers, so that it can be built for x32 without a
+ * libc.
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -21,7 +22,10 @@ static word raw_call(word number, word a, word b, word c, word d, word e, word f
 {
 	register word r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
 
-	__asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9) : "rcx", "r11", "memory");
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
 	return number;
 }
 
@@ -30,8 +34,10 @@ __asm__(".globl _start\n_start: call main");
 long raw_call(long number, ...) __asm__("syscall");
 #endif
 
-#define WORD(x) __builtin_choose_expr(__builtin_classify_type(x) == 1, (word)(x), (word)(uintptr_t)(x))
-#define SIX(number, a, b, c, d, e, f, ...) raw_call(number, WORD(a), WORD(b), WORD(c), WORD(d), WORD(e), WORD(f))
+#define WORD(x) \
+	__builtin_choose_expr(__builtin_classify_type(x) == 1, (word)(x), (word)(uintptr_t)(x))
+#define SIX(number, a, b, c, d, e, f, ...) \
+	raw_call(number, WORD(a), WORD(b), WORD(c), WORD(d), WORD(e), WORD(f))
 #define PADDED(...) SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
 #define CALL(name, ...) PADDED(__NR_##name, ##__VA_ARGS__)
 #pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
@@ -95,7 +101,8 @@ static void paths(void)
 	CALL(mount, other, missing, data.attribute, 1 | 2, NULL);
 	CALL(umount2, missing, 2);
 	CALL(getcwd, data.buffer, 1);
-	CALL(execve, missing, ((char *[]){ missing, data.text, NULL }), ((char *[]){ other, NULL }));
+	CALL(execve, missing, ((char *[]){ missing, data.text, NULL }),
+	     ((char *[]){ other, NULL }));
 	CALL(execveat, BAD_FD, missing, ((char *[]){ missing, NULL }), NULL, 0);
 	CALL(setxattr, missing, data.attribute, data.text, 3, 1);
 	CALL(lsetxattr, missing, data.attribute, data.text, 3, 2);
@@ -166,7 +173,8 @@ static void descriptors(void)
 	CALL(copy_file_range, BAD_FD, NULL, 98, &(int64_t){ 9 }, 6, 0);
 	CALL(eventfd2, 3, O_CLOEXEC);
 	CALL(epoll_create1, O_CLOEXEC);
-	CALL(epoll_ctl, BAD_FD, EPOLL_CTL_ADD, 98, (&(struct epoll_event){ EPOLLIN | EPOLLET, FAR }));
+	CALL(epoll_ctl, BAD_FD, EPOLL_CTL_ADD, 98,
+	     (&(struct epoll_event){ EPOLLIN | EPOLLET, FAR }));
 	CALL(epoll_pwait, BAD_FD, data.buffer, 2, 0, NULL, 8);
 	CALL(epoll_pwait2, BAD_FD, data.buffer, 2, ((int64_t[]){ 1, 2 }), NULL, 8);
 	CALL(inotify_init1, O_NONBLOCK);
@@ -229,9 +237,20 @@ static void wide_arguments(void)
 static void sockets(void)
 {
 	unsigned char ip[16] = { 0, 0, 0, 80, 127, 0, 0, 1 }, ip6[28] = { 0, 0, 1, 187, [23] = 1 };
-	struct { uint16_t family; char path[14]; } local = { 1, "/no/socket" };
+	struct {
+		uint16_t family;
+		char path[14];
+	} local = { 1, "/no/socket" };
 	struct iovec vector = { data.text, 1 };
-	struct { void *name; int name_length; void *vector; size_t count; void *control; size_t control_length; int flags; } message = { ip, 16, &vector, 1, NULL, 0, 0 };
+	struct {
+		void *name;
+		int name_length;
+		void *vector;
+		size_t count;
+		void *control;
+		size_t control_length;
+		int flags;
+	} message = { ip, 16, &vector, 1, NULL, 0, 0 };
 	int pair[2];
 
 	*(uint16_t *)ip = 2;

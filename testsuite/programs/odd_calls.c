@@ -17,7 +17,8 @@ static void open_awkward_paths(void)
 {
 	long page = sysconf(_SC_PAGESIZE);
 	int file = memfd_create("path", 0);
-	char *edge = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *edge =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	munmap(edge + page, page);
 	openat(AT_FDCWD, strcpy(edge + page - sizeof("/no/edge"), "/no/edge"), O_RDONLY);
@@ -45,14 +46,18 @@ int main(int argc, char **argv)
 	mmap(NULL, 4096, PROT_READ, MAP_SHARED, 77, 0x123450000);
 	connect(77, (struct sockaddr *)&address, sizeof(address));
 	syscall(555, 1, 2, 3, 4, 5, 6);
-	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_SIGINFO }, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_SIGINFO },
+		  NULL);
 	kill(getpid(), SIGUSR1);
 	if (fork() == 0)
 		_exit(3);
 	wait(&(int){ 0 });
 #ifdef __x86_64__
 	/* i386's close, with rubbish in the upper half of its argument. */
-	__asm__ volatile("int $0x80" : "+a"((long){ 6 }) : "b"(0x7700000000L + 78) : "r8", "r9", "r10", "r11", "memory");
+	__asm__ volatile("int $0x80"
+			 : "+a"((long){ 6 })
+			 : "b"(0x7700000000L + 78)
+			 : "r8", "r9", "r10", "r11", "memory");
 #endif
 	if (argc > 1)
 		execv(argv[1], argv + 1);

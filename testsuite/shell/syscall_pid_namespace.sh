@@ -5,6 +5,7 @@
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
+# shellcheck disable=SC2016
 expect_status 0 "$TAP" --vm="$KERNEL" -p4 -m inside -e '
 	probe syscall.kill { if (pid() == target()) println("seen ", pid == ns_pid(), pid != pid()) }
 	probe process.syscall { if ($syscall == syscall_num("kill")) println("followed") }'

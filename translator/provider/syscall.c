@@ -231,7 +231,8 @@ static ready_local_vec locals(const struct lookup *lookup)
 		if (!is_context_variable(variable))
 			VEC_PUSH(lookup->maker.arena, &list,
 				 (struct ready_local){ variable->name,
-						       syscall_variable_type(variable), yields(match, variable) });
+						       syscall_variable_type(variable),
+						       yields(match, variable) });
 	return list;
 }
 

@@ -51,4 +51,3 @@ translator/parse/grammar.h: translator/parse/grammar.c
 translator/parse/lexer.c: translator/parse/lexer.l
 	$(AM_V_GEN)$(MKDIR_P) translator/parse && $(FLEX) -o $@ $(srcdir)/translator/parse/lexer.l
 
-translator/parse/%.o translator/library/%.o translator/regex/%.o: AM_CFLAGS += -Wno-nonnull

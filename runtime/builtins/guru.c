@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Functions that can disturb the machine, and so need guru mode. */
+#include <linux/delay.h>
+#include <linux/kernel.h>
+#include <linux/sched/signal.h>
+
+#include "tap/context.h"
+
+void tap_fn_mdelay(struct tap_context *c, int64_t ms)
+{
+	for (; ms > 0; ms--)
+		udelay(USEC_PER_MSEC);
+}
+
+/* The kernel's udelay() overflows past a few milliseconds. */
+void tap_fn_udelay(struct tap_context *c, int64_t us)
+{
+	for (; us > USEC_PER_MSEC; us -= USEC_PER_MSEC)
+		udelay(USEC_PER_MSEC);
+	if (us > 0)
+		udelay(us);
+}
+
+void tap_fn_raise(struct tap_context *c, int64_t signal)
+{
+	int error = signal == (int)signal ? send_sig(signal, current, 1) : -EINVAL;
+
+	if (error)
+		tap_fail(c, "signal %lld cannot be sent: error %d", signal, error);
+}
+
+void tap_fn_printk(struct tap_context *c, int64_t level, const char *message)
+{
+	char format[] = KERN_INFO "%s\n";
+
+	if (level >= LOGLEVEL_EMERG && level <= LOGLEVEL_DEBUG)
+		format[1] = '0' + level;
+	_printk(format, message);
+}
+
+void tap_fn_dump_stack(struct tap_context *c)
+{
+	dump_stack();
+}
+
+void tap_fn_panic(struct tap_context *c, const char *message)
+{
+	panic("%s", message);
+}
+
+/* Unlike trace_printk(), this allocates no buffers and prints no banner when the module loads. */
+void tap_fn_ftrace(struct tap_context *c, const char *message)
+{
+#ifdef CONFIG_TRACING
+	__trace_puts(_THIS_IP_, message, strlen(message));
+#endif
+}

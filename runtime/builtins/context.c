@@ -10,23 +10,68 @@
 
 #include "tap/context.h"
 
-const char *tap_fn_execname(struct tap_context *c, char *out) { return current->comm; }
-int64_t tap_fn_pid(struct tap_context *c) { return current->tgid; }
-int64_t tap_fn_tid(struct tap_context *c) { return current->pid; }
-int64_t tap_fn_cpu(struct tap_context *c) { return raw_smp_processor_id(); }
-int64_t tap_fn_uid(struct tap_context *c) { return __kuid_val(current_uid()); }
-int64_t tap_fn_euid(struct tap_context *c) { return __kuid_val(current_euid()); }
-int64_t tap_fn_gid(struct tap_context *c) { return __kgid_val(current_gid()); }
-int64_t tap_fn_egid(struct tap_context *c) { return __kgid_val(current_egid()); }
-int64_t tap_fn___current_task(struct tap_context *c) { return (unsigned long)current; }
+const char *tap_fn_execname(struct tap_context *c, char *out)
+{
+	return current->comm;
+}
+int64_t tap_fn_pid(struct tap_context *c)
+{
+	return current->tgid;
+}
+int64_t tap_fn_tid(struct tap_context *c)
+{
+	return current->pid;
+}
+int64_t tap_fn_cpu(struct tap_context *c)
+{
+	return raw_smp_processor_id();
+}
+int64_t tap_fn_uid(struct tap_context *c)
+{
+	return __kuid_val(current_uid());
+}
+int64_t tap_fn_euid(struct tap_context *c)
+{
+	return __kuid_val(current_euid());
+}
+int64_t tap_fn_gid(struct tap_context *c)
+{
+	return __kgid_val(current_gid());
+}
+int64_t tap_fn_egid(struct tap_context *c)
+{
+	return __kgid_val(current_egid());
+}
+int64_t tap_fn___current_task(struct tap_context *c)
+{
+	return (unsigned long)current;
+}
 
 /* Only the "fast" clocks may be read while the timekeeper is being updated, or from an NMI. */
-int64_t tap_fn_gettimeofday_ns(struct tap_context *c) { return ktime_get_real_fast_ns(); }
-int64_t tap_fn_gettimeofday_us(struct tap_context *c) { return div_u64(ktime_get_real_fast_ns(), NSEC_PER_USEC); }
-int64_t tap_fn_gettimeofday_ms(struct tap_context *c) { return div_u64(ktime_get_real_fast_ns(), NSEC_PER_MSEC); }
-int64_t tap_fn_gettimeofday_s(struct tap_context *c) { return div_u64(ktime_get_real_fast_ns(), NSEC_PER_SEC); }
-int64_t tap_fn_ktime_get_ns(struct tap_context *c) { return ktime_get_mono_fast_ns(); }
-int64_t tap_fn_local_clock_ns(struct tap_context *c) { return local_clock(); }
+int64_t tap_fn_gettimeofday_ns(struct tap_context *c)
+{
+	return ktime_get_real_fast_ns();
+}
+int64_t tap_fn_gettimeofday_us(struct tap_context *c)
+{
+	return div_u64(ktime_get_real_fast_ns(), NSEC_PER_USEC);
+}
+int64_t tap_fn_gettimeofday_ms(struct tap_context *c)
+{
+	return div_u64(ktime_get_real_fast_ns(), NSEC_PER_MSEC);
+}
+int64_t tap_fn_gettimeofday_s(struct tap_context *c)
+{
+	return div_u64(ktime_get_real_fast_ns(), NSEC_PER_SEC);
+}
+int64_t tap_fn_ktime_get_ns(struct tap_context *c)
+{
+	return ktime_get_mono_fast_ns();
+}
+int64_t tap_fn_local_clock_ns(struct tap_context *c)
+{
+	return local_clock();
+}
 
 int64_t tap_fn_cpu_clock_ns(struct tap_context *c, int64_t cpu)
 {
@@ -36,7 +81,19 @@ int64_t tap_fn_cpu_clock_ns(struct tap_context *c, int64_t cpu)
 	return 0;
 }
 
-int64_t tap_fn_get_cycles(struct tap_context *c) { return get_cycles(); }
-int64_t tap_fn_jiffies(struct tap_context *c) { return jiffies; }
-int64_t tap_fn_HZ(struct tap_context *c) { return HZ; }
-int64_t tap_fn_mem_page_size(struct tap_context *c) { return PAGE_SIZE; }
+int64_t tap_fn_get_cycles(struct tap_context *c)
+{
+	return get_cycles();
+}
+int64_t tap_fn_jiffies(struct tap_context *c)
+{
+	return jiffies;
+}
+int64_t tap_fn_HZ(struct tap_context *c)
+{
+	return HZ;
+}
+int64_t tap_fn_mem_page_size(struct tap_context *c)
+{
+	return PAGE_SIZE;
+}

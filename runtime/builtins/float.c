@@ -5,15 +5,42 @@
 
 #include "tap/context.h"
 
-int64_t tap_fn_long_to_fp(struct tap_context *c, int64_t input) { return tap_float_from_long(input); }
-int64_t tap_fn_fp32_to_fp64(struct tap_context *c, int64_t input) { return tap_float_from_single(input); }
-int64_t tap_fn_fp_add(struct tap_context *c, int64_t a, int64_t b) { return tap_float_add(a, b); }
-int64_t tap_fn_fp_mul(struct tap_context *c, int64_t a, int64_t b) { return tap_float_multiply(a, b); }
-int64_t tap_fn_fp_div(struct tap_context *c, int64_t a, int64_t b) { return tap_float_divide(a, b); }
-int64_t tap_fn_fp_rem(struct tap_context *c, int64_t a, int64_t b) { return tap_float_remainder(a, b); }
-int64_t tap_fn_fp_sqrt(struct tap_context *c, int64_t a) { return tap_float_sqrt(a); }
-int64_t tap_fn_fp_eq(struct tap_context *c, int64_t a, int64_t b) { return tap_float_equal(a, b); }
-int64_t tap_fn_fp_lt(struct tap_context *c, int64_t a, int64_t b) { return tap_float_less(a, b); }
+int64_t tap_fn_long_to_fp(struct tap_context *c, int64_t input)
+{
+	return tap_float_from_long(input);
+}
+int64_t tap_fn_fp32_to_fp64(struct tap_context *c, int64_t input)
+{
+	return tap_float_from_single(input);
+}
+int64_t tap_fn_fp_add(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_add(a, b);
+}
+int64_t tap_fn_fp_mul(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_multiply(a, b);
+}
+int64_t tap_fn_fp_div(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_divide(a, b);
+}
+int64_t tap_fn_fp_rem(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_remainder(a, b);
+}
+int64_t tap_fn_fp_sqrt(struct tap_context *c, int64_t a)
+{
+	return tap_float_sqrt(a);
+}
+int64_t tap_fn_fp_eq(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_equal(a, b);
+}
+int64_t tap_fn_fp_lt(struct tap_context *c, int64_t a, int64_t b)
+{
+	return tap_float_less(a, b);
+}
 
 int64_t tap_fn_fp_to_long(struct tap_context *c, int64_t x, int64_t mode, int64_t exact)
 {
@@ -38,7 +65,8 @@ int64_t tap_fn_string_to_fp(struct tap_context *c, const char *input)
 const char *tap_fn_fp_to_string(struct tap_context *c, char *out, int64_t x, int64_t precision)
 {
 	if (precision < 0 || precision > TAP_FLOAT_MAX_PRECISION) {
-		tap_fail(c, "the precision must be from 0 to %d, not %lld", TAP_FLOAT_MAX_PRECISION, precision);
+		tap_fail(c, "the precision must be from 0 to %d, not %lld", TAP_FLOAT_MAX_PRECISION,
+			 precision);
 		return "";
 	}
 	tap_float_format(out, tap_string_size, x, precision);

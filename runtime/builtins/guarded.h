@@ -16,7 +16,8 @@ static inline int64_t tap_address(const volatile void *pointer)
 	return (unsigned long)pointer;
 }
 
-static __maybe_unused noinline void tap_fetch(struct tap_context *c, void *to, int64_t from, size_t size)
+static __maybe_unused noinline void tap_fetch(struct tap_context *c, void *to, int64_t from,
+					      size_t size)
 {
 	if (tap_peek(TAP_KERNEL, to, from, size))
 		return;
@@ -26,21 +27,22 @@ static __maybe_unused noinline void tap_fetch(struct tap_context *c, void *to, i
 }
 
 /* The value of `place`. On a fault it is 0, and an error is raised unless `c` is NULL. */
-#define TAP_FETCH(c, place) \
-	({ \
-		union { \
-			char bytes[sizeof(place)]; \
-			typeof(place) value; \
-		} fetched; \
+#define TAP_FETCH(c, place)                                                                \
+	({                                                                                 \
+		union {                                                                    \
+			char bytes[sizeof(place)];                                         \
+			typeof(place) value;                                               \
+		} fetched;                                                                 \
 		tap_fetch(c, fetched.bytes, tap_address(&(place)), sizeof(fetched.bytes)); \
-		fetched.value; \
+		fetched.value;                                                             \
 	})
 
 /* Copies the string at `from` into `out`, or raises an error. */
 static inline const char *tap_fetch_string(struct tap_context *c, char *out, const void *from,
 					   size_t size)
 {
-	if (tap_peek_string(TAP_KERNEL, out, tap_address(from), min_t(size_t, size, tap_string_size)) < 0)
+	if (tap_peek_string(TAP_KERNEL, out, tap_address(from),
+			    min_t(size_t, size, tap_string_size)) < 0)
 		tap_fail(c, "read fault at kernel address 0x%llx", tap_address(from));
 	return out;
 }

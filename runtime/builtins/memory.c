@@ -17,20 +17,24 @@ int64_t tap_fn___load(struct tap_context *c, int64_t space, int64_t address, int
 	return tap_load(c, space, address, size);
 }
 
-int64_t tap_fn___store(struct tap_context *c, int64_t space, int64_t address, int64_t size, int64_t value)
+int64_t tap_fn___store(struct tap_context *c, int64_t space, int64_t address, int64_t size,
+		       int64_t value)
 {
 	return tap_store(c, space, address, size, value);
 }
 
-const char *tap_fn___load_string(struct tap_context *c, char *out, int64_t space, int64_t address, int64_t most)
+const char *tap_fn___load_string(struct tap_context *c, char *out, int64_t space, int64_t address,
+				 int64_t most)
 {
 	size_t size = clamp_t(int64_t, most, 0, tap_string_size - 1) + 1;
 	long length = tap_peek_string(space, out, address, size);
 	char next;
 
 	if (length < 0)
-		tap_fail(c, "string copy fault at %s address 0x%llx", space == TAP_USER ? "user" : "kernel", address);
-	else if (length + 1 == tap_string_size && most > length && tap_peek(space, &next, address + length, 1) && next)
+		tap_fail(c, "string copy fault at %s address 0x%llx",
+			 space == TAP_USER ? "user" : "kernel", address);
+	else if (length + 1 == tap_string_size && most > length &&
+		 tap_peek(space, &next, address + length, 1) && next)
 		tap_note_truncation(c);
 	return out;
 }
@@ -45,12 +49,14 @@ const char *tap_fn_user_string(struct tap_context *c, char *out, int64_t address
 	return tap_fn___load_string(c, out, TAP_USER, address, S64_MAX);
 }
 
-void tap_fn___store_string(struct tap_context *c, int64_t space, int64_t address, int64_t most, const char *text)
+void tap_fn___store_string(struct tap_context *c, int64_t space, int64_t address, int64_t most,
+			   const char *text)
 {
 	size_t length = clamp_t(int64_t, most, 0, tap_string_length(text));
 
 	if (!tap_poke(space, address, text, length) || !tap_poke(space, address + length, "", 1))
-		tap_fail(c, "write fault at %s address 0x%llx", space == TAP_USER ? "user" : "kernel", address);
+		tap_fail(c, "write fault at %s address 0x%llx",
+			 space == TAP_USER ? "user" : "kernel", address);
 }
 
 static size_t tap_encode_utf8(char *out, uint32_t code)
@@ -63,7 +69,8 @@ static size_t tap_encode_utf8(char *out, uint32_t code)
 	return length;
 }
 
-static uint32_t tap_next_character(struct tap_context *c, int64_t space, int64_t *address, int64_t width)
+static uint32_t tap_next_character(struct tap_context *c, int64_t space, int64_t *address,
+				   int64_t width)
 {
 	uint32_t code = tap_load(c, space, *address, width);
 
@@ -81,7 +88,8 @@ static uint32_t tap_next_character(struct tap_context *c, int64_t space, int64_t
 }
 
 /* `width` is 2 for UTF-16 and 4 for UTF-32. */
-const char *tap_fn___load_wide_string(struct tap_context *c, char *out, int64_t space, int64_t address, int64_t width)
+const char *tap_fn___load_wide_string(struct tap_context *c, char *out, int64_t space,
+				      int64_t address, int64_t width)
 {
 	size_t used = 0;
 

@@ -33,7 +33,8 @@ static bool tap_leave_mount(struct tap_walk *walk)
 	struct tap_mount *mount = tap_mount_of(walk->c, walk->at.mnt);
 	struct tap_mount *parent = TAP_FETCH(walk->c, mount->parent);
 
-	walk->at = (struct path){ .mnt = &parent->mnt, .dentry = TAP_FETCH(walk->c, mount->mountpoint) };
+	walk->at = (struct path){ .mnt = &parent->mnt,
+				  .dentry = TAP_FETCH(walk->c, mount->mountpoint) };
 	return parent != mount;
 }
 
@@ -59,12 +60,15 @@ static bool tap_leave_dentry(struct tap_walk *walk)
 /* Without a mount, the walk ends at the root of the dentry's file system. */
 static const char *tap_walk_up(struct tap_context *c, struct path from, struct path root)
 {
-	enum { MOST_STEPS = 1024 };
+	enum {
+		MOST_STEPS = 1024
+	};
 	struct tap_walk walk = { c, from, root, c->scratch + TAP_SCRATCH_SIZE - 1 };
 
 	*walk.start = '\0';
 	for (int steps = 0; !c->error && !path_equal(&walk.at, &walk.root); steps++) {
-		bool is_mount_root = walk.at.mnt && walk.at.dentry == TAP_FETCH(c, walk.at.mnt->mnt_root);
+		bool is_mount_root =
+			walk.at.mnt && walk.at.dentry == TAP_FETCH(c, walk.at.mnt->mnt_root);
 
 		if (steps == MOST_STEPS)
 			tap_fail(c, "the path has more than %d components", MOST_STEPS);
@@ -84,7 +88,8 @@ const char *tap_fn_d_name(struct tap_context *c, char *out, int64_t address)
 
 const char *tap_fn_reverse_path_walk(struct tap_context *c, char *out, int64_t dentry)
 {
-	struct path from = { .dentry = tap_pointer(dentry) }, nowhere = { .dentry = ERR_PTR(-ENOENT) };
+	struct path from = { .dentry = tap_pointer(dentry) },
+		    nowhere = { .dentry = ERR_PTR(-ENOENT) };
 
 	return tap_string_copy(c, out, tap_walk_up(c, from, nowhere) + 1);
 }
@@ -97,31 +102,40 @@ static const char *tap_unnamed_file(struct tap_context *c, char *out, struct den
 	struct inode *inode = TAP_FETCH(c, dentry->d_inode);
 	unsigned long magic = TAP_FETCH(c, super->s_magic);
 
-	if (!operations || !TAP_FETCH(c, operations->d_dname) || TAP_FETCH(c, dentry->d_parent) != dentry)
+	if (!operations || !TAP_FETCH(c, operations->d_dname) ||
+	    TAP_FETCH(c, dentry->d_parent) != dentry)
 		return NULL;
 	if (magic == PIPEFS_MAGIC || magic == SOCKFS_MAGIC)
-		snprintf(out, tap_string_size, "%s:[%lu]", magic == PIPEFS_MAGIC ? "pipe" : "socket", (unsigned long)TAP_FETCH(c, inode->i_ino));
+		snprintf(out, tap_string_size, "%s:[%lu]",
+			 magic == PIPEFS_MAGIC ? "pipe" : "socket",
+			 (unsigned long)TAP_FETCH(c, inode->i_ino));
 	else
-		snprintf(out, tap_string_size, "%s%s", magic == ANON_INODE_FS_MAGIC ? "anon_inode:" : "/",
-			 tap_fetch_string(c, c->scratch, TAP_FETCH(c, dentry->d_name.name), NAME_MAX));
+		snprintf(out, tap_string_size, "%s%s",
+			 magic == ANON_INODE_FS_MAGIC ? "anon_inode:" : "/",
+			 tap_fetch_string(c, c->scratch, TAP_FETCH(c, dentry->d_name.name),
+					  NAME_MAX));
 	return out;
 }
 
-const char *tap_fn_task_dentry_path(struct tap_context *c, char *out, int64_t task_address, int64_t dentry, int64_t mnt)
+const char *tap_fn_task_dentry_path(struct tap_context *c, char *out, int64_t task_address,
+				    int64_t dentry, int64_t mnt)
 {
 	struct task_struct *task = tap_pointer(task_address);
 	struct fs_struct *fs = TAP_FETCH(c, task->fs);
 	struct path from = { .mnt = tap_pointer(mnt), .dentry = tap_pointer(dentry) };
 	struct path root = fs ? TAP_FETCH(c, fs->root) : (struct path){};
 
-	return tap_unnamed_file(c, out, from.dentry) ?: tap_string_copy(c, out, tap_walk_up(c, from, root));
+	return tap_unnamed_file(c, out, from.dentry)
+		       ?: tap_string_copy(c, out, tap_walk_up(c, from, root));
 }
 
-static const char *tap_path_text(struct tap_context *c, char *out, int64_t task, const struct path *place)
+static const char *tap_path_text(struct tap_context *c, char *out, int64_t task,
+				 const struct path *place)
 {
 	struct path path = TAP_FETCH(c, *place);
 
-	return tap_fn_task_dentry_path(c, out, task, tap_address(path.dentry), tap_address(path.mnt));
+	return tap_fn_task_dentry_path(c, out, task, tap_address(path.dentry),
+				       tap_address(path.mnt));
 }
 
 const char *tap_fn_fullpath_struct_path(struct tap_context *c, char *out, int64_t path)
@@ -129,7 +143,8 @@ const char *tap_fn_fullpath_struct_path(struct tap_context *c, char *out, int64_
 	return tap_path_text(c, out, tap_address(current), tap_pointer(path));
 }
 
-const char *tap_fn_fullpath_struct_file(struct tap_context *c, char *out, int64_t task, int64_t file)
+const char *tap_fn_fullpath_struct_file(struct tap_context *c, char *out, int64_t task,
+					int64_t file)
 {
 	return tap_path_text(c, out, task, &((struct file *)tap_pointer(file))->f_path);
 }
@@ -153,7 +168,9 @@ int64_t tap_fn___inode_dentry(struct tap_context *c, int64_t address)
  */
 int64_t tap_fn___inode_mount(struct tap_context *c, int64_t address)
 {
-	enum { MOST_WORDS = 32 };
+	enum {
+		MOST_WORDS = 32
+	};
 	struct inode *inode = tap_pointer(address);
 	struct super_block *super = TAP_FETCH(c, inode->i_sb);
 	struct super_block **link = (void *)TAP_FETCH(c, super->s_mounts.next);

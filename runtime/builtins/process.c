@@ -14,7 +14,9 @@ struct tap_words {
 };
 
 /* Bounds the time spent in a huge block. */
-enum { TAP_MOST_WORD_BYTES = 128 * 1024 };
+enum {
+	TAP_MOST_WORD_BYTES = 128 * 1024
+};
 
 static struct tap_words tap_words(unsigned long start, unsigned long end)
 {
@@ -24,14 +26,17 @@ static struct tap_words tap_words(unsigned long start, unsigned long end)
 /* Leaves the start of the next word in the scratch space. */
 static bool tap_next_word(struct tap_context *c, struct tap_words *words)
 {
-	enum { SIZE = TAP_SCRATCH_SIZE / 2 };
+	enum {
+		SIZE = TAP_SCRATCH_SIZE / 2
+	};
 	char *into = c->scratch;
 	long length;
 
 	if (words->next >= words->end)
 		return false;
 	do {
-		length = tap_peek_string(TAP_USER, into, words->next, min_t(unsigned long, words->end - words->next + 1, SIZE));
+		length = tap_peek_string(TAP_USER, into, words->next,
+					 min_t(unsigned long, words->end - words->next + 1, SIZE));
 		words->next += length;
 		into = c->scratch + SIZE;
 	} while (length == SIZE - 1);
@@ -39,7 +44,8 @@ static bool tap_next_word(struct tap_context *c, struct tap_words *words)
 	return length >= 0;
 }
 
-const char *tap_fn_cmdline_args(struct tap_context *c, char *out, int64_t first, int64_t last, const char *delimiter)
+const char *tap_fn_cmdline_args(struct tap_context *c, char *out, int64_t first, int64_t last,
+				const char *delimiter)
 {
 	struct mm_struct *mm = current->mm;
 	struct tap_words words;
@@ -98,7 +104,9 @@ int64_t tap_fn___task_pages(struct tap_context *c, int64_t address, int64_t fiel
 	case 2:
 		return shared;
 	case 3:
-		return (PAGE_ALIGN(TAP_FETCH(NULL, mm->end_code)) - (TAP_FETCH(NULL, mm->start_code) & PAGE_MASK)) >> PAGE_SHIFT;
+		return (PAGE_ALIGN(TAP_FETCH(NULL, mm->end_code)) -
+			(TAP_FETCH(NULL, mm->start_code) & PAGE_MASK)) >>
+		       PAGE_SHIFT;
 	default:
 		return TAP_FETCH(NULL, mm->data_vm) + TAP_FETCH(NULL, mm->stack_vm);
 	}

@@ -5,7 +5,9 @@
 
 #include "tap/context.h"
 
-enum { TAP_LONGEST_ESCAPE = sizeof("\\U0010ffff") };
+enum {
+	TAP_LONGEST_ESCAPE = sizeof("\\U0010ffff")
+};
 
 /* The length of the valid UTF-8 character of several bytes at `text`, or 0. */
 static size_t tap_decode_utf8(const uint8_t *text, size_t length, uint32_t *code)
@@ -20,7 +22,12 @@ static size_t tap_decode_utf8(const uint8_t *text, size_t length, uint32_t *code
 			return 0;
 		*code = *code << 6 | (text[i] & 0x3f);
 	}
-	return *code >= (size == 4 ? 0x10000 : size == 3 ? 0x800 : 0x80) && *code <= 0x10ffff ? size : 0;
+	return *code >= (size == 4   ? 0x10000
+			 : size == 3 ? 0x800
+				     : 0x80) &&
+			       *code <= 0x10ffff
+		       ? size
+		       : 0;
 }
 
 /* Writes the first character of `text` to `escape`, and returns how many bytes it took. */
@@ -80,7 +87,8 @@ static const char *tap_quote(char *out, struct tap_quoting q)
 	return out;
 }
 
-const char *tap_fn_text_strn(struct tap_context *c, char *out, const char *input, int64_t limit, int64_t quoted)
+const char *tap_fn_text_strn(struct tap_context *c, char *out, const char *input, int64_t limit,
+			     int64_t quoted)
 {
 	return tap_quote(out, (struct tap_quoting){ input, strlen(input), limit, quoted });
 }
@@ -96,7 +104,9 @@ const char *tap_fn___quote_memory(struct tap_context *c, char *out, int64_t spac
 	else if (!tap_peek(space, c->scratch, address, length))
 		length = -1;
 	if (length >= 0)
-		return tap_quote(out, (struct tap_quoting){ c->scratch, length, limit, true, is_buffer });
-	tap_fail(c, "read fault at %s address 0x%llx", space == TAP_USER ? "user" : "kernel", address);
+		return tap_quote(
+			out, (struct tap_quoting){ c->scratch, length, limit, true, is_buffer });
+	tap_fail(c, "read fault at %s address 0x%llx", space == TAP_USER ? "user" : "kernel",
+		 address);
 	return "";
 }

@@ -29,7 +29,8 @@ int64_t tap_fn_isdigit(struct tap_context *c, const char *str)
 	return isdigit(str[0]);
 }
 
-const char *tap_fn_substr(struct tap_context *c, char *out, const char *str, int64_t start, int64_t length)
+const char *tap_fn_substr(struct tap_context *c, char *out, const char *str, int64_t start,
+			  int64_t length)
 {
 	if (start < 0 || start >= tap_string_length(str) || length <= 0)
 		return "";
@@ -41,7 +42,8 @@ int64_t tap_fn_stringat(struct tap_context *c, const char *str, int64_t pos)
 {
 	if (pos >= 0 && pos < tap_string_length(str))
 		return (unsigned char)str[pos];
-	tap_fail(c, "position %lld is out of bounds in a string of length %u", pos, tap_string_length(str));
+	tap_fail(c, "position %lld is out of bounds in a string of length %u", pos,
+		 tap_string_length(str));
 	return 0;
 }
 
@@ -70,7 +72,8 @@ int64_t tap_fn_strtol(struct tap_context *c, const char *str, int64_t base)
 	return is_negative ? -value : value;
 }
 
-static size_t tap_append_part(struct tap_context *c, char *out, size_t used, const char *part, size_t length)
+static size_t tap_append_part(struct tap_context *c, char *out, size_t used, const char *part,
+			      size_t length)
 {
 	if (length > tap_string_size - 1 - used) {
 		length = tap_string_size - 1 - used;
@@ -81,11 +84,13 @@ static size_t tap_append_part(struct tap_context *c, char *out, size_t used, con
 	return used + length;
 }
 
-const char *tap_fn_str_replace(struct tap_context *c, char *out, const char *text, const char *old, const char *new)
+const char *tap_fn_str_replace(struct tap_context *c, char *out, const char *text, const char *old,
+			       const char *new)
 {
 	size_t used = 0, old_length = strlen(old), new_length = strlen(new);
 
-	for (const char *found; old_length && (found = strstr(text, old)); text = found + old_length) {
+	for (const char *found; old_length && (found = strstr(text, old));
+	     text = found + old_length) {
 		used = tap_append_part(c, out, used, text, found - text);
 		used = tap_append_part(c, out, used, new, new_length);
 	}
@@ -100,7 +105,8 @@ struct tap_tokenizer {
 
 TAP_CPU_STATE(tap_tokenizer, struct tap_tokenizer);
 
-const char *tap_fn_tokenize(struct tap_context *c, char *out, const char *input, const char *delimiters)
+const char *tap_fn_tokenize(struct tap_context *c, char *out, const char *input,
+			    const char *delimiters)
 {
 	struct tap_tokenizer *state = tap_tokenizer(c);
 	const char *token;

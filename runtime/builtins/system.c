@@ -15,12 +15,14 @@ const char *tap_fn_ctime(struct tap_context *c, char *out, int64_t seconds)
 	struct tm time;
 
 	if (seconds < S32_MIN || seconds > S32_MAX) {
-		tap_fail(c, "the time %lld is too far in the %s", seconds, seconds < 0 ? "past" : "future");
+		tap_fail(c, "the time %lld is too far in the %s", seconds,
+			 seconds < 0 ? "past" : "future");
 		return "";
 	}
 	time64_to_tm(seconds, 0, &time);
 	snprintf(out, tap_string_size, "%.3s %.3s %2d %02d:%02d:%02d %ld", days + 3 * time.tm_wday,
-		 months + 3 * time.tm_mon, time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec, time.tm_year + 1900);
+		 months + 3 * time.tm_mon, time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec,
+		 time.tm_year + 1900);
 	return out;
 }
 
@@ -33,7 +35,8 @@ int64_t tap_fn___load_average(struct tap_context *c, int64_t index)
 	return 0;
 }
 
-/* The kernel's generator takes locks, so it only seeds ours. CPUs may race on the state: no harm. */
+/* The kernel's generator takes locks, so it only seeds ours. CPUs may race on the state: no harm.
+ */
 static struct rnd_state tap_random_state;
 
 static int tap_seed_random(void)

@@ -15,7 +15,8 @@
 /* The caller holds the RCU read lock for as long as it uses the task without a guard. */
 static struct task_struct *tap_find_task(int64_t id)
 {
-	return id > 0 && id <= INT_MAX ? pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) : NULL;
+	return id > 0 && id <= INT_MAX ? pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID)
+				       : NULL;
 }
 
 int64_t tap_fn___find_task(struct tap_context *c, int64_t id)
@@ -33,15 +34,42 @@ const char *tap_fn_task_execname(struct tap_context *c, char *out, int64_t task)
 	return tap_fetch_string(c, out, TASK(task)->comm, TASK_COMM_LEN);
 }
 
-int64_t tap_fn___parent_task(struct tap_context *c, int64_t task) { return tap_address(TAP_FETCH(c, TASK(task)->real_parent)); }
-int64_t tap_fn_task_pid(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->tgid); }
-int64_t tap_fn_task_tid(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->pid); }
-int64_t tap_fn_task_state(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->__state); }
-int64_t tap_fn_task_prio(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->prio) - MAX_RT_PRIO; }
-int64_t tap_fn_task_nice(struct tap_context *c, int64_t task) { return PRIO_TO_NICE(TAP_FETCH(c, TASK(task)->static_prio)); }
-int64_t tap_fn___user_time(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->utime); }
-int64_t tap_fn___system_time(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->stime); }
-int64_t tap_fn___start_time(struct tap_context *c, int64_t task) { return TAP_FETCH(c, TASK(task)->start_boottime); }
+int64_t tap_fn___parent_task(struct tap_context *c, int64_t task)
+{
+	return tap_address(TAP_FETCH(c, TASK(task)->real_parent));
+}
+int64_t tap_fn_task_pid(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->tgid);
+}
+int64_t tap_fn_task_tid(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->pid);
+}
+int64_t tap_fn_task_state(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->__state);
+}
+int64_t tap_fn_task_prio(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->prio) - MAX_RT_PRIO;
+}
+int64_t tap_fn_task_nice(struct tap_context *c, int64_t task)
+{
+	return PRIO_TO_NICE(TAP_FETCH(c, TASK(task)->static_prio));
+}
+int64_t tap_fn___user_time(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->utime);
+}
+int64_t tap_fn___system_time(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->stime);
+}
+int64_t tap_fn___start_time(struct tap_context *c, int64_t task)
+{
+	return TAP_FETCH(c, TASK(task)->start_boottime);
+}
 
 int64_t tap_fn_task_cpu(struct tap_context *c, int64_t task)
 {
@@ -74,16 +102,28 @@ static const struct cred *tap_cred(struct tap_context *c, int64_t task)
 	return TAP_FETCH(c, TASK(task)->real_cred);
 }
 
-#define TAP_CRED_ID(c, task, member) \
-	({ \
+#define TAP_CRED_ID(c, task, member)                         \
+	({                                                   \
 		const struct cred *cred = tap_cred(c, task); \
-		TAP_FETCH(c, cred->member).val; \
+		TAP_FETCH(c, cred->member).val;              \
 	})
 
-int64_t tap_fn_task_uid(struct tap_context *c, int64_t task) { return TAP_CRED_ID(c, task, uid); }
-int64_t tap_fn_task_euid(struct tap_context *c, int64_t task) { return TAP_CRED_ID(c, task, euid); }
-int64_t tap_fn_task_gid(struct tap_context *c, int64_t task) { return TAP_CRED_ID(c, task, gid); }
-int64_t tap_fn_task_egid(struct tap_context *c, int64_t task) { return TAP_CRED_ID(c, task, egid); }
+int64_t tap_fn_task_uid(struct tap_context *c, int64_t task)
+{
+	return TAP_CRED_ID(c, task, uid);
+}
+int64_t tap_fn_task_euid(struct tap_context *c, int64_t task)
+{
+	return TAP_CRED_ID(c, task, euid);
+}
+int64_t tap_fn_task_gid(struct tap_context *c, int64_t task)
+{
+	return TAP_CRED_ID(c, task, gid);
+}
+int64_t tap_fn_task_egid(struct tap_context *c, int64_t task)
+{
+	return TAP_CRED_ID(c, task, egid);
+}
 
 /* A user or group id as the target's user namespace sees it. */
 int64_t tap_fn___namespace_owner(struct tap_context *c, int64_t id, int64_t is_group)
@@ -94,7 +134,8 @@ int64_t tap_fn___namespace_owner(struct tap_context *c, int64_t id, int64_t is_g
 	rcu_read_lock();
 	target = tap_find_task(tap_namespace_pid());
 	space = target ? __task_cred(target)->user_ns : &init_user_ns;
-	id = is_group ? from_kgid_munged(space, KGIDT_INIT(id)) : from_kuid_munged(space, KUIDT_INIT(id));
+	id = is_group ? from_kgid_munged(space, KGIDT_INIT(id))
+		      : from_kuid_munged(space, KUIDT_INIT(id));
 	rcu_read_unlock();
 	return id;
 }
@@ -122,7 +163,8 @@ int64_t tap_fn___task_id(struct tap_context *c, int64_t task, int64_t kind, int6
 
 	if (kind < 0 || kind >= PIDTYPE_MAX)
 		return 0;
-	pid = kind == PIDTYPE_PID ? TAP_FETCH(c, TASK(task)->thread_pid) : TAP_FETCH(c, signal->pids[kind]);
+	pid = kind == PIDTYPE_PID ? TAP_FETCH(c, TASK(task)->thread_pid)
+				  : TAP_FETCH(c, signal->pids[kind]);
 	if (!pid || TAP_FETCH(c, pid->level) < level)
 		return 0;
 	number = TAP_FETCH(c, pid->numbers[level]);
@@ -145,7 +187,10 @@ int64_t tap_fn_task_max_file_handles(struct tap_context *c, int64_t task)
 
 int64_t tap_fn_task_open_file_handles(struct tap_context *c, int64_t task)
 {
-	enum { MOST_DESCRIPTORS = 1 << 22, STEP = 8 * 4096 };
+	enum {
+		MOST_DESCRIPTORS = 1 << 22,
+		STEP = 8 * 4096
+	};
 	struct fdtable table = tap_file_table(c, task);
 	int64_t count = 0;
 

@@ -18,15 +18,24 @@ struct magnitude {
 	int exponent;
 };
 
-static bool is_nan(uint64_t x) { return (x & ~SIGN) > INFINITE; }
-static bool is_infinite(uint64_t x) { return (x & ~SIGN) == INFINITE; }
-static bool is_zero(uint64_t x) { return !(x & ~SIGN); }
+static bool is_nan(uint64_t x)
+{
+	return (x & ~SIGN) > INFINITE;
+}
+static bool is_infinite(uint64_t x)
+{
+	return (x & ~SIGN) == INFINITE;
+}
+static bool is_zero(uint64_t x)
+{
+	return !(x & ~SIGN);
+}
 
 /* The mantissa's highest bit is bit 52, subnormal numbers included. */
 static struct magnitude unpack(uint64_t x)
 {
 	int biased = x >> 52 & 0x7ff;
-	struct magnitude m = {x & (HIDDEN_BIT - 1), (biased ? biased : 1) - 1075};
+	struct magnitude m = { x & (HIDDEN_BIT - 1), (biased ? biased : 1) - 1075 };
 
 	if (biased)
 		m.mantissa |= HIDDEN_BIT;
@@ -164,7 +173,8 @@ uint64_t tap_float_divide(uint64_t a, uint64_t b)
 {
 	uint64_t sign = (a ^ b) & SIGN, quotient = 0;
 
-	if (is_nan(a) || is_nan(b) || (is_infinite(a) && is_infinite(b)) || (is_zero(a) && is_zero(b)))
+	if (is_nan(a) || is_nan(b) || (is_infinite(a) && is_infinite(b)) ||
+	    (is_zero(a) && is_zero(b)))
 		return NOT_A_NUMBER;
 	if (is_infinite(a) || is_zero(b))
 		return sign | INFINITE;
@@ -240,7 +250,11 @@ bool tap_float_less(uint64_t a, uint64_t b)
 }
 
 /* Decimal conversion is exact, on a fixed-point number wide enough for any double. */
-enum { FRACTION_LIMBS = 71, LIMBS = FRACTION_LIMBS + 66, POINT = FRACTION_LIMBS * 16 };
+enum {
+	FRACTION_LIMBS = 71,
+	LIMBS = FRACTION_LIMBS + 66,
+	POINT = FRACTION_LIMBS * 16
+};
 
 /* Multiplies `count` limbs by ten and adds `carry`; returns what overflowed. */
 static uint32_t times_ten(uint16_t *limbs, int count, uint32_t carry)
@@ -271,7 +285,10 @@ static int limbs_used(const uint16_t *limbs, int count)
 	return count;
 }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
 
 static bool parse_exponent(const char *text, int *exponent)
 {
@@ -299,13 +316,14 @@ static uint64_t pack_limbs(uint64_t sign, const uint16_t *limbs, bool inexact)
 	for (; top >= 0 && mantissa < TOP_BIT; top--)
 		mantissa = mantissa << 1 | (limbs[top / 16] >> top % 16 & 1);
 	if (top >= 0)
-		inexact |= limbs_used(limbs, top / 16) || (uint16_t)(limbs[top / 16] << (15 - top % 16));
+		inexact |= limbs_used(limbs, top / 16) ||
+			   (uint16_t)(limbs[top / 16] << (15 - top % 16));
 	return pack(sign, mantissa | inexact, top + 1 - POINT);
 }
 
 bool tap_float_parse(const char *text, uint64_t *result)
 {
-	uint16_t limbs[LIMBS] = {0};
+	uint16_t limbs[LIMBS] = { 0 };
 	uint64_t sign = *text == '-' ? SIGN : 0;
 	int digits = 0, significant = 0, scale = 0, exponent;
 	bool after_point = false, inexact = false;
@@ -340,7 +358,7 @@ bool tap_float_parse(const char *text, uint64_t *result)
 /* Adds half a unit of the last printed place, so that cutting the digits off rounds them. */
 static void add_half_unit(uint16_t *limbs, int precision)
 {
-	uint16_t half[FRACTION_LIMBS] = {[FRACTION_LIMBS - 1] = 0x8000};
+	uint16_t half[FRACTION_LIMBS] = { [FRACTION_LIMBS - 1] = 0x8000 };
 	uint32_t carry = 1;
 
 	while (precision--)
@@ -370,7 +388,7 @@ void tap_float_format(char *out, int size, uint64_t x, int precision)
 {
 	char *end = out + size - 1;
 	struct magnitude m = unpack(x);
-	uint16_t limbs[LIMBS] = {0};
+	uint16_t limbs[LIMBS] = { 0 };
 
 	if (x & SIGN && !is_nan(x))
 		*out++ = '-';

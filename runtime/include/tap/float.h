@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Doubles held as their 64 bits, computed without the floating-point unit. The unit is data/float. */
+/* Doubles held as their 64 bits, computed without the floating-point unit. The unit is data/float.
+ */
 #pragma once
 
 #include "tap/types.h"
@@ -30,7 +31,9 @@ bool tap_float_less(uint64_t a, uint64_t b);
 /* Decimal text, with an optional sign, point and exponent. False for anything else. */
 bool tap_float_parse(const char *text, uint64_t *result);
 
-enum { TAP_FLOAT_MAX_PRECISION = 300 };
+enum {
+	TAP_FLOAT_MAX_PRECISION = 300
+};
 
 /* As "%.*f", but ties round away from zero. `size` is at least 5. */
 void tap_float_format(char *out, int size, uint64_t x, int precision);

@@ -145,8 +145,9 @@ static bool keep_module(struct compilation *work, const char *name)
 	const char *path = arena_printf(diag->arena, "%s.ko", name);
 
 	if (!invocation->options.module_name) {
-		const char *directory =
-			cache_directory(diag, invocation->cache, "named", work->target->identity);
+		const char *directory = cache_directory(
+			diag, invocation->cache, "named",
+			arena_printf(diag->arena, "%s-%s", work->target->identity, name));
 
 		if (!directory)
 			return false;

@@ -139,15 +139,21 @@ function_vec find_functions(struct elaboration *work, const struct script *from,
 	script_vec scripts = library_find(work->request->library, LIBRARY_FUNCTION, name);
 	function_vec found = { 0 };
 
-	if (users && !is_bundled(work, from))
-		add_visible(work, users, from, name, &found);
 	if (from && from->source->is_library)
 		add_visible(work, &from->functions, from, name, &found);
 	VEC_EACH(script, &scripts) {
 		if (*script != from)
 			add_visible(work, &(*script)->functions, from, name, &found);
 	}
-	return found;
+	/* A bundled function with a priority of its own is a default, there to be replaced. */
+	if (!users || (is_bundled(work, from) && !(found.count && found.items[0]->priority)))
+		return found;
+	function_vec all = { 0 };
+
+	add_visible(work, users, from, name, &all);
+	VEC_EACH(function, &found)
+		VEC_PUSH(work->arena, &all, *function);
+	return all;
 }
 
 static int64_t priority_of(const struct function *function)

@@ -12,3 +12,14 @@ check-local:
 
 clean-local:
 	rm -rf test-results
+
+# The installed tap, on the board that REMOTE names.
+installcheck-local:
+	@[ -z '$(REMOTE)' ] && echo 'To test on a board: make installcheck REMOTE=ssh://root@board' || \
+		TAP='$(bindir)/tap' REMOTE='$(REMOTE)' $(RUN_TESTS) '$(abs_srcdir)/testsuite/guest'
+
+.PHONY: soak
+soak: all
+	SOAK_CYCLES=$${SOAK_CYCLES:-500} SOAK_SEED=$${SOAK_SEED:-$$(date +%s)} TIMEOUT_FACTOR=20 \
+		$(RUN_TESTS) '$(abs_srcdir)/testsuite/shell/soak.sh'
+	@grep -H '' test-results/shell_soak.sh.*.log

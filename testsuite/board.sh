@@ -83,5 +83,5 @@ start_board() {
 	done
 	expect_match "$name.log" '^ready$'
 	echo "$name $(cat "$name.key")" >>known_hosts
-	printf 'Host %s\nHostName 127.0.0.1\nPort %s\nHostKeyAlias %s\n' "$name" $port "$name" >>ssh_config
+	printf 'Host %s\nHostName 127.0.0.1\nPort %s\nHostKeyAlias %s\n' "$name" "$port" "$name" >>ssh_config
 }

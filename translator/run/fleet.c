@@ -45,8 +45,7 @@ static void __attribute__((noreturn)) run_member(struct fleet *fleet, size_t ind
 	for (size_t i = 0; i <= index; i++)
 		close(fleet->outputs[i].fd);
 	dup2(output, STDOUT_FILENO);
-	if (fleet->count > 1)
-		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	int status = launch_one(fleet->diag, &fleet->members[index].launch);
 
 	fflush(NULL);
@@ -70,8 +69,6 @@ static void start_member(struct fleet *fleet, size_t index)
 
 static void end_line(struct fleet *fleet, struct member *member)
 {
-	if (member->launch.prefix)
-		buffer_add_text(&fleet->merged, member->launch.prefix);
 	buffer_add(&fleet->merged, buffer_text(&member->line), member->line.length);
 	buffer_add_char(&fleet->merged, '\n');
 	buffer_truncate(&member->line, 0);
@@ -122,7 +119,7 @@ static int collect_statuses(const struct fleet *fleet)
 	for (size_t i = 0; i < fleet->count; i++) {
 		int status = fleet->processes[i] < 0 ? 1 : subprocess_wait(fleet->processes[i]);
 
-		if (status && fleet->count > 1)
+		if (status)
 			diag_error(fleet->diag, NULL, "the run on %s ended with status %d",
 				   fleet->members[i].launch.launcher->machine.name, status);
 		worst = status > worst ? status : worst;
@@ -172,7 +169,7 @@ static const char *take_output_file(struct arena *arena, string_vec *options)
 
 int launch_all(struct diag *diag, const struct launch *launches, size_t count)
 {
-	if (count == 1 && !launches->prefix)
+	if (count == 1)
 		return launch_one(diag, launches);
 
 	struct arena *arena = diag->arena;

@@ -19,6 +19,8 @@ static pid_t start_staprun(struct diag *diag, const struct launch *launch, int s
 	if (stream >= 0)
 		subprocess_add(arena, &staprun,
 			       arena_printf(arena, "--stream=%d,%d", inherited, inherited), NULL);
+	if (launch->prefix)
+		subprocess_add(arena, &staprun, "--prefix", launch->prefix, NULL);
 	VEC_EACH(option, &launch->staprun_options)
 		subprocess_add(arena, &staprun, *option, NULL);
 	subprocess_add(arena, &staprun, launch->module, NULL);

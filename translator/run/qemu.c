@@ -15,7 +15,7 @@
 /* Warnings reach the console, and anything worse ends the guest rather than leaving it stuck. */
 static const char kernel_arguments[] =
 	"loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
-	"sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests";
+	"sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests cma=0";
 
 #define ADD(...) subprocess_add(arena, command, __VA_ARGS__, NULL)
 

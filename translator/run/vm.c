@@ -25,6 +25,15 @@ static unsigned patience(void)
 	return seconds ? seconds : PATIENCE_SECONDS;
 }
 
+static void relay_errors(struct vm *vm)
+{
+	int status = marked_stream_read(&vm->errors);
+
+	vm->expects_errors = status == SHELL_RUNNING;
+	if (status == SHELL_LOST)
+		vm->health = VM_ENDED;
+}
+
 bool vm_wait(struct vm *vm, struct pollfd *watched, size_t count)
 {
 	bool is_running = vm->health == VM_RUNNING;
@@ -46,7 +55,7 @@ bool vm_wait(struct vm *vm, struct pollfd *watched, size_t count)
 	if (all[0].revents && !console_read(&vm->console))
 		vm->health = VM_ENDED;
 	if (all[1].revents)
-		vm->expects_errors = marked_stream_read(&vm->errors) == SHELL_RUNNING;
+		relay_errors(vm);
 	for (size_t i = 0; i < count; i++) {
 		watched[i].revents = all[2 + i].revents;
 		is_readable |= watched[i].revents != 0;
@@ -177,7 +186,7 @@ static void show_evidence(const struct vm *vm)
 	struct arena *arena = vm->diag->arena;
 	const char *messages = qemu_messages(arena, &vm->qemu);
 
-	if (*messages && vm->health == VM_ENDED)
+	if (*messages)
 		diag_note(vm->diag, NULL, "QEMU said:\n%s", messages);
 	if (vm->console.text.length)
 		diag_note(vm->diag, NULL, "its console said:\n%s", buffer_text(&vm->console.text));
@@ -194,9 +203,8 @@ bool vm_start(struct diag *diag, struct vm *vm, const struct qemu_config *config
 
 	if (has_booted && settle_in(vm, config))
 		return true;
-	if (vm->health == VM_RUNNING && !console_read(&vm->console))
-		vm->health = VM_ENDED;
-	if (has_booted)
+	console_read(&vm->console);
+	if (has_booted && vm->health == VM_RUNNING)
 		diag_error(diag, NULL, "the guest cannot mount the host's directories: %s",
 			   buffer_text(&vm->shell.output.reply));
 	else

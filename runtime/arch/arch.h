@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What the runtime knows about an architecture. Each one's header defines:
+ *
+ *	tap_arch_register(regs, is_compat, n)	where DWARF's register n is saved, or NULL
+ *	tap_arch_is_compat(regs)		whether user registers are a 32-bit program's
+ *	tap_arch_convention(is_user, is_compat)	how functions are called
+ *	tap_arch_named_registers[]		for register() and print_regs()
+ *	tap_arch_walk_stack(walk, regs, kind)	the callers of the code that `regs` describes
+ *
+ * and, if the default at the end of this file does not suit it, any of the hooks listed there.
+ */
+#pragma once
+
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+
+#include "tap/context.h"
+
+/* Registers go by their DWARF numbers. */
+struct tap_convention {
+	unsigned char word_size;
+	unsigned char register_count;
+	unsigned char registers[8];
+	unsigned char stack_pointer;
+	unsigned char stack_offset; /* of the first argument there, at the first instruction */
+	unsigned char result, result_second;
+	bool aligns_pairs; /* a value of two words starts in an odd slot, counting from 1 */
+	bool has_regparm; /* the compiler may have been told to use fewer registers, or more */
+};
+
+struct tap_named_register {
+	const char *name;
+	const char *other_name; /* or NULL */
+	unsigned short offset;
+	unsigned char size;
+	bool is_part; /* of another register, so left out of a dump */
+};
+
+#define TAP_REGISTER(name, other_name, field)                      \
+	{                                                          \
+		name, other_name, offsetof(struct pt_regs, field), \
+			sizeof_field(struct pt_regs, field)        \
+	}
+
+struct tap_stack_walk;
+
+/*
+ * Adds a return address, and gives it back; where a return probe has replaced it, the true one.
+ * 0 ends the walk. Defined by probes/stack.
+ */
+unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address);
+
+/* 0 if it cannot be read. */
+static inline unsigned long tap_stack_word(unsigned long address)
+{
+	unsigned long word;
+
+	return tap_peek(TAP_KERNEL, &word, address, sizeof(word)) ? word : 0;
+}
+
+#if defined(CONFIG_X86)
+#include "arch/x86.h"
+#elif defined(CONFIG_ARM)
+#include "arch/arm.h"
+#elif defined(CONFIG_ARM64)
+#include "arch/arm64.h"
+#elif defined(CONFIG_PPC64)
+#include "arch/ppc64.h"
+#elif defined(CONFIG_S390)
+#include "arch/s390.h"
+#else
+#error "this architecture is not supported"
+#endif
+
+/* The address of a function's first instruction. */
+#ifndef tap_arch_code_address
+#define tap_arch_code_address(function) ((unsigned long)(function))
+#endif
+
+/* Whole registers for a return handler, made in `spare` if need be; and their way back. */
+#ifndef tap_arch_open_return
+#define tap_arch_open_return(regs, spare) ((void)(spare), (regs))
+#define tap_arch_close_return(regs, opened) ((void)0)
+#endif
+
+/* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
+#ifndef TAP_ARCH_FTRACE_AT_ENTRY
+#define TAP_ARCH_FTRACE_AT_ENTRY 0
+#endif
+
+/* Whether a watchpoint stops before the access, so that the kernel must step over it. */
+#ifndef TAP_ARCH_WATCHPOINT_NEEDS_STEP
+#define TAP_ARCH_WATCHPOINT_NEEDS_STEP 0
+#endif

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* 32-bit ARM. See arch.h. */
+#pragma once
+
+#include <asm/stacktrace.h>
+
+#include "compat/arm_stack.h"
+
+static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
+					       unsigned number)
+{
+	return number < 16 ? &regs->uregs[number] : NULL;
+}
+
+static inline bool tap_arch_is_compat(struct pt_regs *regs)
+{
+	return false;
+}
+
+static inline const struct tap_convention *tap_arch_convention(bool is_user, bool is_compat)
+{
+	static const struct tap_convention eabi = {
+		.word_size = 4,
+		.register_count = 4,
+		.registers = { 0, 1, 2, 3 },
+		.stack_pointer = 13,
+		.result_second = 1,
+		.aligns_pairs = true,
+	};
+
+	return &eabi;
+}
+
+#define TAP_NUMBERED(number, other_name) TAP_REGISTER("r" #number, other_name, uregs[number])
+
+static const struct tap_named_register tap_arch_named_registers[] = {
+	TAP_NUMBERED(0, "a1"),
+	TAP_NUMBERED(1, "a2"),
+	TAP_NUMBERED(2, "a3"),
+	TAP_NUMBERED(3, "a4"),
+	TAP_NUMBERED(4, "v1"),
+	TAP_NUMBERED(5, "v2"),
+	TAP_NUMBERED(6, "v3"),
+	TAP_NUMBERED(7, "v4"),
+	TAP_NUMBERED(8, "v5"),
+	TAP_NUMBERED(9, "v6"),
+	TAP_NUMBERED(10, "v7"),
+	TAP_REGISTER("fp", "r11", ARM_fp),
+	TAP_REGISTER("ip", "r12", ARM_ip),
+	TAP_REGISTER("sp", "r13", ARM_sp),
+	TAP_REGISTER("lr", "r14", ARM_lr),
+	TAP_REGISTER("pc", "r15", ARM_pc),
+	TAP_REGISTER("cpsr", NULL, ARM_cpsr),
+	TAP_REGISTER("orig_r0", NULL, ARM_ORIG_r0),
+};
+
+struct tap_arm_walk {
+	struct stackframe frame;
+	struct tap_stack_walk *walk;
+	bool is_past_start;
+};
+
+/* Puts the true return address in the frame, as the unwinder cannot pass a trampoline. */
+static inline bool tap_arm_visit(struct tap_arm_walk *state)
+{
+	if (state->is_past_start)
+		state->frame.pc = tap_stack_add(state->walk, state->frame.pc);
+	state->is_past_start = true;
+	return state->frame.pc;
+}
+
+TAP_ARM_STACK_VISITOR(tap_arm_stack_visitor, tap_arm_visit)
+
+static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_regs *regs,
+				       enum tap_frame_kind kind)
+{
+	struct tap_arm_walk state = { .walk = walk };
+
+	arm_get_current_stackframe(regs, &state.frame);
+	if (kind == TAP_FRAME_KERNEL_ENTRY) {
+		/* The tables describe a function's frame as its prologue leaves it. */
+		state.frame.pc = regs->ARM_lr;
+		state.is_past_start = true;
+	}
+	walk_stackframe(&state.frame, tap_arm_stack_visitor, &state);
+}
+
+#define tap_arch_code_address(function) ((unsigned long)(function) & ~1UL)
+
+/*
+ * The return trampoline saves only r0 to r11, in a block that ends after pc's slot. The rest of
+ * its "pt_regs" is the caller's stack.
+ */
+static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct pt_regs *spare)
+{
+	memset(spare, 0, sizeof(*spare));
+	memcpy(spare, regs, offsetof(struct pt_regs, ARM_ip));
+	spare->ARM_sp = (unsigned long)&regs->ARM_cpsr;
+	spare->ARM_cpsr = SVC_MODE;
+	return spare;
+}
+
+#define tap_arch_open_return tap_arm_open_return
+#define tap_arch_close_return(regs, opened) memcpy(regs, opened, offsetof(struct pt_regs, ARM_ip))
+
+#define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1

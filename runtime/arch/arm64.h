@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* 64-bit ARM. See arch.h. */
+#pragma once
+
+#include <linux/ftrace.h>
+#include <asm/pointer_auth.h>
+
+#include "compat/arm64_ftrace.h"
+
+static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
+					       unsigned number)
+{
+	/* sp and pc follow x30, as in DWARF's numbering. */
+	return number <= 32 ? (unsigned long *)&regs->user_regs + number : NULL;
+}
+
+/* The kernel cannot place probes in 32-bit programs, so their convention is never needed. */
+static inline bool tap_arch_is_compat(struct pt_regs *regs)
+{
+	return false;
+}
+
+static inline const struct tap_convention *tap_arch_convention(bool is_user, bool is_compat)
+{
+	static const struct tap_convention aapcs64 = {
+		.word_size = 8,
+		.register_count = 8,
+		.registers = { 0, 1, 2, 3, 4, 5, 6, 7 },
+		.stack_pointer = 31,
+	};
+
+	return &aapcs64;
+}
+
+#define TAP_X(number) TAP_REGISTER("x" #number, NULL, regs[number])
+
+static const struct tap_named_register tap_arch_named_registers[] = {
+	TAP_X(0),
+	TAP_X(1),
+	TAP_X(2),
+	TAP_X(3),
+	TAP_X(4),
+	TAP_X(5),
+	TAP_X(6),
+	TAP_X(7),
+	TAP_X(8),
+	TAP_X(9),
+	TAP_X(10),
+	TAP_X(11),
+	TAP_X(12),
+	TAP_X(13),
+	TAP_X(14),
+	TAP_X(15),
+	TAP_X(16),
+	TAP_X(17),
+	TAP_X(18),
+	TAP_X(19),
+	TAP_X(20),
+	TAP_X(21),
+	TAP_X(22),
+	TAP_X(23),
+	TAP_X(24),
+	TAP_X(25),
+	TAP_X(26),
+	TAP_X(27),
+	TAP_X(28),
+	TAP_REGISTER("fp", "x29", regs[29]),
+	TAP_REGISTER("lr", "x30", regs[30]),
+	TAP_REGISTER("sp", NULL, sp),
+	TAP_REGISTER("pc", NULL, pc),
+	TAP_REGISTER("pstate", NULL, pstate),
+	TAP_REGISTER("orig_x0", NULL, orig_x0),
+};
+
+/* A saved return address may be signed in its upper bits, which are all ones in the kernel. */
+static inline unsigned long tap_arm64_unsigned(unsigned long address)
+{
+	return address & BIT(55) ? address | GENMASK(63, vabits_actual) : 0;
+}
+
+static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_regs *regs,
+				       enum tap_frame_kind kind)
+{
+	unsigned long record = regs->regs[29];
+
+	if (kind == TAP_FRAME_KERNEL_ENTRY)
+		tap_stack_add(walk, tap_arm64_unsigned(regs->regs[30]));
+	while (tap_stack_add(walk, tap_arm64_unsigned(tap_stack_word(record + 8))))
+		record = tap_stack_word(record);
+}
+
+static inline int tap_arm64_sleeping_stack(struct task_struct *task, unsigned long *addresses,
+					   unsigned room)
+{
+	unsigned long record = thread_saved_fp(task);
+	unsigned count = 0;
+
+	while (count < room &&
+	       (addresses[count] = tap_arm64_unsigned(tap_stack_word(record + 8)))) {
+		record = tap_stack_word(record);
+		count++;
+	}
+	return count;
+}
+
+#define tap_arch_sleeping_stack tap_arm64_sleeping_stack
+
+#if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#define TAP_ARCH_FTRACE_AT_ENTRY 1
+#define tap_arch_ftrace_registers tap_arm64_ftrace_registers
+#endif
+
+#define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* x86_64 and i386, whose programs also run on x86_64. See arch.h. */
+#pragma once
+
+#include <linux/ftrace.h>
+#include <asm/unwind.h>
+
+#define TAP_AT(field) offsetof(struct pt_regs, field)
+
+static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
+					       unsigned number)
+{
+	static const unsigned char narrow[] = { TAP_AT(ax), TAP_AT(cx), TAP_AT(dx),
+						TAP_AT(bx), TAP_AT(sp), TAP_AT(bp),
+						TAP_AT(si), TAP_AT(di), TAP_AT(ip) };
+#ifdef CONFIG_X86_64
+	static const unsigned char wide[] = { TAP_AT(ax),  TAP_AT(dx),	TAP_AT(cx),  TAP_AT(bx),
+					      TAP_AT(si),  TAP_AT(di),	TAP_AT(bp),  TAP_AT(sp),
+					      TAP_AT(r8),  TAP_AT(r9),	TAP_AT(r10), TAP_AT(r11),
+					      TAP_AT(r12), TAP_AT(r13), TAP_AT(r14), TAP_AT(r15),
+					      TAP_AT(ip) };
+
+	if (!is_compat)
+		return number < ARRAY_SIZE(wide) ? (void *)regs + wide[number] : NULL;
+#endif
+	return number < ARRAY_SIZE(narrow) ? (void *)regs + narrow[number] : NULL;
+}
+
+static inline bool tap_arch_is_compat(struct pt_regs *regs)
+{
+	return IS_ENABLED(CONFIG_X86_64) && !user_64bit_mode(regs);
+}
+
+static inline const struct tap_convention *tap_arch_convention(bool is_user, bool is_compat)
+{
+	static const struct tap_convention wide = {
+		.word_size = 8,
+		.register_count = 6,
+		.registers = { 5, 4, 1, 2, 8, 9 },
+		.stack_pointer = 7,
+		.stack_offset = 8,
+	};
+#define TAP_NARROW_CONVENTION(count)                                                            \
+	{                                                                                       \
+		.word_size = 4, .register_count = count, .registers = { 0, 2, 1 },              \
+		.stack_pointer = 4, .stack_offset = 4, .result_second = 2, .has_regparm = true, \
+	}
+	static const struct tap_convention narrow_kernel = TAP_NARROW_CONVENTION(3);
+	static const struct tap_convention narrow_user = TAP_NARROW_CONVENTION(0);
+
+	if (IS_ENABLED(CONFIG_X86_64) && !is_compat)
+		return &wide;
+	return is_user ? &narrow_user : &narrow_kernel;
+}
+
+#ifdef CONFIG_X86_64
+#define TAP_GENERAL(name)                              \
+	TAP_REGISTER("r" #name, #name, name),          \
+	{                                              \
+		"e" #name, NULL, TAP_AT(name), 4, true \
+	}
+#else
+#define TAP_GENERAL(name) TAP_REGISTER("e" #name, #name, name)
+#endif
+
+static const struct tap_named_register tap_arch_named_registers[] = {
+	TAP_GENERAL(ip),
+	TAP_GENERAL(sp),
+	TAP_GENERAL(ax),
+	TAP_GENERAL(bx),
+	TAP_GENERAL(cx),
+	TAP_GENERAL(dx),
+	TAP_GENERAL(si),
+	TAP_GENERAL(di),
+	TAP_GENERAL(bp),
+#ifdef CONFIG_X86_64
+	TAP_REGISTER("r8", NULL, r8),
+	TAP_REGISTER("r9", NULL, r9),
+	TAP_REGISTER("r10", NULL, r10),
+	TAP_REGISTER("r11", NULL, r11),
+	TAP_REGISTER("r12", NULL, r12),
+	TAP_REGISTER("r13", NULL, r13),
+	TAP_REGISTER("r14", NULL, r14),
+	TAP_REGISTER("r15", NULL, r15),
+	TAP_REGISTER("orig_rax", "orig_ax", orig_ax),
+	{ "orig_eax", NULL, TAP_AT(orig_ax), 4, true },
+#else
+	TAP_REGISTER("orig_eax", "orig_ax", orig_ax),
+	TAP_REGISTER("ds", "xds", ds),
+	TAP_REGISTER("es", "xes", es),
+	TAP_REGISTER("fs", "xfs", fs),
+#endif
+	{ "flags", "eflags", TAP_AT(flags), 4 },
+	{ "cs", "xcs", TAP_AT(cs), 2 },
+	{ "ss", "xss", TAP_AT(ss), 2 },
+};
+
+static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_regs *regs,
+				       enum tap_frame_kind kind)
+{
+	struct pt_regs start = *regs;
+	struct unwind_state state;
+
+	/* ftrace does not save it, and the unwinder takes it for the processor's mode. */
+	start.cs = __KERNEL_CS;
+	start.flags = 0;
+	/* Frame pointers know nothing of a function that has not yet made its frame. */
+	if (kind == TAP_FRAME_KERNEL_ENTRY && !IS_ENABLED(CONFIG_UNWINDER_ORC))
+		tap_stack_add(walk, tap_stack_word(regs->sp));
+	for (unwind_start(&state, current, &start, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state))
+		if (!tap_stack_add(walk, unwind_get_return_address(&state)))
+			break;
+}
+
+#if defined(CONFIG_X86_64) && defined(CONFIG_HAVE_FENTRY) && \
+	defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_DYNAMIC_FTRACE)
+#define TAP_ARCH_FTRACE_AT_ENTRY 1
+#define tap_arch_ftrace_registers(saved, spare) ((void)(spare), (struct pt_regs *)(saved))
+#endif

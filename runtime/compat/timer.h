@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Timer calls that were renamed. */
+#pragma once
+
+#include <linux/hrtimer.h>
+#include <linux/timer.h>
+
+static inline void tap_hrtimer_setup(struct hrtimer *timer,
+				     enum hrtimer_restart (*function)(struct hrtimer *))
+{
+#ifdef TAP_EXPORTED_hrtimer_setup
+	hrtimer_setup(timer, function, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	timer->function = function;
+#endif
+}
+
+#ifdef TAP_EXPORTED_timer_delete_sync
+#define tap_timer_delete_sync timer_delete_sync
+#else
+#define tap_timer_delete_sync del_timer_sync
+#endif

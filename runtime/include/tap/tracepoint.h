@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A probe on a tracepoint. Its mechanism is tap_tracepoint_mechanism. */
+#pragma once
+
+#include "tap/context.h"
+
+/* Arguments reach a handler as the words in which they were passed. */
+enum {
+	TAP_TRACEPOINT_FEW_WORDS = 5,
+	TAP_TRACEPOINT_MOST_WORDS = 20,
+};
+
+struct tap_tracepoint_site {
+	const char *name;
+	const char *module; /* NULL for the kernel */
+	bool reads_many_words;
+};
+
+static inline int64_t tap_tracepoint_word(struct tap_context *c, int64_t index)
+{
+	return ((const unsigned long *)c->event)[index];
+}

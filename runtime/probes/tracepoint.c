@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Probes on the tracepoints of the kernel, and of modules for as long as they are loaded. */
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+#include "core/mechanism.h"
+#include "tap/tracepoint.h"
+
+typedef unsigned long word;
+
+static const struct tap_site *trace_sites;
+static unsigned trace_site_count;
+static struct tracepoint **attached; /* by site */
+
+static __always_inline void run_site(const struct tap_site *site, word *words)
+{
+	struct tap_context *c = tap_enter(site);
+
+	if (c) {
+		c->event = words;
+		site->handler(c);
+		tap_leave(c);
+	}
+}
+
+/* Taking more arguments than were passed only reads more of the caller's registers and stack. */
+static void on_few_words(void *site, word a, word b, word c, word d, word e)
+{
+	run_site(site, (word[TAP_TRACEPOINT_FEW_WORDS]){ a, b, c, d, e });
+}
+
+static void on_many_words(void *site, word a, word b, word c, word d, word e, word f, word g,
+			  word h, word i, word j, word k, word l, word m, word n, word o, word p,
+			  word q, word r, word s, word t)
+{
+	run_site(site, (word[TAP_TRACEPOINT_MOST_WORDS]){ a, b, c, d, e, f, g, h, i, j,
+							  k, l, m, n, o, p, q, r, s, t });
+}
+
+static const struct tap_tracepoint_site *wanted(unsigned index)
+{
+	return trace_sites[index].data;
+}
+
+static void *callback(unsigned index)
+{
+	return wanted(index)->reads_many_words ? (void *)on_many_words : (void *)on_few_words;
+}
+
+static bool belongs_to(unsigned index, const struct module *module)
+{
+	const char *owner = wanted(index)->module;
+
+	return module ? owner && !strcmp(owner, module->name) : !owner;
+}
+
+static void attach_sites(struct tracepoint *tracepoint, void *module)
+{
+	for (unsigned i = 0; i < trace_site_count; i++) {
+		int error;
+
+		if (attached[i] || strcmp(wanted(i)->name, tracepoint->name) ||
+		    !belongs_to(i, module))
+			continue;
+		error = tracepoint_probe_register(tracepoint, callback(i), (void *)&trace_sites[i]);
+		if (error)
+			tap_report(TAP_WARNING, "the kernel refused %s (error %d)",
+				   trace_sites[i].point, error);
+		else
+			attached[i] = tracepoint;
+	}
+}
+
+static void detach_sites(const struct module *module)
+{
+	for (unsigned i = 0; i < trace_site_count; i++) {
+		if (!belongs_to(i, module) || !attached[i])
+			continue;
+		tracepoint_probe_unregister(attached[i], callback(i), (void *)&trace_sites[i]);
+		attached[i] = NULL;
+	}
+}
+
+/* Returns how many of the sites were missing. */
+static unsigned report_missing(const struct module *module, enum tap_level level)
+{
+	unsigned missing = 0;
+
+	for (unsigned i = 0; i < trace_site_count; i++)
+		if (belongs_to(i, module) && !attached[i] && !missing++)
+			tap_report(
+				level,
+				"%s could not be attached in %s; was the script compiled for another build?",
+				trace_sites[i].point, module ? module->name : "the running kernel");
+	return missing;
+}
+
+/* The kernel also calls this for the modules already there, when it is added and removed. */
+static int on_module_event(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *module = ((struct tp_module *)data)->mod;
+
+	if (state == MODULE_STATE_GOING) {
+		detach_sites(module);
+	} else if (state == MODULE_STATE_COMING) {
+		for (unsigned i = 0; i < module->num_tracepoints; i++)
+			attach_sites(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module);
+		report_missing(module, TAP_WARNING);
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_watch = { .notifier_call = on_module_event };
+
+static void disarm_tracepoints(void)
+{
+	unregister_tracepoint_module_notifier(&module_watch);
+	detach_sites(NULL);
+	tracepoint_synchronize_unregister();
+	kvfree(attached);
+}
+
+static int arm_tracepoints(const struct tap_site *sites, unsigned count)
+{
+	attached = kvcalloc(count, sizeof(*attached), GFP_KERNEL);
+	if (!attached) {
+		tap_report(TAP_ERROR, "no memory for %u tracepoints", count);
+		return -ENOMEM;
+	}
+	trace_sites = sites;
+	trace_site_count = count;
+	for_each_kernel_tracepoint(attach_sites, NULL);
+	register_tracepoint_module_notifier(&module_watch);
+	if (!report_missing(NULL, TAP_ERROR))
+		return 0;
+	disarm_tracepoints();
+	return -ENOENT;
+}
+
+const struct tap_mechanism tap_tracepoint_mechanism = { arm_tracepoints, disarm_tracepoints };

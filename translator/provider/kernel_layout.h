@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Addresses in the kernel and its modules, in the form that the runtime resolves: tap/images.h. */
+#pragma once
+
+#include "provider/provider.h"
+
+struct kernel_location {
+	unsigned section;
+	uint64_t offset;
+};
+
+/* Adds the address's image and section to the layout. */
+struct kernel_location kernel_locate(struct probe_environment *environment, struct image *image,
+				     struct image_address address);
+struct kernel_location kernel_locate_absolute(struct probe_environment *environment,
+					      uint64_t address);
+
+/* Sets a record's `section` and `offset`. */
+void kernel_location_store(struct arena *arena, struct datum *record,
+			   struct kernel_location location);
+
+/* An expression for the address at run time. */
+struct node *kernel_address(struct probe_environment *environment, struct node_maker maker,
+			    struct image *image, struct image_address address);
+
+/* The link-time address of one of the kernel's symbols. False if there is none. */
+bool kernel_symbol_address(struct image *kernel, const char *name, uint64_t *address);
+
+/* The modules in which something has been located. */
+image_vec kernel_located_modules(struct probe_environment *environment);
+
+/* These add modules that are not yet listed, and report nothing: those that match, and those of -d.
+ */
+void kernel_add_modules(struct probe_environment *environment, const char *pattern,
+			image_vec *modules);
+void kernel_add_named_modules(struct probe_environment *environment, image_vec *modules);
+
+/* Whether @var's or -d's argument is the kernel or a module, rather than a program. */
+bool kernel_owns_name(const char *name);
+
+/* Modules that may define a function or tracepoint, going by its name and by the exports. */
+image_vec kernel_likely_modules(struct probe_environment *environment, const char *name,
+				const char *exported_name);
+
+/* Adds the table that probes/images reads, if anything was located. */
+void kernel_layout_finish(struct probe_environment *environment, struct diag *diag,
+			  struct program *program);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The counters that @perf reads. They run from before the begin probes until after the end probes. */
+/* The counters that @perf reads. They run from before the begin probes until after the end probes.
+ */
 // needs: probes/perf_event
 #include <linux/slab.h>
 
@@ -22,7 +23,8 @@ int64_t tap_perf_read(struct tap_context *c, int64_t index)
 	local_irq_restore(flags);
 	if (event)
 		return local64_read(&event->count);
-	tap_fail(c, "this CPU was offline when %s was opened", tap_perf_counters.events[index].point);
+	tap_fail(c, "this CPU was offline when %s was opened",
+		 tap_perf_counters.events[index].point);
 	return 0;
 }
 

@@ -64,11 +64,14 @@ int64_t tap_netfilter_set_verdict(struct tap_context *c, int64_t verdict)
 	/* The kernel no longer knows NF_STOP or NF_REPEAT, and would leak the packet. */
 	if (verdict == NF_STOP)
 		packet->verdict = NF_ACCEPT;
-	else if (kind == NF_DROP || kind == NF_QUEUE || verdict == NF_ACCEPT || verdict == NF_STOLEN)
+	else if (kind == NF_DROP || kind == NF_QUEUE || verdict == NF_ACCEPT ||
+		 verdict == NF_STOLEN)
 		packet->verdict = verdict;
 	else
-		tap_fail(c, "the kernel does not take verdict %lld; use nf_accept, nf_drop, nf_stolen or nf_queue",
-			 verdict);
+		tap_fail(
+			c,
+			"the kernel does not take verdict %lld; use nf_accept, nf_drop, nf_stolen or nf_queue",
+			verdict);
 	return verdict;
 }
 
@@ -97,7 +100,11 @@ const char *tap_fn_packet_address(struct tap_context *c, char *out, int64_t offs
 	u8 address[sizeof(struct in6_addr)];
 
 	copy_field(c, offset, address, size);
-	snprintf(out, tap_string_size, size == 4 ? "%pI4" : size == ETH_ALEN ? "%pM" : "%pI6", address);
+	snprintf(out, tap_string_size,
+		 size == 4	    ? "%pI4"
+		 : size == ETH_ALEN ? "%pM"
+				    : "%pI6",
+		 address);
 	return out;
 }
 
@@ -142,7 +149,11 @@ const char *tap_fn_packet_text(struct tap_context *c, char *out, int64_t in_hex)
 		u8 byte = bytes[done];
 		bool is_plain = !in_hex && byte >= ' ' && byte <= '~' && byte != '\\';
 
-		length += sprintf(out + length, is_plain ? "%c" : in_hex ? "%02x" : "\\x%02x", byte);
+		length += sprintf(out + length,
+				  is_plain ? "%c"
+				  : in_hex ? "%02x"
+					   : "\\x%02x",
+				  byte);
 	}
 	out[length] = '\0';
 	if (done < buffer_of(c)->len)

@@ -36,7 +36,8 @@ static void on_sample(struct perf_event *event, struct perf_sample_data *data, s
 static int start_sampler(struct sampler *sampler, const struct tap_site *site)
 {
 	const struct tap_perf_event *wanted = site->data;
-	int error = wanted->program ? kern_path(wanted->program, LOOKUP_FOLLOW, &sampler->program) : 0;
+	int error =
+		wanted->program ? kern_path(wanted->program, LOOKUP_FOLLOW, &sampler->program) : 0;
 
 	if (error) {
 		sampler->program = (struct path){ .dentry = NULL };

@@ -79,8 +79,8 @@ int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wan
 		.sample_period = wanted->period,
 		.freq = wanted->period_is_frequency,
 	};
-	int error = wanted->follows_target ? open_for_target(open, &attributes, handler, context) :
-					     open_on_cpus(open, &attributes, handler, context);
+	int error = wanted->follows_target ? open_for_target(open, &attributes, handler, context)
+					   : open_on_cpus(open, &attributes, handler, context);
 
 	if (error) {
 		tap_report(TAP_ERROR, "cannot open %s: %s (error %d)", wanted->point,

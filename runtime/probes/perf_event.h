@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Opens a performance event on every CPU, or for the target process. The unit is probes/perf_event. */
+/* Opens a performance event on every CPU, or for the target process. The unit is probes/perf_event.
+ */
 #pragma once
 
 #include <linux/perf_event.h>

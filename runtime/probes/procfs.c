@@ -60,7 +60,8 @@ static bool run_handlers(const char *path, bool is_write, struct text *value)
 {
 	bool succeeded = true;
 
-	for (const struct tap_site *site = file_sites; site < file_sites + file_site_count; site++) {
+	for (const struct tap_site *site = file_sites; site < file_sites + file_site_count;
+	     site++) {
 		struct tap_context *c;
 
 		if (file_of(site)->is_write != is_write || strcmp(file_of(site)->path, path))

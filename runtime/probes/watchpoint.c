@@ -114,7 +114,8 @@ static int arm_watches(const struct tap_site *sites, unsigned count)
 	for (unsigned i = 0; !error && i < count; i++)
 		error = start_watch(&watches[i], &sites[i]);
 	if (!error && (error = hear_reports()))
-		tap_report(TAP_ERROR, "watchpoints need CONFIG_KPROBES on this architecture (error %d)",
+		tap_report(TAP_ERROR,
+			   "watchpoints need CONFIG_KPROBES on this architecture (error %d)",
 			   error);
 	if (error)
 		stop_watches();

@@ -42,12 +42,19 @@ struct family {
 	const char *hooks[MOST_HOOKS + 1]; /* by number */
 };
 
-#define ROUTING_HOOKS { "PRE_ROUTING", "LOCAL_IN", "FORWARD", "LOCAL_OUT", "POST_ROUTING" }
+#define ROUTING_HOOKS                                                             \
+	{                                                                         \
+		"PRE_ROUTING", "LOCAL_IN", "FORWARD", "LOCAL_OUT", "POST_ROUTING" \
+	}
 
 static const struct family families[] = {
 	{ "NFPROTO_IPV4", 2, "CONFIG_NETFILTER", { "NF_INET_", "NF_IP_" }, ROUTING_HOOKS },
 	{ "NFPROTO_IPV6", 10, "CONFIG_NETFILTER", { "NF_INET_", "NF_IP6_" }, ROUTING_HOOKS },
-	{ "NFPROTO_ARP", 3, "CONFIG_NETFILTER_FAMILY_ARP", { "NF_ARP_" }, { "IN", "OUT", "FORWARD" } },
+	{ "NFPROTO_ARP",
+	  3,
+	  "CONFIG_NETFILTER_FAMILY_ARP",
+	  { "NF_ARP_" },
+	  { "IN", "OUT", "FORWARD" } },
 	{ "NFPROTO_BRIDGE", 7, "CONFIG_NETFILTER_FAMILY_BRIDGE", { "NF_BR_" }, ROUTING_HOOKS },
 };
 
@@ -56,10 +63,20 @@ static const struct {
 	const char *name;
 	int value;
 } priorities[] = {
-	{ "FIRST", INT_MIN }, { "RAW_BEFORE_DEFRAG", -450 }, { "CONNTRACK_DEFRAG", -400 },
-	{ "RAW", -300 }, { "SELINUX_FIRST", -225 }, { "CONNTRACK", -200 }, { "MANGLE", -150 },
-	{ "NAT_DST", -100 }, { "FILTER", 0 }, { "SECURITY", 50 }, { "NAT_SRC", 100 },
-	{ "SELINUX_LAST", 225 }, { "CONNTRACK_HELPER", 300 }, { "CONNTRACK_CONFIRM", INT_MAX },
+	{ "FIRST", INT_MIN },
+	{ "RAW_BEFORE_DEFRAG", -450 },
+	{ "CONNTRACK_DEFRAG", -400 },
+	{ "RAW", -300 },
+	{ "SELINUX_FIRST", -225 },
+	{ "CONNTRACK", -200 },
+	{ "MANGLE", -150 },
+	{ "NAT_DST", -100 },
+	{ "FILTER", 0 },
+	{ "SECURITY", 50 },
+	{ "NAT_SRC", 100 },
+	{ "SELINUX_LAST", 225 },
+	{ "CONNTRACK_HELPER", 300 },
+	{ "CONNTRACK_CONFIRM", INT_MAX },
 	{ "LAST", INT_MAX },
 };
 
@@ -91,8 +108,9 @@ static const struct family *find_family(struct diag *diag, const struct componen
 		if (text_equal(pf->argument->text, families[i].name) ||
 		    (read_int(pf->argument->text, &number) && number == families[i].number))
 			return &families[i];
-	diag_error(diag, pf->location,
-		   "the protocol family must be NFPROTO_IPV4, NFPROTO_IPV6, NFPROTO_ARP or NFPROTO_BRIDGE");
+	diag_error(
+		diag, pf->location,
+		"the protocol family must be NFPROTO_IPV4, NFPROTO_IPV6, NFPROTO_ARP or NFPROTO_BRIDGE");
 	return NULL;
 }
 
@@ -161,8 +179,8 @@ static const struct ctype *variable_type(const struct lookup *lookup, size_t whi
 	struct diag held = { .arena = lookup->maker.arena };
 	const char *name = context_variables[which].points_at;
 	const struct ctype *type =
-		name ? debuginfo_type(lookup->environment->debuginfo, &held, name, "kernel", NULL) :
-		       NULL;
+		name ? debuginfo_type(lookup->environment->debuginfo, &held, name, "kernel", NULL)
+		     : NULL;
 
 	return type ? ctype_pointer_to(type) : NULL;
 }
@@ -183,9 +201,9 @@ static bool variable(const struct lookup *lookup, const char *name, struct place
 			place->store = node_builtin(lookup->maker, &verdict_builtin, 0, NULL);
 		return true;
 	}
-	return diag_error(lookup->diag, lookup->maker.location,
-			  "a netfilter probe has $hooknum, $skb, $in, $out and $verdict, but no $%s",
-			  name);
+	return diag_error(
+		lookup->diag, lookup->maker.location,
+		"a netfilter probe has $hooknum, $skb, $in, $out and $verdict, but no $%s", name);
 }
 
 static scope_variable_vec variables(const struct lookup *lookup)
@@ -194,13 +212,14 @@ static scope_variable_vec variables(const struct lookup *lookup)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(context_variables); i++)
 		VEC_PUSH(lookup->maker.arena, &all,
-			 (struct scope_variable){ context_variables[i].name, variable_type(lookup, i),
-						  true, true });
+			 (struct scope_variable){ context_variables[i].name,
+						  variable_type(lookup, i), true, true });
 	return all;
 }
 
 const struct provider netfilter_provider = {
-	.forms = (const char *const[]){ "netfilter.{hook(S).pf(S),pf(S).hook(S)}[.priority(S)]", NULL },
+	.forms = (const char *const[]){ "netfilter.{hook(S).pf(S),pf(S).hook(S)}[.priority(S)]",
+					NULL },
 	.resolve = resolve,
 	.variable = variable,
 	.variables = variables,

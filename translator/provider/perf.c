@@ -106,14 +106,16 @@ static bool describe_event(struct probe_environment *environment, struct diag *d
 	datum_set_number(arena, event, "period_is_frequency", hz != NULL);
 	if (!point_find(point, "counter"))
 		datum_set_number(arena, event, "period",
-				 hz || sample ? (hz ? hz : sample)->argument->number : DEFAULT_PERIOD);
+				 hz || sample ? (hz ? hz : sample)->argument->number
+					      : DEFAULT_PERIOD);
 	return !point_find(point, "process") || describe_process(environment, diag, point, event);
 }
 
 static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
-	struct datum *event = datum_record(environment->arena, "tap/perf.h", "struct tap_perf_event");
+	struct datum *event =
+		datum_record(environment->arena, "tap/perf.h", "struct tap_perf_event");
 	const struct component *name = point_find(point, "counter");
 	const char *text = point_text(environment->arena, point);
 
@@ -163,9 +165,10 @@ static void finish(struct probe_environment *environment, struct diag *diag,
 		if (counter->event)
 			datum_append(arena, events, counter->event);
 		else
-			diag_error(diag, counter->read_at,
-				   "no counter is named '%s'; define one, as in probe perf.hw.instructions.counter(\"%s\") {}",
-				   entry->key, entry->key);
+			diag_error(
+				diag, counter->read_at,
+				"no counter is named '%s'; define one, as in probe perf.hw.instructions.counter(\"%s\") {}",
+				entry->key, entry->key);
 	}
 	datum_set(arena, table, "events", events);
 	datum_set_number(arena, table, "count", events->fields.count);

@@ -13,7 +13,8 @@ enum {
 
 extern const struct provider procfs_provider;
 
-static const struct mechanism procfs = { .symbol = "tap_procfs_mechanism", .unit = "probes/procfs" };
+static const struct mechanism procfs = { .symbol = "tap_procfs_mechanism",
+					 .unit = "probes/procfs" };
 
 static const struct builtin value_builtin = {
 	.symbol = "tap_procfs_value",
@@ -35,7 +36,8 @@ static bool is_relative_path(struct arena *arena, const char *path)
 	string_vec names = text_split(arena, path, "/");
 
 	VEC_EACH(name, &names)
-		if (text_equal(*name, ".") || text_equal(*name, "..") || strlen(*name) > LONGEST_NAME)
+		if (text_equal(*name, ".") || text_equal(*name, "..") ||
+		    strlen(*name) > LONGEST_NAME)
 			return false;
 	return names.count && text_equal(text_join(arena, &names, "/"), path);
 }
@@ -51,12 +53,14 @@ static bool check_path(struct probe_environment *environment, struct diag *diag,
 	string_vec *paths = provider_state(environment, "procfs paths", sizeof(*paths));
 
 	if (!is_relative_path(environment->arena, path))
-		return diag_error(diag, at,
-				  "a procfs path is names of up to %d bytes joined by '/', with no '.' or '..'",
-				  LONGEST_NAME);
+		return diag_error(
+			diag, at,
+			"a procfs path is names of up to %d bytes joined by '/', with no '.' or '..'",
+			LONGEST_NAME);
 	VEC_EACH(other, paths)
 		if (is_inside(path, *other) || is_inside(*other, path))
-			return diag_error(diag, at, "'%s' and '%s' need a file and a directory of one name",
+			return diag_error(diag, at,
+					  "'%s' and '%s' need a file and a directory of one name",
 					  path, *other);
 	VEC_PUSH(environment->arena, paths, path);
 	return true;
@@ -79,16 +83,18 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		return;
 	if ((limit || define) && (size < 1 || size > LARGEST_FILE)) {
 		diag_error(diag, point->location,
-			   ".maxsize() and -DSTP_PROCFS_BUFSIZE must be from 1 to %d", LARGEST_FILE);
+			   ".maxsize() and -DSTP_PROCFS_BUFSIZE must be from 1 to %d",
+			   LARGEST_FILE);
 		return;
 	}
 	struct datum *data = datum_record(arena, "tap/procfs.h", "struct tap_procfs_site");
-	struct match *match =
-		match_add(environment, matches, &procfs_provider, &procfs, point_text(arena, point));
+	struct match *match = match_add(environment, matches, &procfs_provider, &procfs,
+					point_text(arena, point));
 
 	datum_set_string(arena, data, "path", path);
 	datum_set_number(arena, data, "mode",
-			 (is_write ? 0222 : 0444) & ~(mask ? mask->argument->number : DEFAULT_UMASK));
+			 (is_write ? 0222 : 0444) &
+				 ~(mask ? mask->argument->number : DEFAULT_UMASK));
 	datum_set_number(arena, data, "size", size);
 	datum_set_number(arena, data, "is_write", is_write);
 	match->site.data = data;
@@ -106,7 +112,8 @@ static bool variable(const struct lookup *lookup, const char *name, struct place
 	*place = (struct place){
 		.kind = PLACE_VALUE,
 		.node = node_builtin(lookup->maker, &value_builtin, 0, NULL),
-		.store = *is_write ? NULL : node_builtin(lookup->maker, &set_builtin, NODE_KIDS(appends)),
+		.store = *is_write ? NULL
+				   : node_builtin(lookup->maker, &set_builtin, NODE_KIDS(appends)),
 	};
 	return true;
 }

@@ -54,9 +54,9 @@ static bool find_symbol(struct probe_environment *environment, struct diag *diag
 
 	if (module)
 		modules = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
-	struct image *image = !module	    ? debuginfo_kernel(environment->debuginfo, diag) :
-			      modules.count ? modules.items[0] :
-					      NULL;
+	struct image *image = !module	      ? debuginfo_kernel(environment->debuginfo, diag)
+			      : modules.count ? modules.items[0]
+					      : NULL;
 
 	if (!image)
 		return false;
@@ -65,12 +65,14 @@ static bool find_symbol(struct probe_environment *environment, struct diag *diag
 	if (!symbols.count) {
 		diag_error(diag, data->location, "%s has no variable '%s'", image->name, name);
 		if (!module && !target_config(environment->target, "CONFIG_KALLSYMS_ALL"))
-			diag_note(diag, NULL,
-				  "without CONFIG_KALLSYMS_ALL, only vmlinux or System.map names variables");
+			diag_note(
+				diag, NULL,
+				"without CONFIG_KALLSYMS_ALL, only vmlinux or System.map names variables");
 		return false;
 	}
 	if (symbols.count > 1 || symbols.items->is_function)
-		return diag_error(diag, data->location, "'%s' must name exactly one variable", name);
+		return diag_error(diag, data->location, "'%s' must name exactly one variable",
+				  name);
 	watched->length = symbol_length(symbols.items, image->arch->word_size);
 	watched->location = kernel_locate(environment, image, symbols.items->address);
 	return true;

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What is installed beside the programs, Debian's packaging, and the benchmarks.
 
-dist_man_MANS += docs/tap-prep.1
+dist_man_MANS += docs/tap.1 docs/tap-prep.1
 
 EXTRA_DIST += packaging/completion.bash packaging/tap@.service.in \
 	debian/changelog debian/control debian/copyright debian/rules debian/source/format \

@@ -84,6 +84,21 @@ static void links_stay_inside_a_sysroot(void **state)
 			    tree);
 }
 
+static void a_sysroot_with_one_kernel_needs_no_release(void **state)
+{
+	struct scratch *s = *state;
+	const char *tree = make_tree(s, "lib/modules/" RELEASE "/build", "CONFIG_ARM=y");
+
+	assert_string_equal(OPEN(s, .sysroot = s->directory)->build_tree, tree);
+}
+
+static void parsing_for_another_architecture_needs_no_tree(void **state)
+{
+	struct scratch *s = *state;
+
+	assert_string_equal(OPEN(s, .arch = "s390", .tree_is_optional = true)->arch->name, "s390x");
+}
+
 static void expect_toolchain(struct scratch *s, const char *tree, const char *triplet,
 			     const char *bin)
 {
@@ -191,6 +206,8 @@ int main(void)
 		cmocka_unit_test(architectures_have_many_names),
 		SCRATCH_TEST(a_tree_describes_its_kernel),
 		SCRATCH_TEST(links_stay_inside_a_sysroot),
+		SCRATCH_TEST(a_sysroot_with_one_kernel_needs_no_release),
+		SCRATCH_TEST(parsing_for_another_architecture_needs_no_tree),
 		SCRATCH_TEST(build_systems_bring_their_toolchains),
 		SCRATCH_TEST(a_board_is_remembered_by_its_build_id),
 		SCRATCH_TEST(notes_are_read_in_the_targets_byte_order),

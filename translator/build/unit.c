@@ -139,6 +139,22 @@ static void take_in(struct collector *collector, struct unit *unit, struct sourc
 		take_in(collector, unit, *header, digest);
 }
 
+/* Editing the script above a block of embedded C moves the block, but does not change its code. */
+static const char *without_line_marks(struct arena *arena, const char *text)
+{
+	struct buffer kept = { .arena = arena };
+
+	if (strstr(text, "__LINE__") || strstr(text, "__FILE__"))
+		return text;
+	for (const char *line = text, *end; *line; line = end) {
+		end = strchrnul(line, '\n');
+		end += *end != '\0';
+		if (!text_starts_with(line, "#line "))
+			buffer_add(&kept, line, end - line);
+	}
+	return buffer_text(&kept);
+}
+
 static struct unit make_unit(struct collector *collector, enum unit_kind kind, const char *name,
 			     const char *text)
 {
@@ -155,7 +171,8 @@ static struct unit make_unit(struct collector *collector, enum unit_kind kind, c
 
 	digest_start(&digest);
 	digest_add_text(&digest, text_join(arena, &options, " "));
-	scan(collector, &file, text, NULL);
+	scan(collector, &file, kind == UNIT_EMBEDDED ? without_line_marks(arena, text) : text,
+	     NULL);
 	take_in(collector, unit, &file, &digest);
 	unit->key = digest_finish(&digest, arena);
 	return *unit;

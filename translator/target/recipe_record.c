@@ -61,7 +61,11 @@ static string_vec without_files(const struct recorder *recorder, const string_ve
 	string_vec kept = { 0 };
 
 	for (size_t i = 0; i < words->count; i++) {
-		if (text_equal(words->items[i], "-o"))
+		bool precedes_own =
+			i + 1 < words->count && is_own_file(recorder, words->items[i + 1]);
+
+		if (text_equal(words->items[i], "-o") ||
+		    (precedes_own && text_equal(words->items[i], "-I")))
 			i++;
 		else if (!is_own_file(recorder, words->items[i]))
 			VEC_PUSH(recorder->arena, &kept, words->items[i]);

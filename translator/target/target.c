@@ -127,13 +127,31 @@ static bool check_release(struct diag *diag, const struct target *target)
 	return false;
 }
 
+/* A root file system that holds one kernel needs no -r. */
+static const char *default_release(const struct target *target, const char *host_release)
+{
+	string_vec releases = { 0 };
+
+	if (target->machine && !target->machine->is_local && target->machine->release)
+		return target->machine->release;
+	if (*target->sysroot)
+		releases = directory_list(target->arena,
+					  path_join(target->arena, target->sysroot, "lib/modules"));
+	return releases.count == 1 ? releases.items[0] : host_release;
+}
+
 static bool find_tree(struct diag *diag, struct target *target,
 		      const struct target_request *request, const char *host_release)
 {
-	const char *machine_release = target->machine ? target->machine->release : NULL;
-	const char *wanted = request->release_or_tree ?: machine_release ?: host_release;
+	const char *wanted = request->release_or_tree ?: default_release(target, host_release);
+	const struct arch *arch = request->arch ? arch_find(request->arch) : NULL;
 	struct diag held = { .arena = target->arena };
 
+	/* This machine's tree says nothing about another architecture. */
+	if (request->tree_is_optional && wanted == host_release && arch && arch != arch_of_host()) {
+		target->release = host_release;
+		return true;
+	}
 	if (tree_locate(&held, target, wanted))
 		return check_release(diag, target);
 	if (!request->tree_is_optional || !target->release) {

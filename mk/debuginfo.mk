@@ -29,8 +29,12 @@ libtap_a_SOURCES += \
 	translator/debuginfo/locations.h \
 	translator/debuginfo/name_index.c \
 	translator/debuginfo/name_index.h \
+	translator/debuginfo/object_file.c \
+	translator/debuginfo/object_file.h \
 	translator/debuginfo/place.c \
 	translator/debuginfo/points.h \
+	translator/debuginfo/program.c \
+	translator/debuginfo/program.h \
 	translator/debuginfo/relocate.c \
 	translator/debuginfo/relocate.h \
 	translator/debuginfo/scope.c \
@@ -41,5 +45,15 @@ libtap_a_SOURCES += \
 	translator/debuginfo/tracepoints.c \
 	translator/debuginfo/type_search.c \
 	translator/debuginfo/types.h \
+	translator/provider/function_variables.c \
+	translator/provider/function_variables.h \
+	translator/provider/marker_argument.c \
+	translator/provider/marker_argument.h \
+	translator/provider/process.c \
+	translator/provider/process.h \
+	translator/provider/process_event.c \
+	translator/provider/process_variables.c \
+	translator/provider/user_image.c \
+	translator/provider/user_image.h \
 	translator/target/arch_elf.c \
 	translator/target/arch_elf.h

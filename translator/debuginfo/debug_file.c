@@ -118,6 +118,17 @@ static const char *installed_path(struct image_state *image)
 	return text_starts_with(path, root) ? path + strlen(root) : path;
 }
 
+/* A program that was fetched from its target may well have been built here. */
+const char *image_host_path(struct image_state *image)
+{
+	const char *root = image->debuginfo->target->sysroot, *path = image->file->path;
+
+	if (image->image.kind != IMAGE_USER || (*root && text_starts_with(path, root) &&
+						text_equal(path + strlen(root), image->image.name)))
+		return path;
+	return path_resolve(image->arena, image->image.name) ?: path;
+}
+
 static struct elf_file *try_paths(struct image_state *image)
 {
 	struct arena *arena = image->arena;
@@ -129,7 +140,7 @@ static struct elf_file *try_paths(struct image_state *image)
 		return NULL;
 
 	const char *candidates[] = {
-		arena_printf(arena, "%s.debug", image->file->path),
+		arena_printf(arena, "%s.debug", image_host_path(image)),
 		arena_printf(arena, "%s/usr/lib/debug%s", root, path),
 		arena_printf(arena, "%s/usr/lib/debug%s.debug", root, path),
 	};
@@ -149,7 +160,7 @@ static struct elf_file *try_debuglink(struct image_state *image)
 	if (!name)
 		return NULL;
 
-	const char *directory = path_directory(arena, image->file->path);
+	const char *directory = path_directory(arena, image_host_path(image));
 	const char *candidates[] = {
 		path_join(arena, directory, name),
 		arena_printf(arena, "%s/.debug/%s", directory, name),

@@ -43,7 +43,7 @@ static bool attach_shared_file(struct diag *diag, struct dwarf_file *file)
 		return true;
 
 	const char *build_id = text_hex(arena, id, (size_t)length);
-	const char *own_path = path_resolve(arena, file->file->path) ?: file->file->path;
+	const char *own_path = file->file == image->file ? image_host_path(image) : path_resolve(arena, file->file->path) ?: file->file->path;
 	const char *path = name[0] == '/' ? arena_printf(arena, "%s%s",
 							 image->debuginfo->target->sysroot, name)
 					  : path_join(arena, path_directory(arena, own_path), name);

@@ -31,3 +31,14 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 
 /* Gives back the pages that reading has touched, so that a sweep does not hold them all. */
 void elf_file_release_pages(const struct elf_file *file, const void *start, size_t length);
+
+/* An unsigned number of at most eight bytes. */
+static inline uint64_t number_from_bytes(bool is_big_endian, const void *data, size_t size)
+{
+	const unsigned char *bytes = data;
+	uint64_t number = 0;
+
+	for (size_t i = 0; i < size; i++)
+		number = number << 8 | bytes[is_big_endian ? i : size - 1 - i];
+	return number;
+}

@@ -8,6 +8,8 @@
 
 #include <dwarf.h>
 
+#include "debuginfo/elf_file.h"
+
 enum {
 	STACK_DEPTH = 32,
 	MOST_STEPS = 1000,
@@ -164,15 +166,6 @@ static bool operand_type(struct evaluator *e, const Dwarf_Op *op, struct value *
 	value->size = (unsigned)size;
 	value->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	return true;
-}
-
-static uint64_t number_from_bytes(bool is_big_endian, const unsigned char *bytes, size_t size)
-{
-	uint64_t number = 0;
-
-	for (size_t i = 0; i < size; i++)
-		number = number << 8 | bytes[is_big_endian ? i : size - 1 - i];
-	return number;
 }
 
 static bool run_typed_constant(struct evaluator *e, const Dwarf_Op *op)

@@ -283,8 +283,8 @@ static void drop_split_off_parts(struct search *search)
 	search->points.count = kept;
 }
 
-code_point_vec find_functions(struct image *image, struct diag *diag,
-			      const struct code_query *query, bool every_piece)
+code_point_vec search_functions(struct image *image, struct diag *diag,
+				const struct code_query *query, bool every_piece)
 {
 	struct search search = { .image = image_state(image),
 				 .arena = image_state(image)->arena,
@@ -313,7 +313,7 @@ code_point_vec find_functions(struct image *image, struct diag *diag,
 code_point_vec image_functions(struct image *image, struct diag *diag,
 			       const struct code_query *query)
 {
-	return find_functions(image, diag, query, false);
+	return search_functions(image, diag, query, false);
 }
 
 static bool covers_pc(Dwarf_Die *die, void *data)

@@ -50,6 +50,18 @@ const struct arch *image_file_arch(struct diag *diag, const struct elf_file *fil
 	return NULL;
 }
 
+const char *debuginfo_user_file(struct debuginfo *debuginfo, const char *path)
+{
+	const char *local = map_get(&debuginfo->user_files, path);
+
+	if (!local) {
+		path = arena_strdup(debuginfo->arena, path);
+		local = target_user_file(debuginfo->target, path) ?: "";
+		map_put(debuginfo->arena, &debuginfo->user_files, path, local);
+	}
+	return *local ? local : NULL;
+}
+
 struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, const char *path)
 {
 	struct image_state *image = map_get(&debuginfo->images, path);
@@ -57,7 +69,7 @@ struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, 
 	if (image && image->image.kind == IMAGE_USER)
 		return &image->image;
 
-	const char *local = target_user_file(debuginfo->target, path);
+	const char *local = debuginfo_user_file(debuginfo, path);
 
 	if (!local) {
 		diag_error(diag, NULL, "cannot find %s on the target", path);

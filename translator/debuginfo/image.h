@@ -33,6 +33,9 @@ struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, 
 /* By name, pattern or path. */
 image_vec debuginfo_modules(struct debuginfo *debuginfo, struct diag *diag, const char *pattern);
 
+/* target_user_file(), asked only once for each path. */
+const char *debuginfo_user_file(struct debuginfo *debuginfo, const char *path);
+
 bool image_has_dwarf(struct image *image);
 /* Where DWARF was looked for and how to get it, for a note. */
 const char *image_dwarf_advice(struct image *image);
@@ -51,6 +54,7 @@ struct symbol {
 	struct image_address address;
 	uint64_t size;
 	bool is_function, is_global, is_thumb;
+	uint8_t local_entry; /* how far in every call passes, where some skip the start */
 };
 
 typedef VEC(struct symbol) symbol_vec;
@@ -132,3 +136,6 @@ const struct ctype *debuginfo_type(struct debuginfo *debuginfo, struct diag *dia
 /* An enumerator's value, searched for in the same way. */
 bool debuginfo_enumerator(struct debuginfo *debuginfo, struct diag *diag, const char *name,
 			  const char *where, const struct code_point *near, int64_t *value);
+
+/* Whether @cast's or @var's last argument names a program or library, rather than a module. */
+bool image_name_is_user(const char *name);

@@ -13,6 +13,7 @@ struct debuginfo {
 	bool ignore_kernel_dwarf;
 	struct image_state *kernel;
 	struct map images; /* modules and programs, by path */
+	struct map user_files; /* local copies, by path on the target; "" for none */
 	struct map module_paths; /* by module name, as the list of modules spells them */
 	const char *module_directory; /* what those are relative to; NULL until the list is read */
 	bool modules_are_remote;
@@ -51,6 +52,9 @@ const struct arch *image_file_arch(struct diag *diag, const struct elf_file *fil
 
 /* Never fails: the kernel's types can be had even where its symbols cannot. */
 struct image_state *kernel_image(struct debuginfo *debuginfo);
+
+/* Where on this machine the image's file came from, for finding what lies beside it. */
+const char *image_host_path(struct image_state *image);
 
 /* The file with the image's DWARF, or NULL. */
 struct elf_file *image_debug_file(struct image_state *image);

@@ -290,7 +290,7 @@ code_point_vec image_statements(struct image *image, struct diag *diag,
 		return points;
 	}
 
-	code_point_vec functions = find_functions(image, diag, query, query->lines != NULL);
+	code_point_vec functions = search_functions(image, diag, query, query->lines != NULL);
 
 	if (!query->lines || !functions.count ||
 	    !line_selection_parse(diag, query->lines, &selection))

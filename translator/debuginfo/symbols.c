@@ -77,6 +77,8 @@ static struct symbol from_elf(const struct arch_elf *conventions, const GElf_Sym
 		symbol.is_thumb = entry->st_value & 1;
 		symbol.address.offset &= ~UINT64_C(1);
 	}
+	if (symbol.is_function && conventions->has_local_entries)
+		symbol.local_entry = (uint8_t)PPC64_LOCAL_ENTRY_OFFSET(entry->st_other);
 	return symbol;
 }
 

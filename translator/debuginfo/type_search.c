@@ -95,9 +95,11 @@ const struct ctype *types_complete(struct image_state *image, enum name_kind kin
 	return in_image_or_kernel(image, &wanted);
 }
 
-static bool is_module_path(const char *where)
+bool image_name_is_user(const char *name)
 {
-	return text_ends_with(where, ".ko") || text_matches("*.ko.*", where);
+	if (text_ends_with(name, ".ko") || text_matches("*.ko.*", name))
+		return false;
+	return strchr(name, '/') || text_matches("*.so*", name);
 }
 
 static const struct ctype *in_named_place(struct debuginfo *debuginfo, struct diag *diag,
@@ -109,7 +111,7 @@ static const struct ctype *in_named_place(struct debuginfo *debuginfo, struct di
 		return in_kernel(debuginfo, wanted);
 	if (strchr(where, '<'))
 		return in_image(headers_named(debuginfo, diag, where), wanted);
-	if (strchr(where, '/') && !is_module_path(where)) {
+	if (image_name_is_user(where)) {
 		struct image *program = debuginfo_program(debuginfo, diag, where);
 
 		if (program && !image_has_dwarf(program)) {

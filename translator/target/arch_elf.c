@@ -2,6 +2,8 @@
 /* The table of ELF conventions, from each architecture's processor supplement. */
 #include "target/arch_elf.h"
 
+#include <elf.h>
+
 #include "common/text.h"
 
 static const char *const x86_64_registers[] = {
@@ -51,69 +53,90 @@ static const char *const numbered_registers[] = {
 static const struct arch_elf table[] = {
 	{
 		.arch = "x86_64",
+		.multiarch = "x86_64-linux-gnu",
 		.register_names = x86_64_registers,
 		.register_count = ARRAY_LENGTH(x86_64_registers),
-		.frame_pointer = 6,
+		.frame_pointers = { 6, -1 },
 		.link_register = -1,
+		.marks_constants = true,
 		.plt_header_size = 16,
 		.plt_entry_size = 16,
 		.probeable_guest = "i386",
+		.tls_offset_relocation = R_X86_64_TPOFF64,
 	},
 	{
 		.arch = "i386",
+		.multiarch = "i386-linux-gnu",
 		.register_names = i386_registers,
 		.register_count = ARRAY_LENGTH(i386_registers),
-		.frame_pointer = 5,
+		.frame_pointers = { 5, -1 },
 		.link_register = -1,
+		.marks_constants = true,
 		.returns_structs_in_memory = true,
 		.plt_header_size = 16,
 		.plt_entry_size = 16,
+		.tls_offset_relocation = R_386_TLS_TPOFF,
 	},
 	{
 		.arch = "arm",
+		.multiarch = "arm-linux-gnueabihf",
 		.register_names = arm_registers,
 		.register_count = ARRAY_LENGTH(arm_registers),
-		.frame_pointer = 7,
+		.frame_pointers = { 7, 11 },
 		.link_register = 14,
 		.has_thumb = true,
 		.has_mapping_symbols = true,
 		.plt_header_size = 20,
 		.plt_entry_size = 12,
+		.tls_header_size = 8,
+		.tls_offset_relocation = R_ARM_TLS_TPOFF32,
+		.plt_entry_mask = 0xfffff000,
+		.plt_entry_start = 0xe28fc000, /* add ip, pc, #n */
 	},
 	{
 		.arch = "arm64",
+		.multiarch = "aarch64-linux-gnu",
 		.register_names = arm64_registers,
 		.register_count = ARRAY_LENGTH(arm64_registers),
-		.frame_pointer = 29,
+		.frame_pointers = { 29, -1 },
 		.link_register = 30,
 		.has_mapping_symbols = true,
 		.plt_header_size = 32,
 		.plt_entry_size = 16,
+		.tls_header_size = 16,
+		.tls_offset_relocation = R_AARCH64_TLS_TPREL,
 	},
 	{
 		.arch = "ppc64le",
+		.multiarch = "powerpc64le-linux-gnu",
 		.register_names = numbered_registers,
 		.register_count = 32,
-		.frame_pointer = 31,
+		.frame_pointers = { 31, -1 },
 		.link_register = 65,
 		.has_local_entries = true,
+		.registers_are_bare_numbers = true,
+		.tls_header_size = -0x7000,
+		.tls_offset_relocation = R_PPC64_TPREL64,
 	},
 	{
 		.arch = "s390x",
+		.multiarch = "s390x-linux-gnu",
 		.register_names = numbered_registers,
 		.register_count = 16,
-		.frame_pointer = 11,
+		.frame_pointers = { 11, -1 },
 		.link_register = 14,
 		.small_structs_by_reference = true,
 		.returns_structs_in_memory = true,
 		.plt_header_size = 32,
 		.plt_entry_size = 32,
+		.tls_offset_relocation = R_390_TLS_TPOFF,
 	},
 };
 
 const struct arch_elf *arch_elf(const struct arch *arch)
 {
-	static const struct arch_elf unknown = { .frame_pointer = -1, .link_register = -1 };
+	static const struct arch_elf unknown = { .frame_pointers = { -1, -1 },
+						 .link_register = -1 };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(table); i++)
 		if (text_equal(table[i].arch, arch->name))

@@ -6,21 +6,29 @@
 
 struct arch_elf {
 	const char *arch;
+	const char *multiarch; /* Debian's directory for its libraries */
 
 	/* By DWARF number: the assembler's names for each general register, between spaces. */
 	const char *const *register_names;
 	unsigned register_count;
-	int frame_pointer;
+	bool registers_are_bare_numbers; /* and a marker's constants start with `i` */
+	bool marks_constants; /* with `$`, so that a bare number is an address */
+	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
 	int link_register; /* -1 where a call pushes its return address */
 
 	bool has_thumb; /* an odd function address stands for Thumb code */
 	bool has_mapping_symbols; /* $a, $t, $x and $d mark kinds of code and name nothing */
-	bool has_local_entries; /* st_other tells where callers in the same file enter */
+	bool has_local_entries; /* st_other tells where a function is entered once its TOC is set */
 
 	bool small_structs_by_reference; /* a struct of two words is not passed in two registers */
 	bool returns_structs_in_memory; /* however small they are */
 
 	unsigned plt_header_size, plt_entry_size; /* 0 if calls do not pass through .plt */
+	uint32_t plt_entry_mask, plt_entry_start; /* an entry's first word, where there are gaps */
+
+	/* A program's thread-local block follows a header of this size, or precedes it if 0. */
+	int tls_header_size;
+	unsigned tls_offset_relocation; /* gives a variable's distance from the thread pointer */
 
 	/* The other architecture whose programs this kernel's uprobes work in, or NULL. */
 	const char *probeable_guest;

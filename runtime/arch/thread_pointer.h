@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The address that the current user thread finds its thread-local storage by. */
+#pragma once
+
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/sched/task_stack.h>
+
+#if defined(CONFIG_X86)
+#include <asm/desc.h>
+#endif
+
+static inline unsigned long tap_arch_thread_pointer(void)
+{
+#if defined(CONFIG_X86)
+#if defined(CONFIG_X86_64)
+	if (user_64bit_mode(task_pt_regs(current)))
+		return current->thread.fsbase;
+#endif
+	/* C libraries take the first free descriptor. */
+	return get_desc_base(&current->thread.tls_array[0]);
+#elif defined(CONFIG_ARM)
+	return current_thread_info()->tp_value[0];
+#elif defined(CONFIG_ARM64)
+	return is_compat_task() ? current->thread.uw.tp_value : read_sysreg(tpidr_el0);
+#elif defined(CONFIG_PPC64)
+	return task_pt_regs(current)->gpr[13];
+#elif defined(CONFIG_S390)
+	unsigned int access[NUM_ACRS];
+
+	asm volatile("stam 0,15,%0" : "=Q"(access));
+	return (unsigned long)access[0] << 32 | access[1];
+#endif
+}

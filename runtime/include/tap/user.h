@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the translator tells the runtime about programs and libraries, and about probes in them. */
+#pragma once
+
+#include "tap/context.h"
+#include "tap/task_filter.h"
+
+/* Addresses are those of the file's symbols; a process adds its load bias to them. */
+struct tap_user_segment {
+	uint64_t address, file_offset, file_size;
+};
+
+struct tap_user_image {
+	const char *path;
+	const char *written_path; /* as the script has it, if that differs: tried second */
+	const char *name; /* for people */
+
+	/* The file must have the same bytes here as the one that the script was built against. */
+	uint64_t check_offset, check_size;
+	uint32_t check_hash;
+	const char *build_id; /* if that is what they are */
+
+	const struct tap_user_segment *segments;
+	unsigned segment_count;
+};
+
+struct tap_user_images {
+	const struct tap_user_image *items;
+	unsigned count;
+};
+
+extern const struct tap_user_images tap_user_images;
+
+#define TAP_USER_HASH_START 2166136261u
+
+/* FNV-1a. It has only to notice an honest mistake. */
+static inline uint32_t tap_user_hash(uint32_t hash, const unsigned char *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ bytes[i]) * 16777619u;
+	return hash;
+}
+
+struct tap_uprobe_site {
+	const struct tap_task_filter *filter;
+	unsigned image; /* in tap_user_images */
+	uint64_t address, file_offset;
+	uint64_t semaphore_offset; /* in the file, or 0 */
+	bool is_entry, is_return;
+
+	/* For .callee: the function that must have made the call. */
+	uint64_t caller, caller_size;
+	int link_register; /* -1 if the return address is on the stack */
+};
+
+enum tap_process_event {
+	TAP_PROCESS_BEGIN,
+	TAP_PROCESS_END,
+	TAP_THREAD_BEGIN,
+	TAP_THREAD_END,
+};
+
+struct tap_process_site {
+	const struct tap_task_filter *filter;
+	enum tap_process_event event;
+};
+
+/* What the current process adds to an image's addresses. Fails if it has not mapped the image. */
+int64_t tap_user_bias(struct tap_context *c, int64_t image);
+
+/* The same, at no cost, for the image that a user-space probe is in. */
+int64_t tap_uprobe_bias(struct tap_context *c);
+
+int64_t tap_user_thread_pointer(struct tap_context *c);
+int64_t tap_user_register(struct tap_context *c, int64_t dwarf_number);

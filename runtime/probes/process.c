@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The beginnings and ends of processes and threads. Handlers must run as the task itself, so a new
+ * task's, or an existing one's, wait for its next system call or its next turn to sleep. A dying
+ * task no longer knows its program, so which sites it matches is remembered from its beginning.
+ */
+// needs: probes/task_filter
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/xarray.h>
+
+#include "probes/kernel_tracepoint.h"
+#include "probes/task_filter.h"
+#include "tap/user.h"
+
+struct followed_task {
+	bool has_begun;
+	unsigned long sites[];
+};
+
+static const struct tap_site *sites;
+static unsigned site_count;
+static struct tap_task_match *matches;
+static DEFINE_XARRAY(followed); /* by thread id; an entry is used and removed by its own task */
+
+static void fire(const struct followed_task *state, enum tap_process_event event)
+{
+	unsigned i;
+
+	for_each_set_bit(i, state->sites, site_count)
+	{
+		const struct tap_process_site *data = sites[i].data;
+		struct tap_context *c = data->event == event ? tap_enter(&sites[i]) : NULL;
+
+		if (c) {
+			sites[i].handler(c);
+			tap_leave(c);
+		}
+	}
+}
+
+static void begin_if_due(void)
+{
+	struct followed_task *state = xa_load(&followed, current->pid);
+
+	if (state && !state->has_begun) {
+		state->has_begun = true;
+		fire(state, thread_group_leader(current) ? TAP_PROCESS_BEGIN : TAP_THREAD_BEGIN);
+	}
+}
+
+/* Returns whether the task is newly followed. */
+static bool follow(struct task_struct *task, bool has_begun)
+{
+	struct followed_task *state = kzalloc(struct_size(state, sites, BITS_TO_LONGS(site_count)),
+					      GFP_ATOMIC | __GFP_NOWARN);
+	int error = state ? -ENOENT : -ENOMEM;
+
+	for (unsigned i = 0; state && i < site_count; i++)
+		if (tap_task_matches(&matches[i], task))
+			__set_bit(i, state->sites);
+	if (state && !bitmap_empty(state->sites, site_count)) {
+		state->has_begun = has_begun;
+		error = xa_insert(&followed, task->pid, state, GFP_ATOMIC | __GFP_NOWARN);
+	}
+	if (error == -ENOMEM)
+		tap_count_skipped(sites, TAP_SKIP_NO_MEMORY, 1);
+	if (error)
+		kfree(state);
+	return !error;
+}
+
+static void forget(int thread)
+{
+	kfree(xa_erase(&followed, thread));
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	forget(child->pid);
+	follow(child, false);
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_id,
+		    struct linux_binprm *program)
+{
+	forget(old_id);
+	forget(task->pid);
+	follow(task, false);
+	begin_if_due();
+}
+
+static void on_exit(void *unused, struct task_struct *task)
+{
+	begin_if_due();
+
+	struct followed_task *state = xa_erase(&followed, task->pid);
+
+	if (state)
+		fire(state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
+	kfree(state);
+}
+
+static void on_system_call(void *unused, struct pt_regs *regs, long number)
+{
+	begin_if_due();
+}
+
+static void on_switch(void *unused, bool is_preempted, struct task_struct *previous,
+		      struct task_struct *next, unsigned int state)
+{
+	if (!is_preempted)
+		begin_if_due();
+}
+
+static struct hook {
+	const char *name;
+	void *function;
+	bool is_for_beginnings;
+	struct tracepoint *tracepoint;
+} hooks[] = {
+	{ "sched_process_exit", on_exit },   { "sched_process_exec", on_exec },
+	{ "sched_process_fork", on_fork },   { "sys_enter", on_system_call, true },
+	{ "sched_switch", on_switch, true },
+};
+
+static bool wants_beginnings(void)
+{
+	for (unsigned i = 0; i < site_count; i++) {
+		const struct tap_process_site *data = sites[i].data;
+
+		if (data->event == TAP_PROCESS_BEGIN || data->event == TAP_THREAD_BEGIN)
+			return true;
+	}
+	return false;
+}
+
+/* The command of -c begins when it is executed, not as the copy of staprun that it is so far. */
+static bool is_waiting_command(struct task_struct *task)
+{
+	return task->tgid == tap_target_pid() && (task->flags & PF_FORKNOEXEC) &&
+	       same_thread_group(rcu_dereference(task->real_parent), current);
+}
+
+/* A sleeper that is woken for nothing goes back to sleep, and its handlers run on the way. */
+static void follow_existing_tasks(void)
+{
+	struct task_struct *process, *task;
+	bool should_wake = wants_beginnings();
+
+	rcu_read_lock();
+	for_each_process_thread(process, task)
+		if (!(task->flags & PF_EXITING) && follow(task, is_waiting_command(task)) &&
+		    should_wake && (READ_ONCE(task->__state) & TASK_INTERRUPTIBLE))
+			wake_up_process(task);
+	rcu_read_unlock();
+}
+
+static void disarm(void)
+{
+	struct followed_task *state;
+	unsigned long thread;
+
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (hooks[i].tracepoint)
+			tracepoint_probe_unregister(hooks[i].tracepoint, hooks[i].function, NULL);
+	tracepoint_synchronize_unregister();
+	xa_for_each(&followed, thread, state) kfree(state);
+	xa_destroy(&followed);
+	for (unsigned i = 0; i < site_count; i++)
+		tap_task_match_close(&matches[i]);
+	kvfree(matches);
+}
+
+static int arm(const struct tap_site *all, unsigned count)
+{
+	int error = 0;
+
+	matches = kvcalloc(count, sizeof(*matches), GFP_KERNEL);
+	if (!matches) {
+		tap_report(TAP_ERROR, "there is not enough memory for %u process probes", count);
+		return -ENOMEM;
+	}
+	sites = all;
+	site_count = count;
+	for (unsigned i = 0; i < count && !error; i++)
+		error = tap_task_match_open(
+			&matches[i], ((const struct tap_process_site *)sites[i].data)->filter);
+	for (size_t i = 0; i < ARRAY_SIZE(hooks) && !error; i++)
+		if (!hooks[i].is_for_beginnings || wants_beginnings())
+			error = tap_hook_tracepoint(hooks[i].name, hooks[i].function,
+						    &hooks[i].tracepoint);
+	if (error)
+		disarm();
+	else
+		follow_existing_tasks();
+	return error;
+}
+
+const struct tap_mechanism tap_process_mechanism = { arm, disarm };

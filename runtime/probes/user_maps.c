@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Looks at the current process's mappings from a handler. Their lock can only be tried there, and
+ * releasing it may wake a task, which is unsafe inside the scheduler or an NMI; so an interrupt of
+ * our own releases it once the handler is over.
+ */
+// needs: probes/user_images
+#include <linux/fs.h>
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+
+#include "core/mechanism.h"
+#include "probes/user_images.h"
+
+struct held_lock {
+	struct irq_work release;
+	struct mm_struct *mm;
+};
+
+static struct held_lock __percpu *held_locks;
+
+static void release_lock(struct irq_work *work)
+{
+	struct mm_struct *mm = xchg(&container_of(work, struct held_lock, release)->mm, NULL);
+
+	if (mm)
+		up_read_non_owner(&mm->mmap_lock);
+}
+
+static int start(void)
+{
+	int cpu;
+
+	held_locks = alloc_percpu(struct held_lock);
+	if (!held_locks) {
+		tap_report(TAP_ERROR, "there is not enough memory to look at processes' mappings");
+		return -ENOMEM;
+	}
+	for_each_possible_cpu(cpu)
+		init_irq_work(&per_cpu_ptr(held_locks, cpu)->release, release_lock);
+	return 0;
+}
+
+static void stop(void)
+{
+	int cpu;
+
+	if (!held_locks)
+		return;
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu_ptr(held_locks, cpu)->release);
+	free_percpu(held_locks);
+}
+
+TAP_SERVICE(user_maps_service, start, stop);
+
+static struct mm_struct *lock_mappings(void)
+{
+	struct held_lock *held = raw_cpu_ptr(held_locks);
+	struct mm_struct *mm = current->mm;
+
+	/* A real-time kernel's lock cannot even be tried here. */
+	if (!mm || (current->flags & PF_KTHREAD) || IS_ENABLED(CONFIG_PREEMPT_RT))
+		return NULL;
+
+	/* Begin and end probes run with interrupts on, and would lose the lock at once. */
+	if (!irqs_disabled())
+		return NULL;
+	if (held->mm)
+		return held->mm == mm ? mm : NULL;
+	if (!down_read_trylock(&mm->mmap_lock))
+		return NULL;
+	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	held->mm = mm;
+	irq_work_queue(&held->release);
+	return mm;
+}
+
+static bool image_address(const struct tap_user_image *image, uint64_t file_offset,
+			  uint64_t *address)
+{
+	for (unsigned i = 0; i < image->segment_count; i++) {
+		const struct tap_user_segment *segment = &image->segments[i];
+
+		*address = file_offset - segment->file_offset + segment->address;
+		if (file_offset - segment->file_offset < segment->file_size)
+			return true;
+	}
+	return false;
+}
+
+static uint64_t mapping_offset(const struct vm_area_struct *mapping)
+{
+	return (uint64_t)mapping->vm_pgoff << PAGE_SHIFT;
+}
+
+bool tap_user_locate(unsigned long address, struct tap_user_place *place)
+{
+	struct mm_struct *mm = lock_mappings();
+	struct vm_area_struct *mapping = mm ? find_vma(mm, address) : NULL;
+
+	if (!mapping || address < mapping->vm_start)
+		return false;
+	*place = (struct tap_user_place){
+		.file = mapping->vm_file,
+		.start = mapping->vm_start,
+		.size = mapping->vm_end - mapping->vm_start,
+		.file_offset = mapping_offset(mapping) + (address - mapping->vm_start),
+		.image = -1,
+	};
+	for (unsigned i = 0; place->file && i < tap_user_images.count; i++) {
+		if (tap_user_image_inode(i) == file_inode(place->file) &&
+		    image_address(&tap_user_images.items[i], place->file_offset, &place->address)) {
+			place->image = i;
+			break;
+		}
+	}
+	return true;
+}
+
+/* Code is mapped once, whereas the page where data starts may also be the last of the code. */
+static bool bias_from(const struct tap_user_image *image, const struct vm_area_struct *mapping,
+		      int64_t *bias)
+{
+	uint64_t start = mapping_offset(mapping), size = mapping->vm_end - mapping->vm_start;
+
+	for (unsigned i = 0; i < image->segment_count; i++) {
+		const struct tap_user_segment *segment = &image->segments[i];
+
+		*bias = mapping->vm_start + (segment->file_offset - start) - segment->address;
+		if (segment->file_offset - start < size)
+			return true;
+	}
+	return false;
+}
+
+int64_t tap_user_bias(struct tap_context *c, int64_t index)
+{
+	enum {
+		MOST_MAPPINGS = 4096
+	};
+	const struct tap_user_image *image = &tap_user_images.items[index];
+	struct inode *inode = tap_user_image_inode(index);
+	struct mm_struct *mm = lock_mappings();
+	struct vm_area_struct *mapping = mm ? find_vma(mm, 0) : NULL;
+	int64_t bias;
+
+	for (int i = 0; mapping && i < MOST_MAPPINGS; i++, mapping = find_vma(mm, mapping->vm_end))
+		if ((mapping->vm_flags & VM_EXEC) && mapping->vm_file &&
+		    file_inode(mapping->vm_file) == inode && bias_from(image, mapping, &bias))
+			return bias;
+	if (!inode)
+		tap_fail(c, "%s is missing on the target, or is another build", image->name);
+	else if (!mm)
+		tap_fail(c, "cannot find %s: this task has no mappings that can be looked at now",
+			 image->name);
+	else
+		tap_fail(c, "%s is not loaded in this process", image->name);
+	return 0;
+}

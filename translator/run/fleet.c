@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/text.h"
 #include "run/launcher.h"
 #include "run/signals.h"
 
@@ -151,26 +150,32 @@ static int run_members(struct fleet *fleet)
 	return status;
 }
 
-/* The file of -o is for the merged output, not for each staprun. */
-static const char *take_output_file(struct arena *arena, string_vec *options)
+/* Returns the file for the merged output, if any. What cannot be merged goes to FILE-NUMBER. */
+static const char *assign_outputs(struct fleet *fleet, const struct launch *launches)
 {
-	string_vec others = { 0 };
-	const char *file = NULL;
+	struct arena *arena = fleet->diag->arena;
+	const char *file = launches->output;
+	/* Only staprun expands a date in the name. */
+	bool is_merged = !file || !(launches->output_is_exclusive || strchr(file, '%'));
 
-	for (size_t i = 0; i < options->count; i++) {
-		if (text_equal(options->items[i], "-o") && i + 1 < options->count)
-			file = options->items[++i];
-		else
-			VEC_PUSH(arena, &others, options->items[i]);
+	for (size_t i = 0; i < fleet->count; i++) {
+		fleet->members[i] = (struct member){ launches[i], { .arena = arena } };
+		fleet->members[i].launch.output =
+			is_merged ? NULL : arena_printf(arena, "%s-%zu", file, launches[i].number);
 	}
-	*options = others;
-	return file;
+	return is_merged ? file : NULL;
 }
 
 int launch_all(struct diag *diag, const struct launch *launches, size_t count)
 {
 	if (count == 1)
 		return launch_one(diag, launches);
+	if (launches->output_is_exclusive && !launches->output) {
+		diag_error(diag, NULL, "this kind of output cannot be merged from several boards");
+		diag_note(diag, NULL,
+			  "give -o NAME; the boards then write NAME-0, NAME-1 and so on");
+		return 1;
+	}
 
 	struct arena *arena = diag->arena;
 	struct fleet fleet = {
@@ -181,12 +186,8 @@ int launch_all(struct diag *diag, const struct launch *launches, size_t count)
 		.outputs = ARENA_ARRAY(arena, struct pollfd, count + 1),
 		.merged = { .arena = arena },
 	};
-	const char *file = NULL;
+	const char *file = assign_outputs(&fleet, launches);
 
-	for (size_t i = 0; i < count; i++) {
-		fleet.members[i] = (struct member){ launches[i], { .arena = arena } };
-		file = take_output_file(arena, &fleet.members[i].launch.staprun_options);
-	}
 	fleet.destination =
 		file ? open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
 	if (fleet.destination < 0) {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One run: staprun on this machine, joined by a stream to the target's if that is elsewhere. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "run/launcher.h"
@@ -19,6 +17,8 @@ static pid_t start_staprun(struct diag *diag, const struct launch *launch, int s
 	if (stream >= 0)
 		subprocess_add(arena, &staprun,
 			       arena_printf(arena, "--stream=%d,%d", inherited, inherited), NULL);
+	if (launch->output)
+		subprocess_add(arena, &staprun, "-o", launch->output, NULL);
 	if (launch->prefix)
 		subprocess_add(arena, &staprun, "--prefix", launch->prefix, NULL);
 	VEC_EACH(option, &launch->staprun_options)
@@ -38,16 +38,9 @@ static pid_t start_staprun(struct diag *diag, const struct launch *launch, int s
 	return child;
 }
 
-static bool has_exited(pid_t child)
-{
-	siginfo_t state = { 0 };
-
-	return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
-}
-
 static int wait_for_staprun(struct launcher *launcher, pid_t staprun, int signals)
 {
-	while (!has_exited(staprun)) {
+	while (!child_has_exited(staprun)) {
 		if (launcher->hooks->attend)
 			launcher->hooks->attend(launcher, signals);
 		else

@@ -16,6 +16,10 @@
 #include "run/shell.h"
 #include "run/signals.h"
 
+enum {
+	PARTING_MS = 5000
+};
+
 struct board {
 	struct launcher launcher;
 	pid_t ssh;
@@ -223,6 +227,9 @@ static void disconnect(struct launcher *launcher)
 	if (board->ssh > 0) {
 		finish(launcher);
 		close(board->shell.output.socket);
+		for (int i = 0; i < PARTING_MS && !child_has_exited(board->ssh); i++)
+			usleep(1000);
+		kill(board->ssh, SIGKILL);
 		subprocess_wait(board->ssh);
 	}
 	board->ssh = 0;

@@ -28,7 +28,11 @@ struct launch {
 	const char *module; /* its path */
 	string_vec staprun_options;
 	string_vec settings; /* name=value */
+	size_t number; /* its place among the --remote options */
 	const char *prefix; /* for each line of its output; or NULL */
+	const char *output; /* -o; or NULL */
+	bool output_is_exclusive; /* binary, or in several files: it cannot be merged with another's
+				   */
 };
 
 /* Runs them side by side, passing signals on. The exit status for tap. */

@@ -3,6 +3,7 @@
 #include "run/signals.h"
 
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const int stop_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -64,4 +65,11 @@ pid_t stop_signals_start_immune(struct arena *arena, const struct subprocess *pr
 	for (size_t i = 0; i < ARRAY_LENGTH(stop_signals); i++)
 		sigaction(stop_signals[i], &before[i], NULL);
 	return child;
+}
+
+bool child_has_exited(pid_t child)
+{
+	siginfo_t state = { 0 };
+
+	return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
 }

@@ -18,3 +18,6 @@ void stop_signals_forward(int reports, const pid_t *children, size_t count);
 
 /* Starts a child that ignores them, yet stays in our process group and may use the terminal. */
 pid_t stop_signals_start_immune(struct arena *arena, const struct subprocess *process);
+
+/* Neither waits nor collects the status. */
+bool child_has_exited(pid_t child);

@@ -39,5 +39,5 @@ const char *tap_syscall_result_text(struct tap_context *c, char *out)
 {
 	const struct tap_syscall_event *event = c->event;
 
-	return tap_fn_return_str(c, out, tap_event_call(event)->result, event->result);
+	return tap_fn_return_str(c, out, tap_event_call(event)->result, event->kept->result);
 }

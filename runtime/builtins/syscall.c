@@ -105,7 +105,8 @@ int64_t tap_syscall_set_register(struct tap_context *c, int64_t index, int64_t v
 		return value;
 	}
 	tap_arch_set_syscall_register(event->regs, event->abi, index, value);
-	event->registers[index] = value;
+	if (event->kept)
+		event->kept->registers[index] = value;
 	return value;
 }
 
@@ -127,6 +128,6 @@ int64_t tap_syscall_set_result(struct tap_context *c, int64_t value)
 
 	syscall_set_return_value(current, event->regs, tap_result_is_error(value) ? value : 0,
 				 value);
-	event->result = value;
+	event->kept->result = value;
 	return value;
 }

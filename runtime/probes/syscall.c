@@ -28,11 +28,13 @@ struct route {
 	const struct listener **on_return;
 	size_t saved_size; /* for @entry, over all of on_return */
 	bool needs_unpacking;
+	bool is_plain; /* one listener, at entry and unconditional */
 	const struct listener *on_entry[];
 };
 
 struct pending_call {
 	struct tap_syscall_event event;
+	struct tap_syscall_values values;
 	bool saved_is_whole; /* no entry handler was skipped */
 	uint64_t saved[];
 };
@@ -56,6 +58,16 @@ static noinline bool condition_holds(const struct listener *listener,
 	return !listener->data->task || tap_task_matches(&listener->task, current);
 }
 
+static __always_inline void run_entered(struct tap_context *c,
+					void (*handler)(struct tap_context *c),
+					struct tap_syscall_event *event)
+{
+	c->frame_access = &tap_syscall_frame_access;
+	c->event = event;
+	handler(c);
+	tap_leave(c);
+}
+
 /* False if the hit was skipped. */
 static __always_inline bool run(const struct listener *listener, bool entry_handler,
 				struct tap_syscall_event *event, void *saved)
@@ -72,11 +84,8 @@ static __always_inline bool run(const struct listener *listener, bool entry_hand
 		c->regs = event->regs;
 		c->frame_kind = TAP_FRAME_USER;
 	}
-	c->frame_access = &tap_syscall_frame_access;
-	c->event = event;
 	c->saved = saved;
-	(entry_handler ? site->entry_handler : site->handler)(c);
-	tap_leave(c);
+	run_entered(c, entry_handler ? site->entry_handler : site->handler, event);
 	return true;
 }
 
@@ -113,6 +122,7 @@ static noinline void remember(const struct route *route, const struct tap_syscal
 		return;
 	}
 	call->event = *event;
+	tap_event_keep(&call->event, &call->values);
 	call->saved_is_whole = true;
 	if (!route->saved_size)
 		return;
@@ -123,39 +133,67 @@ static noinline void remember(const struct route *route, const struct tap_syscal
 			call->saved_is_whole = false;
 }
 
-static noinline void enter_call(struct pt_regs *regs, long number, const struct tap_abi *abi,
-				unsigned form)
+static __always_inline struct tap_syscall_event new_event(struct pt_regs *regs, long number,
+							  const struct tap_abi *abi, unsigned form)
 {
-	const struct route *route = routes[form];
-	struct tap_syscall_event event;
+	return (struct tap_syscall_event){
+		.abi = abi, .regs = regs, .number = number, .form = form, .outer_form = form
+	};
+}
 
-	if (tap_current_is_loader())
-		return;
-	event.abi = abi;
-	event.regs = regs;
-	event.number = number;
-	event.form = event.outer_form = form;
-	event.has_returned = event.is_unpacked = false;
-	syscall_get_arguments(current, regs, event.registers);
-	if (unlikely(route->needs_unpacking)) {
-		tap_event_unpack(&event);
-		route = routes[event.form];
-		if (!route)
-			return;
-	}
+static void follow_route(const struct route *route, struct tap_syscall_event *event)
+{
 	for (const struct listener *const *listener = route->on_entry; *listener; listener++)
-		notify(*listener, false, &event, NULL);
+		notify(*listener, false, event, NULL);
 	if (route->on_return[0])
-		remember(route, &event);
+		remember(route, event);
+}
+
+static noinline void unpack_and_follow(struct tap_syscall_event *event)
+{
+	struct tap_syscall_values values;
+
+	tap_event_keep(event, &values);
+	tap_event_unpack(event);
+	if (routes[event->form])
+		follow_route(routes[event->form], event);
+}
+
+static noinline void enter_call(const struct route *route, struct pt_regs *regs, long number,
+				const struct tap_abi *abi, unsigned form)
+{
+	struct tap_syscall_event event = new_event(regs, number, abi, form);
+
+	if (route->needs_unpacking)
+		unpack_and_follow(&event);
+	else
+		follow_route(route, &event);
+}
+
+/* The commonest case, apart so that it saves few registers. */
+static noinline void enter_plain_call(const struct route *route, struct pt_regs *regs, long number,
+				      const struct tap_abi *abi, unsigned form)
+{
+	struct tap_syscall_event event = new_event(regs, number, abi, form);
+	const struct tap_site *site = route->on_entry[0]->site;
+	struct tap_context *c = tap_enter(site);
+
+	if (c)
+		run_entered(c, site->handler, &event);
 }
 
 static void on_entry(void *unused, struct pt_regs *regs, long number)
 {
 	const struct tap_abi *abi = tap_arch_call_abi(number);
 	unsigned form = tap_abi_form(abi, number);
+	const struct route *route = routes[form];
 
-	if (routes[form])
-		enter_call(regs, number, abi, form);
+	if (!route || tap_current_is_loader())
+		return;
+	if (route->is_plain)
+		enter_plain_call(route, regs, number, abi, form);
+	else
+		enter_call(route, regs, number, abi, form);
 }
 
 static noinline void leave_call(struct tap_pending_bucket *bucket, int way, long result)
@@ -260,6 +298,9 @@ static int make_route(unsigned form)
 		list_listeners(form, true, route->on_return);
 	for (unsigned i = 0; i < returns; i++)
 		route->saved_size += saved_size(route->on_return[i]);
+	route->is_plain = entries == 1 && !returns && !route->needs_unpacking &&
+			  !route->on_entry[0]->is_conditional &&
+			  route->on_entry[0]->data->selection != TAP_SELECT_MULTIPLEXER;
 	routes[form] = route;
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include <linux/stat.h>
 
 #include <asm/socket.h>
+#include <uapi/linux/futex.h>
 
 #include "probes/syscall_text.h"
 
@@ -179,7 +180,8 @@ static uint64_t buffer_length(const struct tap_decoder *decoder)
 {
 	uint64_t size = tap_decode_neighbour(decoder, 1);
 
-	return is_filled_by_kernel(decoder) ? min_t(uint64_t, size, decoder->event->result) : size;
+	return is_filled_by_kernel(decoder) ? min_t(uint64_t, size, decoder->event->kept->result)
+					    : size;
 }
 
 static void decode_pointer(struct tap_decoder *decoder, unsigned type, uint64_t address)
@@ -190,7 +192,7 @@ static void decode_pointer(struct tap_decoder *decoder, unsigned type, uint64_t 
 
 	decoder->has_faulted = false;
 	if (!address ||
-	    (is_filled_by_kernel(decoder) && (!event->has_returned || event->result < 0)))
+	    (is_filled_by_kernel(decoder) && (!event->has_returned || event->kept->result < 0)))
 		is_decoded = false;
 	else if (type == TAP_TYPE_PATH)
 		decode_string(decoder, string_address(event, decoder->index));
@@ -353,11 +355,33 @@ static void decode_argument(struct tap_decoder *decoder)
 		decode_pointer(decoder, type, value);
 }
 
+/* A bit for each argument that a futex operation uses. */
+static unsigned futex_arguments(int operation)
+{
+	switch (operation & FUTEX_CMD_MASK) {
+	case FUTEX_UNLOCK_PI:
+	case FUTEX_TRYLOCK_PI:
+		return GENMASK(1, 0);
+	case FUTEX_WAKE:
+		return GENMASK(2, 0);
+	case FUTEX_WAIT:
+		return GENMASK(3, 0);
+	case FUTEX_WAIT_BITSET:
+		return GENMASK(3, 0) | BIT(5);
+	case FUTEX_WAKE_BITSET:
+		return GENMASK(2, 0) | BIT(5);
+	default:
+		return GENMASK(5, 0);
+	}
+}
+
 /* Whether the kernel looks at the argument in this call. */
 static bool is_meaningful(const struct tap_decoder *decoder)
 {
 	if (!tap_event_has_argument(decoder->event, decoder->index))
 		return false;
+	if (tap_forms[decoder->event->form].call == TAP_SYS_futex)
+		return futex_arguments(tap_event_argument(decoder->event, 1)) & BIT(decoder->index);
 	if (argument_type(decoder) == TAP_TYPE_CREATE_MODE)
 		return tap_decode_neighbour(decoder, -1) & (O_CREAT | __O_TMPFILE);
 	if (argument_type(decoder) == TAP_TYPE_FCNTL_ARGUMENT)

@@ -3,6 +3,11 @@
 // needs: data/syscall_tables data/format
 #include "probes/syscall_event.h"
 
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+
+#include <asm/syscall.h>
+
 enum {
 	MMAP2_UNIT = 4096,
 	IPC_VERSION_SHIFT = 16,
@@ -38,11 +43,22 @@ static uint64_t cut(const struct tap_syscall_event *event, unsigned long word)
 	return event->abi->register_size == 4 ? (uint32_t)word : word;
 }
 
+static uint64_t register_at(const struct tap_syscall_event *event, unsigned index)
+{
+	unsigned long registers[TAP_SYSCALL_ARGUMENTS];
+
+	if (event->kept)
+		return cut(event, event->kept->registers[index]);
+	syscall_get_arguments(current, event->regs, registers);
+	return cut(event, registers[index]);
+}
+
 static uint64_t word_at(const struct tap_syscall_event *event, unsigned index)
 {
 	if (index >= TAP_SYSCALL_ARGUMENTS)
 		return 0;
-	return cut(event, event->is_unpacked ? event->words[index] : event->registers[index]);
+	return event->is_unpacked ? cut(event, event->kept->words[index])
+				  : register_at(event, index);
 }
 
 static uint64_t pair_at(const struct tap_syscall_event *event, unsigned first, unsigned low)
@@ -67,10 +83,10 @@ static bool read_words(const struct tap_syscall_event *event, unsigned long addr
 /* `words` are ipc's first, second, third, ptr and fifth. */
 static bool gather_ipc(const struct tap_syscall_event *event, unsigned call, unsigned long *words)
 {
-	bool has_version = (uint32_t)event->registers[0] >> IPC_VERSION_SHIFT;
+	bool has_version = (uint32_t)event->kept->registers[0] >> IPC_VERSION_SHIFT;
 
 	for (unsigned i = 0; i + 1 < TAP_SYSCALL_ARGUMENTS; i++)
-		words[i] = event->registers[i + 1];
+		words[i] = event->kept->registers[i + 1];
 	if (call == TAP_SYS_semtimedop && event->form == TAP_SYS_s390_ipc)
 		words[4] = words[2];
 	if (call == TAP_SYS_semctl)
@@ -84,7 +100,8 @@ static bool gather_ipc(const struct tap_syscall_event *event, unsigned call, uns
 static void demultiplex(struct tap_syscall_event *event, const struct tap_subcall *subcalls)
 {
 	bool is_ipc = tap_forms[event->form].call == TAP_SYS_ipc;
-	uint32_t selector = is_ipc ? (uint16_t)event->registers[0] : event->registers[0];
+	uint32_t selector =
+		is_ipc ? (uint16_t)event->kept->registers[0] : event->kept->registers[0];
 	unsigned long words[TAP_SYSCALL_ARGUMENTS];
 	unsigned count = 0;
 
@@ -95,13 +112,22 @@ static void demultiplex(struct tap_syscall_event *event, const struct tap_subcal
 	while (subcall->layout[count])
 		count++;
 	if (is_ipc ? !gather_ipc(event, subcall->call, words)
-		   : !read_words(event, event->registers[1], count, words))
+		   : !read_words(event, event->kept->registers[1], count, words))
 		return;
 	for (unsigned i = 0; i < count; i++)
 		if (subcall->layout[i] != '_')
-			event->words[subcall->layout[i] - '0'] = words[i];
+			event->kept->words[subcall->layout[i] - '0'] = words[i];
 	event->form = subcall->call;
 	event->is_unpacked = true;
+}
+
+void tap_event_keep(struct tap_syscall_event *event, struct tap_syscall_values *values)
+{
+	if (event->kept)
+		*values = *event->kept;
+	else
+		syscall_get_arguments(current, event->regs, values->registers);
+	event->kept = values;
 }
 
 void tap_event_unpack(struct tap_syscall_event *event)
@@ -109,10 +135,11 @@ void tap_event_unpack(struct tap_syscall_event *event)
 	const struct tap_subcall *subcalls = tap_subcalls(tap_forms[event->form].call);
 
 	for (unsigned i = 0; i < TAP_SYSCALL_ARGUMENTS; i++)
-		event->words[i] = 0;
+		event->kept->words[i] = 0;
 	if (subcalls)
 		demultiplex(event, subcalls);
-	else if (read_words(event, event->registers[0], TAP_SYSCALL_ARGUMENTS, event->words))
+	else if (read_words(event, event->kept->registers[0], TAP_SYSCALL_ARGUMENTS,
+			    event->kept->words))
 		event->is_unpacked = true;
 	else
 		event->form = TAP_SYS_ni_syscall; /* shows the number and registers, all we have */
@@ -123,17 +150,18 @@ void tap_event_set_result(struct tap_syscall_event *event, long result)
 	unsigned long address;
 
 	event->has_returned = true;
-	event->result = result;
+	event->kept->result = result;
 	if (event->abi->register_size == 4) {
 		bool is_error = tap_result_is_error((int32_t)result);
 
-		event->result = is_error ? (int64_t)(int32_t)result : (int64_t)(uint32_t)result;
+		event->kept->result =
+			is_error ? (int64_t)(int32_t)result : (int64_t)(uint32_t)result;
 	}
 
 	/* Through ipc, shmat returns 0 and stores the address. */
-	if (event->form == TAP_SYS_shmat && event->is_unpacked && event->result == 0 &&
-	    read_words(event, event->registers[3], 1, &address))
-		event->result = address;
+	if (event->form == TAP_SYS_shmat && event->is_unpacked && event->kept->result == 0 &&
+	    read_words(event, event->kept->registers[3], 1, &address))
+		event->kept->result = address;
 }
 
 /* The character of a layout that describes the form's next argument, or 0 at its end. */
@@ -226,7 +254,7 @@ int64_t tap_event_argument(const struct tap_syscall_event *event, unsigned index
 		      tap_types[tap_event_call(event)->arguments[index].type].width);
 }
 
-static __attribute__((__noinline__)) const char *number_as_name(char *out, int64_t number)
+static noinline const char *number_as_name(char *out, int64_t number)
 {
 	struct tap_text text = { .data = out, .capacity = tap_string_size - 1 };
 
@@ -259,7 +287,7 @@ static int64_t frame_return_value(struct tap_context *c)
 
 	if (!event->has_returned)
 		tap_fail(c, "the system call has not returned yet; use a .return probe");
-	return event->has_returned ? event->result : 0;
+	return event->has_returned ? event->kept->result : 0;
 }
 
 static unsigned frame_word_size(struct tap_context *c)
@@ -298,7 +326,7 @@ int64_t tap_syscall_number(struct tap_context *c)
 
 int64_t tap_syscall_result(struct tap_context *c)
 {
-	return ((const struct tap_syscall_event *)c->event)->result;
+	return ((const struct tap_syscall_event *)c->event)->kept->result;
 }
 
 int64_t tap_syscall_regs(struct tap_context *c)
@@ -308,9 +336,7 @@ int64_t tap_syscall_regs(struct tap_context *c)
 
 int64_t tap_syscall_register(struct tap_context *c, int64_t index)
 {
-	const struct tap_syscall_event *event = c->event;
-
-	return cut(event, event->registers[index]);
+	return register_at(c->event, index);
 }
 
 int64_t tap_syscall_argument(struct tap_context *c, int64_t index)

@@ -7,17 +7,22 @@
 
 struct pt_regs;
 
+/* Only a call that is unpacked or remembered pays for filling these. */
+struct tap_syscall_values {
+	int64_t result;
+	unsigned long registers[TAP_SYSCALL_ARGUMENTS];
+	unsigned long words[TAP_SYSCALL_ARGUMENTS];
+};
+
 struct tap_syscall_event {
 	const struct tap_abi *abi;
 	struct pt_regs *regs;
 	long number;
-	int64_t result;
 	uint16_t form;
 	uint16_t outer_form; /* differs from `form` for a call made through socketcall or ipc */
 	bool has_returned;
-	bool is_unpacked; /* the arguments are in `words` and not in `registers` */
-	unsigned long registers[TAP_SYSCALL_ARGUMENTS];
-	unsigned long words[TAP_SYSCALL_ARGUMENTS];
+	bool is_unpacked; /* the arguments are in kept->words and not in registers */
+	struct tap_syscall_values *kept; /* NULL while `regs` has all that there is to know */
 };
 
 extern const struct tap_frame_access tap_syscall_frame_access;
@@ -41,11 +46,14 @@ static inline bool tap_result_is_error(int64_t result)
 /* A successful exec has replaced the memory that the arguments pointed at. */
 static inline bool tap_event_replaced_program(const struct tap_syscall_event *event)
 {
-	return event->has_returned && event->result == 0 &&
+	return event->has_returned && event->kept->result == 0 &&
 	       (event->form == TAP_SYS_execve || event->form == TAP_SYS_execveat);
 }
 
-/* At entry, for a multiplexer or a form whose arguments are in memory. */
+/* Copies the registers to `values`, and has the event use them from now on. */
+void tap_event_keep(struct tap_syscall_event *event, struct tap_syscall_values *values);
+
+/* After that, for a multiplexer or a form whose arguments are in memory. */
 void tap_event_unpack(struct tap_syscall_event *event);
 void tap_event_set_result(struct tap_syscall_event *event, long result);
 

@@ -230,6 +230,19 @@ static void decode_iovecs(struct tap_decoder *decoder, uint64_t address)
 	tap_decode_iovecs(decoder, address, tap_decode_neighbour(decoder, 1));
 }
 
+static void decode_iovec_place(struct tap_decoder *decoder, uint64_t address)
+{
+	put_pointer(decoder, "{iov_base=", address, pointer_size(decoder));
+	put_unsigned(decoder, ", iov_len=%u}", address + pointer_size(decoder),
+		     pointer_size(decoder));
+}
+
+static void decode_iovecs_to_fill(struct tap_decoder *decoder, uint64_t address)
+{
+	tap_decode_array(decoder, address, tap_decode_neighbour(decoder, 1),
+			 2 * pointer_size(decoder), decode_iovec_place);
+}
+
 static void decode_sembuf(struct tap_decoder *decoder, uint64_t address)
 {
 	put_unsigned(decoder, "{sem_num=%u", address, 2);
@@ -376,7 +389,7 @@ static void decode_wait_status(struct tap_decoder *decoder, uint64_t address)
 {
 	unsigned status = tap_decode_unsigned(decoder, address, 4), signal = status & 0x7f;
 
-	if (decoder->event->result == 0) /* no child had anything to report */
+	if (decoder->event->kept->result == 0) /* no child had anything to report */
 		return tap_decode_address(decoder, address);
 	if (status == 0xffff)
 		return put(decoder, "[{WIFCONTINUED(s)}]");
@@ -427,6 +440,7 @@ static void (*const decoders[TAP_TYPE_COUNT])(struct tap_decoder *decoder, uint6
 	[TAP_TYPE_FUTEX_TIMEOUT] = decode_futex_timeout,
 	[TAP_TYPE_INT_POINTER] = decode_int,
 	[TAP_TYPE_IOVECS] = decode_iovecs,
+	[TAP_TYPE_IOVECS_TO_FILL] = decode_iovecs_to_fill,
 	[TAP_TYPE_ITIMERSPEC] = decode_itimerspec,
 	[TAP_TYPE_ITIMERVAL] = decode_itimerval,
 	[TAP_TYPE_MSGHDR] = tap_decode_msghdr,

@@ -336,7 +336,7 @@ static void signals_and_time(void)
 	CALL(timerfd_create, 1, O_NONBLOCK);
 	CALL(timerfd_settime, BAD_FD, 1, timer, NULL);
 	CALL(timerfd_gettime, BAD_FD, data.buffer);
-	CALL(ppoll, (&(struct pollfd){ -1, POLLIN, 0 }), 0, brief, set, 8);
+	CALL(ppoll, (&(struct pollfd){ -1, POLLIN, 0 }), 0, ((__kernel_long_t[]){ 0, 0 }), set, 8);
 	CALL(pselect6, 0, NULL, NULL, NULL, ((__kernel_long_t[]){ 0, 0 }), NULL);
 }
 

@@ -44,7 +44,7 @@ static void on_function_entry(unsigned long ip, unsigned long caller, struct ftr
 /* One address that ftrace does not know would fail a whole set, so each is tried alone first. */
 bool tap_ftrace_reaches(unsigned long address)
 {
-	static struct ftrace_ops trial;
+	struct ftrace_ops trial = { 0 };
 	int error = ftrace_set_filter_ip(&trial, address, 0, 1);
 
 	ftrace_free_filter(&trial);

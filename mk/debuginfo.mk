@@ -15,6 +15,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/dwarf_types.c \
 	translator/debuginfo/elf_file.c \
 	translator/debuginfo/elf_file.h \
+	translator/debuginfo/exidx.c \
 	translator/debuginfo/expression.c \
 	translator/debuginfo/expression.h \
 	translator/debuginfo/functions.c \
@@ -45,6 +46,8 @@ libtap_a_SOURCES += \
 	translator/debuginfo/tracepoints.c \
 	translator/debuginfo/type_search.c \
 	translator/debuginfo/types.h \
+	translator/debuginfo/unwind.c \
+	translator/debuginfo/unwind.h \
 	translator/provider/function_variables.c \
 	translator/provider/function_variables.h \
 	translator/provider/marker_argument.c \
@@ -55,5 +58,6 @@ libtap_a_SOURCES += \
 	translator/provider/process_variables.c \
 	translator/provider/user_image.c \
 	translator/provider/user_image.h \
+	translator/provider/user_stack.c \
 	translator/target/arch_elf.c \
 	translator/target/arch_elf.h

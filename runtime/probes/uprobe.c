@@ -58,7 +58,7 @@ static bool run(const struct tap_site *site, void (*handler)(struct tap_context 
 	return has_succeeded;
 }
 
-static unsigned long return_address(const struct tap_uprobe_site *data, struct pt_regs *regs)
+static unsigned long entry_return_address(const struct tap_uprobe_site *data, struct pt_regs *regs)
 {
 	bool is_compat = tap_arch_is_compat(regs);
 	unsigned long address = 0;
@@ -105,7 +105,8 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 		const struct tap_uprobe_site *data = data_of(probe);
 
 		if (!tap_task_matches(probe->match, current) ||
-		    (data->caller_size && !is_from_caller(data, return_address(data, regs), bias)))
+		    (data->caller_size &&
+		     !is_from_caller(data, entry_return_address(data, regs), bias)))
 			continue;
 		if (data->is_return)
 			prepare_return(probe->site, regs, bias);

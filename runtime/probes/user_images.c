@@ -87,8 +87,11 @@ static int open_images(void)
 		tap_report(TAP_ERROR, "there is not enough memory to open the probed programs");
 		return -ENOMEM;
 	}
-	for (unsigned i = 0; i < tap_user_images.count; i++)
+	for (unsigned i = 0; i < tap_user_images.count; i++) {
 		open_image(&tap_user_images.items[i], &opened[i]);
+		if (!opened[i].inode && tap_user_images.items[i].is_for_symbols)
+			tap_user_image_explain(i, false);
+	}
 	return 0;
 }
 

@@ -20,6 +20,12 @@ struct tap_user_place {
 	uint64_t address; /* in the image's own terms */
 };
 
+/* For a place in an image: its distance from the first segment, as tap/user_tables.h counts. */
+static inline uint64_t tap_user_place_offset(const struct tap_user_place *place)
+{
+	return place->address - tap_user_images.items[place->image].segments[0].address;
+}
+
 /*
  * probes/user_maps, from a handler. False if nothing is mapped there, or if the process's mappings
  * are being changed. The answer holds until the handler ends.

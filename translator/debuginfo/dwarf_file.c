@@ -161,20 +161,73 @@ static void add_unit_range(struct dwarf_file *file, Dwarf_Addr start, Dwarf_Addr
 		VEC_PUSH(file->arena, &file->unit_ranges, (struct unit_range){ start, end, unit });
 }
 
-/* Clang writes no .debug_aranges, and then each unit has to be asked. */
-static void read_unit_ranges(struct dwarf_file *file)
+static void add_listed_set(struct dwarf_file *file, const unsigned char *set, size_t size)
+{
+	enum {
+		UNIT_AT = 6,
+		WORD_SIZE_AT = 10,
+		PAIRS_AT = 16
+	};
+	const struct arch *arch = file->image->image.arch;
+	size_t word = arch->word_size;
+
+	if (size < PAIRS_AT || set[WORD_SIZE_AT] != word)
+		return;
+
+	Dwarf_Off header = number_from_bytes(arch->is_big_endian, set + UNIT_AT, 4);
+
+	for (size_t at = PAIRS_AT; at + 2 * word <= size; at += 2 * word) {
+		Dwarf_Addr start = number_from_bytes(arch->is_big_endian, set + at, word);
+
+		add_unit_range(
+			file, start,
+			start + number_from_bytes(arch->is_big_endian, set + at + word, word),
+			header);
+	}
+}
+
+/* dwarf_getaranges() would also visit every unit, and bring most of a kernel's DWARF into memory.
+ */
+static void add_listed_ranges(struct dwarf_file *file)
+{
+	const Elf_Data *data = elf_section_contents(dwarf_getelf(file->dwarf), ".debug_aranges");
+
+	for (size_t at = 0; data && data->d_size - at > 4;) {
+		const unsigned char *set = (const unsigned char *)data->d_buf + at;
+		uint64_t size =
+			4 + number_from_bytes(file->image->image.arch->is_big_endian, set, 4);
+
+		if (size > data->d_size - at)
+			break;
+		add_listed_set(file, set, size);
+		at += size;
+	}
+}
+
+static void add_ranges_of_units(struct dwarf_file *file)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	file->read_unit_ranges = true;
 	while (dwarf_get_units(file->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
 		Dwarf_Addr base, start, end;
 
 		for (ptrdiff_t at = 0;
 		     die.addr && (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
-			add_unit_range(file, start, end, dwarf_dieoffset(&die));
+			add_unit_range(file, start, end,
+				       dwarf_dieoffset(&die) - dwarf_cuoffset(&die));
 	}
+}
+
+/* Clang leaves its units out of the list, so it is trusted only where it saves much. */
+static void read_unit_ranges(struct dwarf_file *file)
+{
+	file->read_unit_ranges = true;
+	if (file->image->image.kind == IMAGE_KERNEL &&
+	    !target_config(file->image->debuginfo->target, "CONFIG_CC_IS_CLANG"))
+		add_listed_ranges(file);
+	if (!file->unit_ranges.count)
+		add_ranges_of_units(file);
 	if (file->unit_ranges.count)
 		qsort(file->unit_ranges.items, file->unit_ranges.count, sizeof(struct unit_range),
 		      by_start);
@@ -190,18 +243,6 @@ static int holding_pc(const void *key, const void *item)
 
 bool dwarf_file_unit_at(struct dwarf_file *file, Dwarf_Addr pc, Dwarf_Off *unit)
 {
-	Dwarf_Aranges *ranges;
-	size_t count = 0;
-
-	if (dwarf_getaranges(file->dwarf, &ranges, &count) == 0 && count) {
-		Dwarf_Arange *range = dwarf_getarange_addr(ranges, pc);
-
-		if (range)
-			return dwarf_getarangeinfo(range, NULL, NULL, unit) == 0;
-		/* A program may mix compilers. A kernel does not, and has many units. */
-		if (file->image->image.kind != IMAGE_USER)
-			return false;
-	}
 	if (!file->read_unit_ranges)
 		read_unit_ranges(file);
 
@@ -211,9 +252,14 @@ bool dwarf_file_unit_at(struct dwarf_file *file, Dwarf_Addr pc, Dwarf_Off *unit)
 				  sizeof(*range), holding_pc)
 			: NULL;
 
-	if (range)
-		*unit = range->unit;
-	return range != NULL;
+	size_t header_size;
+	Dwarf_Off next;
+
+	if (!range ||
+	    dwarf_nextcu(file->dwarf, range->unit, &next, &header_size, NULL, NULL, NULL) != 0)
+		return false;
+	*unit = range->unit + header_size;
+	return true;
 }
 
 /*

@@ -18,7 +18,7 @@ struct placed_section {
 
 struct unit_range {
 	Dwarf_Addr start, end;
-	Dwarf_Off unit;
+	Dwarf_Off unit; /* of its header */
 };
 
 struct dwarf_file {
@@ -29,7 +29,7 @@ struct dwarf_file {
 	Dwarf *shared; /* what dwz moved to another file, or NULL */
 	VEC(struct placed_section) sections;
 	Dwarf_Off units_seen_up_to;
-	VEC(struct unit_range) unit_ranges; /* only if .debug_aranges will not do */
+	VEC(struct unit_range) unit_ranges; /* by address */
 	bool read_unit_ranges;
 	Dwarf_CFI *eh_frame;
 	struct name_index *indexes[2];

@@ -438,6 +438,7 @@ static struct datum *describe_image(struct arena *arena, const struct user_image
 	datum_set_string(arena, record, "path", user->image->name);
 	datum_set_string(arena, record, "written_path", user->written_path);
 	datum_set_string(arena, record, "name", user->name);
+	datum_set_number(arena, record, "is_for_symbols", user->is_for_symbols);
 	datum_set_number(arena, record, "check_offset", (int64_t)fingerprint.file_offset);
 	datum_set_number(arena, record, "check_size", (int64_t)fingerprint.size);
 	datum_set_number(arena, record, "check_hash",
@@ -467,8 +468,8 @@ void user_images_finish(struct probe_environment *environment, struct program *p
 	bool is_needed = false;
 
 	VEC_EACH(unit, &program->units)
-		is_needed |= text_equal(*unit, "probes/uprobe") ||
-			     text_starts_with(*unit, "probes/user_");
+		is_needed |=
+			text_equal(*unit, "probes/uprobe") || text_equal(*unit, "probes/user_maps");
 	if (!is_needed)
 		return;
 	VEC_EACH(image, listed)

@@ -11,7 +11,7 @@ struct user_image {
 	const char *written_path; /* or NULL */
 	int64_t pid; /* of the running process that it was found through, or 0 */
 	unsigned index; /* in tap_user_images, once listed */
-	bool is_listed;
+	bool is_listed, is_for_symbols;
 };
 
 typedef VEC(struct user_image *) user_image_vec;

@@ -31,7 +31,7 @@ const char *tap_fn___load_string(struct tap_context *c, char *out, int64_t space
 	char next;
 
 	if (length < 0)
-		tap_fail(c, "string copy fault at %s address 0x%llx",
+		tap_fail(c, "%s string copy fault at 0x%llx",
 			 space == TAP_USER ? "user" : "kernel", address);
 	else if (length + 1 == tap_string_size && most > length &&
 		 tap_peek(space, &next, address + length, 1) && next)

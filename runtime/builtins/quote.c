@@ -45,7 +45,7 @@ static size_t tap_escape(char *escape, const uint8_t *text, size_t length, bool 
 	else if (byte >= '\a' && byte <= '\r')
 		sprintf(escape, "\\%c", "abtnvfr"[byte - '\a']);
 	else if (byte < ' ' || byte > '~')
-		sprintf(escape, is_buffer ? "\\x%02x" : "\\%03o", byte);
+		sprintf(escape, byte ? "\\%03o" : "\\%o", byte);
 	else
 		escape[0] = byte;
 	return size ?: 1;

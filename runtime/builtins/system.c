@@ -53,9 +53,9 @@ TAP_SERVICE(tap_random_service, tap_seed_random, tap_forget_random);
 
 int64_t tap_fn_randint(struct tap_context *c, int64_t n)
 {
-	if (n >= 1 && n <= 1 << 20)
+	if (n >= 0 && n <= 1 << 20)
 		return (uint64_t)prandom_u32_state(&tap_random_state) * n >> 32;
-	tap_fail(c, "randint() needs a range from 1 to 2**20, not %lld", n);
+	tap_fail(c, "randint() needs a range from 0 to 2**20, not %lld", n);
 	return 0;
 }
 

@@ -51,3 +51,8 @@ translator/parse/grammar.h: translator/parse/grammar.c
 translator/parse/lexer.c: translator/parse/lexer.l
 	$(AM_V_GEN)$(MKDIR_P) translator/parse && $(FLEX) -o $@ $(srcdir)/translator/parse/lexer.l
 
+check_PROGRAMS += testsuite/unit/float_test testsuite/unit/regex_test
+testsuite_unit_float_test_SOURCES = testsuite/unit/float_test.c runtime/data/float.c
+testsuite_unit_float_test_LDADD = $(UNIT_TEST_LIBS) -lm
+testsuite_unit_regex_test_SOURCES = testsuite/unit/regex_test.c runtime/data/regex_machine.c
+testsuite_unit_regex_test_LDADD = $(UNIT_TEST_LIBS)

@@ -3,7 +3,6 @@
  * Puts itself in a known state, and then hands the address of known data to close(), whose
  * argument a script can see on any ABI.
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdint.h>
 #include <string.h>

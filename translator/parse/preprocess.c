@@ -72,11 +72,11 @@ static bool begin_conditional(struct preprocessor *p, const struct token *open)
 		if (!macro_stream_next(&p->stream, &token))
 			return false;
 		VEC_PUSH(p->diag->arena, &condition, token);
-	} while (token.kind != T_END && !ends_branch(&token));
+	} while (token.kind != T_END && token.kind != ')' && !ends_branch(&token));
 
 	if (condition_evaluate(p->stream.options, &condition, &holds))
 		return holds || skip_branch(p);
-	if (!open->follows_space)
+	if (token.kind == ')')
 		diag_note(p->diag, open->location,
 			  "'%%(' opens a conditional; for a remainder, write '%% ('");
 	return false;

@@ -83,7 +83,7 @@ static void add_hint(struct parser *p, const string_vec *expected)
 	if (token->kind == T_ELSE && before == ';')
 		diag_note(p->diag, token[-1].location, "this ';' ends the 'if'; remove it");
 	else if (token->kind == ';' && string_vec_contains(expected, "'probe'"))
-		diag_note(p->diag, NULL, "no ';' follows a probe or a function; remove it");
+		diag_note(p->diag, NULL, "outside a body, only a global may end in one ';'");
 	else if (before == ')' && expected->count <= 2 && string_vec_contains(expected, "'['"))
 		diag_note(p->diag, NULL,
 			  "a histogram can only be indexed, iterated, or printed by itself");

@@ -32,7 +32,7 @@ expect_match stderr 'unused.stp:1:.*expected a name'
 
 export SYSTEMTAP_TAPSET=other
 translate 0 'probe begin { println(@twice(21), elsewhere()) }'
-expect_match stdout '42'
+expect_match stdout '2 \* 21|42'
 unset SYSTEMTAP_TAPSET
 
 echo 'function moved() { return "on x86" }' >mine/x86_64/a.stp

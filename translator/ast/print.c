@@ -11,7 +11,7 @@ static enum precedence precedence_of(const struct node *node)
 {
 	switch (node->kind) {
 	case NODE_NUMBER:
-		return node->number < 0 ? PRECEDENCE_UNARY : PRECEDENCE_PRIMARY;
+		return node->number < 0 && node->number != INT64_MIN ? PRECEDENCE_UNARY : PRECEDENCE_PRIMARY;
 	case NODE_UNARY:
 	case NODE_BINARY:
 	case NODE_INCREMENT:
@@ -31,13 +31,21 @@ static enum precedence precedence_of(const struct node *node)
 	}
 }
 
+static bool has_keys(const struct node *node)
+{
+	return node->kind == NODE_ELEMENT || node->kind == NODE_IN || node->kind == NODE_LIST;
+}
+
 static void print_kids(struct buffer *out, const struct node *node, unsigned first,
 		       enum precedence least)
 {
 	for (unsigned i = first; i < node->count; i++) {
 		if (i > first)
 			buffer_add_text(out, ", ");
-		print_expression(out, node->kids[i], least);
+		if (node->kids[i] && node->kids[i]->kind == NODE_WILDCARD && has_keys(node))
+			buffer_add_char(out, '*');
+		else
+			print_expression(out, node->kids[i], least);
 	}
 }
 
@@ -142,7 +150,10 @@ static void print_bare(struct buffer *out, const struct node *node)
 {
 	switch (node->kind) {
 	case NODE_NUMBER:
-		buffer_printf(out, "%" PRId64, node->number);
+		if (node->number == INT64_MIN) /* it has no positive twin to negate */
+			buffer_add_text(out, "0x8000000000000000");
+		else
+			buffer_printf(out, "%" PRId64, node->number);
 		break;
 	case NODE_STRING:
 		buffer_add_quoted(out, node->text);
@@ -152,7 +163,7 @@ static void print_bare(struct buffer *out, const struct node *node)
 		buffer_add_text(out, node->text ? node->text : node->variable->name);
 		break;
 	case NODE_WILDCARD:
-		buffer_add_char(out, '*');
+		buffer_add_text(out, "([*])"); /* the only way to write one that is not a key */
 		break;
 	case NODE_EMBEDDED:
 		buffer_printf(out, "%%{%s%%}", node->text);

@@ -31,8 +31,8 @@ const char *tap_fn___load_string(struct tap_context *c, char *out, int64_t space
 	char next;
 
 	if (length < 0)
-		tap_fail(c, "%s string copy fault at 0x%llx",
-			 space == TAP_USER ? "user" : "kernel", address);
+		tap_fail(c, "%s string copy fault at 0x%llx", space == TAP_USER ? "user" : "kernel",
+			 address);
 	else if (length + 1 == tap_string_size && most > length &&
 		 tap_peek(space, &next, address + length, 1) && next)
 		tap_note_truncation(c);

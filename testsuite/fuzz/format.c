@@ -8,7 +8,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { HEADER = 9, LARGEST_AMOUNT = 9999 };
+enum {
+	HEADER = 9,
+	LARGEST_AMOUNT = 9999
+};
 
 /* The runtime fetches the bytes of %m and %M, as many as the precision asks for. */
 static const char memory[LARGEST_AMOUNT + 1];
@@ -30,7 +33,8 @@ static union tap_value value_for(struct format_value wanted, int64_t number)
 	return (union tap_value){ .number = number };
 }
 
-static void format_twice(const char *format, const format_value_vec *wanted, int64_t number, size_t capacity)
+static void format_twice(const char *format, const format_value_vec *wanted, int64_t number,
+			 size_t capacity)
 {
 	union tap_value *values = malloc(wanted->count * sizeof(*values));
 	struct tap_text cut = { malloc(capacity), capacity, 0 };
@@ -60,8 +64,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int64_t number;
 
 	memcpy(&number, data + 1, sizeof(number));
-	if (format_parse(&diag, NULL, format, &wanted) && !(reads_memory && has_long_number(format)))
-		format_twice(format, &wanted, reads_memory ? number % LARGEST_AMOUNT : number, data[0]);
+	if (format_parse(&diag, NULL, format, &wanted) &&
+	    !(reads_memory && has_long_number(format)))
+		format_twice(format, &wanted, reads_memory ? number % LARGEST_AMOUNT : number,
+			     data[0]);
 	free(format);
 	arena_free(diag.arena);
 	return 0;

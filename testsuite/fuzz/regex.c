@@ -19,11 +19,13 @@ static void match(const struct tap_regex *program, const char *text)
 	if (tap_regex_search(program, subject, memory, &whole)) {
 		assert(whole.start <= whole.end && whole.end <= strlen(subject));
 		for (unsigned i = 0; i < program->group_count && i < 10; i++) {
-			struct tap_regex_span span = tap_regex_group(program, subject, memory, whole, i);
+			struct tap_regex_span span =
+				tap_regex_group(program, subject, memory, whole, i);
 
 			assert(i > 0 || (span.start == whole.start && span.end == whole.end));
 			assert(span.start == TAP_REGEX_NOWHERE ||
-			       (whole.start <= span.start && span.start <= span.end && span.end <= whole.end));
+			       (whole.start <= span.start && span.start <= span.end &&
+				span.end <= whole.end));
 		}
 	}
 	free(subject);

@@ -29,7 +29,8 @@ int LLVMFuzzerInitialize(int *count UNUSED, char ***words UNUSED)
 	diag = (struct diag){ .arena = arena_new(), .stream = stderr };
 	installation.data = getenv("SRCDIR");
 	discard = fopen("/dev/null", "w");
-	target = installation.data ? target_open(&diag, &installation, cache_open(&diag), &request) : NULL;
+	target = installation.data ? target_open(&diag, &installation, cache_open(&diag), &request)
+				   : NULL;
 	if (!target)
 		exit(EXIT_FAILURE);
 	return 0;
@@ -60,11 +61,14 @@ static void check_round_trip(const struct parse_options *options, const struct s
 
 static bool is_self_contained(const point_vec *points)
 {
-	static const char *const families[] = { "begin", "end", "error", "never", "oneshot", "timer" };
+	static const char *const families[] = {
+		"begin", "end", "error", "never", "oneshot", "timer"
+	};
 
 	VEC_EACH(point, points) {
 		const char *name = (*point)->components.items[0].name;
-		bool is_known = strlen(name) == 1 && !text_is_glob(name); /* one of the script's aliases */
+		bool is_known =
+			strlen(name) == 1 && !text_is_glob(name); /* one of the script's aliases */
 
 		for (size_t i = 0; i < ARRAY_LENGTH(families); i++)
 			is_known |= text_equal(name, families[i]);
@@ -86,10 +90,12 @@ static bool needs_no_files(struct arena *arena, const struct script *script)
 		if (!is_self_contained(&(*alias)->points))
 			return false;
 	return !strstr(text, "@cast") && !strstr(text, "@var(") && !strstr(text, "@enum") &&
-	       !strstr(text, "->") && !strstr(text, "sym") && !strstr(text, "stack") && !strstr(text, "trace");
+	       !strstr(text, "->") && !strstr(text, "sym") && !strstr(text, "stack") &&
+	       !strstr(text, "trace");
 }
 
-static void translate(struct diag *diag, struct library *library, struct script *script, bool unoptimized)
+static void translate(struct diag *diag, struct library *library, struct script *script,
+		      bool unoptimized)
 {
 	struct probe_environment environment = {
 		.arena = diag->arena,
@@ -99,10 +105,16 @@ static void translate(struct diag *diag, struct library *library, struct script 
 		.guru = true,
 	};
 	struct elaborate_request request = {
-		.diag = diag, .environment = &environment, .library = library, .unoptimized = unoptimized,
+		.diag = diag,
+		.environment = &environment,
+		.library = library,
+		.unoptimized = unoptimized,
 	};
 	struct emit_options emitting = {
-		.target = target, .script_name = "fuzz", .compatible = LANGUAGE_VERSION, .guru = true,
+		.target = target,
+		.script_name = "fuzz",
+		.compatible = LANGUAGE_VERSION,
+		.guru = true,
 	};
 	struct emitted emitted;
 
@@ -122,7 +134,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	string_vec directories = { 0 };
 
 	VEC_PUSH(diag.arena, &options.arguments, "1 + x");
-	VEC_PUSH(diag.arena, &directories, path_join(diag.arena, target->installation->data, "tapsets"));
+	VEC_PUSH(diag.arena, &directories,
+		 path_join(diag.arena, target->installation->data, "tapsets"));
 
 	struct library *library = library_open(&options, &directories);
 	struct script *script = parse_script(&options, &source);

@@ -13,7 +13,9 @@
 
 #include "tap/float.h"
 
-enum { ROUNDS = 40000 };
+enum {
+	ROUNDS = 40000
+};
 
 static uint64_t bits_of(double value)
 {
@@ -39,8 +41,11 @@ static uint64_t random_bits(void)
 /* Edge cases, small numbers that meet ties, subnormals, and any bits at all. */
 static double random_operand(void)
 {
-	static const double edges[] = { 0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 0x1p-1074,
-					0x1p-1022, 0x1.fffffffffffffp1023, 0x1p63, -0x1p63 };
+	static const double edges[] = {
+		0,	   -0.0,   1,	      -1,	 INFINITY,
+		-INFINITY, NAN,	   0x1p-1074, 0x1p-1022, 0x1.fffffffffffffp1023,
+		0x1p63,	   -0x1p63
+	};
 
 	switch (random() % 6) {
 	case 0:

@@ -28,7 +28,8 @@ static const char *outcome(struct arena *arena, const char *pattern, const char 
 	bool found = tap_regex_search(regex->program, subject, memory, &match);
 
 	for (unsigned i = 0; found && i < regex->group_count; i++) {
-		struct tap_regex_span span = tap_regex_group(regex->program, subject, memory, match, i);
+		struct tap_regex_span span =
+			tap_regex_group(regex->program, subject, memory, match, i);
 
 		if (span.start == TAP_REGEX_NOWHERE)
 			buffer_add_text(&out, "-");
@@ -123,9 +124,11 @@ static void agrees_with_libc(void **state)
 			subject[length] = 'a' + random() % 3;
 		assert_int_equal(regcomp(&theirs, pattern.data, REG_EXTENDED), 0);
 
-		const char *expected = regexec(&theirs, subject, 1, &match, 0)
-			? "no match"
-			: arena_printf(*state, "[%.*s]", match.rm_eo - match.rm_so, subject + match.rm_so);
+		const char *expected =
+			regexec(&theirs, subject, 1, &match, 0)
+				? "no match"
+				: arena_printf(*state, "[%.*s]", match.rm_eo - match.rm_so,
+					       subject + match.rm_so);
 
 		regfree(&theirs);
 		if (strncmp(outcome(*state, pattern.data, subject), expected, strlen(expected)))

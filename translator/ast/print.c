@@ -11,7 +11,8 @@ static enum precedence precedence_of(const struct node *node)
 {
 	switch (node->kind) {
 	case NODE_NUMBER:
-		return node->number < 0 && node->number != INT64_MIN ? PRECEDENCE_UNARY : PRECEDENCE_PRIMARY;
+		return node->number < 0 && node->number != INT64_MIN ? PRECEDENCE_UNARY
+								     : PRECEDENCE_PRIMARY;
 	case NODE_UNARY:
 	case NODE_BINARY:
 	case NODE_INCREMENT:

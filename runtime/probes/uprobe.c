@@ -4,7 +4,9 @@
  * process that maps the file, now or later, and that our filter accepts.
  */
 // needs: probes/task_filter probes/user_images probes/uprobe_calls
-#include <linux/mm_types.h>
+#include <linux/compat.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 
@@ -27,10 +29,17 @@ struct probe {
 
 static struct probe *probes;
 static unsigned probe_count;
+static struct mm_struct *trial_mm; /* staprun's, while a probe is being registered */
 
 static const struct tap_uprobe_site *data_of(const struct probe *probe)
 {
 	return probe->site->data;
+}
+
+/* A probe in the C library must not feed on staprun's own printing. */
+static bool is_traced(const struct probe *probe, struct task_struct *task)
+{
+	return task->tgid != tap_gate.loader_pid && tap_task_matches(probe->match, task);
 }
 
 int64_t tap_uprobe_bias(struct tap_context *c)
@@ -104,7 +113,7 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 	for (struct probe *probe = first; probe; probe = probe->next_here) {
 		const struct tap_uprobe_site *data = data_of(probe);
 
-		if (!tap_task_matches(probe->match, current) ||
+		if (!is_traced(probe, current) ||
 		    (data->caller_size &&
 		     !is_from_caller(data, entry_return_address(data, regs), bias)))
 			continue;
@@ -128,7 +137,7 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function,
 		const struct tap_site *site = probe->site;
 		struct tap_call *call = NULL;
 
-		if (!data->is_return || !tap_task_matches(probe->match, current) ||
+		if (!data->is_return || !is_traced(probe, current) ||
 		    (data->caller_size && !is_from_caller(data, instruction_pointer(regs), bias)))
 			continue;
 
@@ -147,7 +156,7 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function,
 static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 {
 	struct task_struct *task = mm == current->mm ? current : NULL;
-	bool is_wanted = false;
+	bool is_wanted = mm == READ_ONCE(trial_mm);
 
 	rcu_read_lock();
 #ifdef CONFIG_MEMCG
@@ -155,7 +164,7 @@ static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 #endif
 	for (struct probe *probe = container_of(consumer, struct probe, consumer); probe;
 	     probe = probe->next_here)
-		is_wanted |= !task || tap_task_matches(probe->match, task);
+		is_wanted |= !task || is_traced(probe, task);
 	rcu_read_unlock();
 	return is_wanted;
 }
@@ -237,6 +246,21 @@ static int group_by_place(void)
 	return 0;
 }
 
+/*
+ * The kernel looks at an instruction only once it is mapped, and if that is later, says nothing
+ * when it cannot probe it. With the page mapped into staprun for a moment, it answers now. It
+ * decodes by the process's word size, so that has to be the program's.
+ */
+static unsigned long map_for_trial(const struct tap_uprobe_site *data)
+{
+	unsigned own_word_size = in_compat_syscall() ? 4 : sizeof(long);
+
+	if (!current->mm || tap_user_images.items[data->image].word_size != own_word_size)
+		return -ENOEXEC;
+	return vm_mmap(tap_user_image_file(data->image), 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE,
+		       data->file_offset & PAGE_MASK);
+}
+
 static int register_place(struct probe *first)
 {
 	loff_t semaphore = 0;
@@ -244,8 +268,14 @@ static int register_place(struct probe *first)
 	for (struct probe *probe = first; probe; probe = probe->next_here)
 		semaphore = semaphore ?: data_of(probe)->semaphore_offset;
 
+	unsigned long trial = map_for_trial(data_of(first));
+
+	WRITE_ONCE(trial_mm, IS_ERR_VALUE(trial) ? NULL : current->mm);
 	int error = tap_uprobe_register(&first->handle, semaphore, &first->consumer);
 
+	WRITE_ONCE(trial_mm, NULL);
+	if (!IS_ERR_VALUE(trial))
+		vm_munmap(trial, PAGE_SIZE);
 	first->is_registered = !error;
 	return error;
 }

@@ -18,7 +18,7 @@ enum {
 };
 
 struct opened_image {
-	struct path path;
+	struct file *file;
 	struct inode *inode;
 	int error; /* -ESTALE for another build */
 	unsigned char found_id[LONGEST_BUILD_ID];
@@ -46,38 +46,41 @@ static int compare_contents(const struct tap_user_image *image, struct opened_im
 	return hash == image->check_hash ? 0 : -ESTALE;
 }
 
-static int check_build(const struct tap_user_image *image, struct opened_image *state)
+static int find_file(const struct tap_user_image *image, struct path *path)
 {
-	if (!d_is_reg(state->path.dentry))
-		return -EISDIR;
+	int error = kern_path(image->path, LOOKUP_FOLLOW, path);
 
-	struct file *file = dentry_open(&state->path, O_RDONLY | O_LARGEFILE, current_cred());
-
-	if (IS_ERR(file))
-		return PTR_ERR(file);
-
-	unsigned char *page = kmalloc(PAGE_SIZE, GFP_KERNEL);
-	int error = page ? compare_contents(image, state, file, page) : -ENOMEM;
-
-	kfree(page);
-	fput(file);
-	return error;
+	if (!error || !image->written_path)
+		return error;
+	if (strchr(image->written_path, '/') || image->is_for_symbols)
+		return kern_path(image->written_path, LOOKUP_FOLLOW, path);
+	return tap_find_program(image->written_path, path);
 }
 
-static void open_image(const struct tap_user_image *image, struct opened_image *state)
+static int open_image(const struct tap_user_image *image, struct opened_image *state)
 {
-	state->error = kern_path(image->path, LOOKUP_FOLLOW, &state->path);
-	if (state->error && image->written_path)
-		state->error = strchr(image->written_path, '/')
-				       ? kern_path(image->written_path, LOOKUP_FOLLOW, &state->path)
-				       : tap_find_program(image->written_path, &state->path);
-	if (state->error) {
-		state->path = (struct path){};
-		return;
-	}
-	state->error = check_build(image, state);
-	if (!state->error)
-		state->inode = d_real_inode(state->path.dentry);
+	struct path path;
+	int error = find_file(image, &path);
+
+	if (error)
+		return error;
+
+	struct file *file = d_is_reg(path.dentry)
+				    ? dentry_open(&path, O_RDONLY | O_LARGEFILE, current_cred())
+				    : ERR_PTR(-EISDIR);
+
+	path_put(&path);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	state->file = file;
+
+	unsigned char *page = kmalloc(PAGE_SIZE, GFP_KERNEL);
+
+	error = page ? compare_contents(image, state, file, page) : -ENOMEM;
+	kfree(page);
+	if (!error)
+		state->inode = d_real_inode(file->f_path.dentry);
+	return error;
 }
 
 static int open_images(void)
@@ -88,7 +91,7 @@ static int open_images(void)
 		return -ENOMEM;
 	}
 	for (unsigned i = 0; i < tap_user_images.count; i++) {
-		open_image(&tap_user_images.items[i], &opened[i]);
+		opened[i].error = open_image(&tap_user_images.items[i], &opened[i]);
 		if (!opened[i].inode && tap_user_images.items[i].is_for_symbols)
 			tap_user_image_explain(i, false);
 	}
@@ -98,8 +101,8 @@ static int open_images(void)
 static void close_images(void)
 {
 	for (unsigned i = 0; opened && i < tap_user_images.count; i++)
-		if (opened[i].path.dentry)
-			path_put(&opened[i].path);
+		if (opened[i].file)
+			fput(opened[i].file);
 	kvfree(opened);
 }
 
@@ -108,6 +111,11 @@ TAP_SERVICE(user_images_service, open_images, close_images);
 struct inode *tap_user_image_inode(unsigned image)
 {
 	return image < tap_user_images.count ? opened[image].inode : NULL;
+}
+
+struct file *tap_user_image_file(unsigned image)
+{
+	return tap_user_image_inode(image) ? opened[image].file : NULL;
 }
 
 void tap_user_image_explain(unsigned index, bool is_error)

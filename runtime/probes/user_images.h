@@ -4,10 +4,12 @@
 
 #include "tap/user.h"
 
+struct file;
 struct inode;
 
 /* probes/user_images. NULL if the file is missing, or is another build. */
 struct inode *tap_user_image_inode(unsigned image);
+struct file *tap_user_image_file(unsigned image);
 
 /* Says why it is NULL. May sleep. */
 void tap_user_image_explain(unsigned image, bool is_error);

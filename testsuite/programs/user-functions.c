@@ -50,7 +50,13 @@ PROBED int inspect(struct shape *shape)
 
 PROBED long by_value(double weight, struct pair pair, int last)
 {
-	return (long)weight + pair.first + pair.third + last;
+	last += pair.first + pair.third;
+	return (long)weight + last;
+}
+
+PROBED double halve(double number)
+{
+	return number / 2;
 }
 
 PROBED int factorial(int n)
@@ -101,14 +107,15 @@ done:
 	return doubled + start;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+	if (count > 1)
+		return abandon(0) != -5 || !arguments[1];
 	mixed(-1, 0x123456789, 65535, -4, -0x100000000, 6, 7, 8, -9, 0x700000001);
 	close(-1);
 	inspect(&square);
 	by_value(1.5, (struct pair){ 10, 20, 30 }, 40);
 	factorial(3);
-	abandon(0);
 	if (split(9) < 0)
 		_exit(0);
 	steps(4);

@@ -2,6 +2,7 @@
 /* Variables outside functions: `$name` beyond the locals, and @var. */
 #include "common/text.h"
 #include "debuginfo/locations.h"
+#include "debuginfo/program.h"
 #include "debuginfo/symbols.h"
 
 struct named {
@@ -23,6 +24,13 @@ static bool is_definition_named(Dwarf_Die *die, void *data)
 	return true;
 }
 
+static const struct ctype *type_by_size(struct image_state *image, uint64_t size)
+{
+	if (size != 1 && size != 2 && size != 4 && size != 8)
+		return NULL;
+	return ctype_integer(image->arena, (unsigned)size, true, image->image.kind == IMAGE_USER);
+}
+
 static bool at_symbol(struct image_state *image, const struct frame *frame,
 		      const struct symbol *symbol, const struct ctype *type, struct place *place,
 		      const char **why_not)
@@ -31,6 +39,23 @@ static bool at_symbol(struct image_state *image, const struct frame *frame,
 	place->node = frame->address(frame, &image->image, symbol->address);
 	*why_not = place->node ? NULL : "its address cannot be worked out at run time";
 	return place->node != NULL;
+}
+
+/* Some compilers give thread-local variables no location. `type` is NULL if it is not known. */
+static bool at_thread_symbol(struct image_state *image, const struct frame *frame, const char *name,
+			     const struct ctype *type, struct place *place)
+{
+	uint64_t offset, size;
+
+	if (image->image.kind != IMAGE_USER || !frame->thread_address ||
+	    !program_thread_symbol(&image->image, name, &offset, &size))
+		return false;
+	*place = (struct place){
+		.kind = PLACE_MEMORY,
+		.type = type ?: type_by_size(image, size),
+		.node = frame->thread_address(frame, &image->image, offset),
+	};
+	return place->type && place->node;
 }
 
 static const char *unit_path(struct dwarf_file *file, Dwarf_Die *die)
@@ -86,14 +111,10 @@ static const struct ctype *type_from_headers(struct image_state *image, const ch
 static const struct ctype *type_of_symbol(struct image_state *image, const struct symbol *symbol)
 {
 	const struct ctype *type = btf_type_named(image, NAME_VARIABLE, symbol->name);
-	uint64_t size = symbol->size;
 
 	if (!type && symbol->is_global && image->image.kind != IMAGE_USER)
 		type = type_from_headers(image, symbol->name);
-	if (!type && (size == 1 || size == 2 || size == 4 || size == 8))
-		type = ctype_integer(image->arena, (unsigned)size, true,
-				     image->image.kind == IMAGE_USER);
-	return type;
+	return type ?: type_by_size(image, symbol->size);
 }
 
 static bool in_image(struct image_state *image, const struct frame *frame, const char *name,
@@ -108,7 +129,7 @@ static bool in_image(struct image_state *image, const struct frame *frame, const
 	const struct symbol *symbol = source && file ? NULL : data_symbol(image, name);
 
 	if (!symbol)
-		return false;
+		return at_thread_symbol(image, frame, name, NULL, place);
 	if (!symbol->is_global && image_symbols(&image->image, name).count > 1) {
 		*why_not =
 			"several files have a static of that name, and only DWARF tells them apart";
@@ -127,6 +148,8 @@ static bool declared_elsewhere(struct image_state *image, const struct frame *fr
 {
 	const struct ctype *type = dwarf_type_of(image->dwarf, &named->declaration);
 
+	if (at_thread_symbol(image, frame, named->name, type, place))
+		return true;
 	*why_not = "it has been optimised out";
 	if (!die_flag(&named->declaration, DW_AT_external))
 		return false;

@@ -119,7 +119,7 @@ static struct node *parse_displacement(struct operand *operand)
 	struct node *total = node_number(operand->maker, 0);
 	int64_t number;
 
-	while (total && *operand->at && !strchr("(]", *operand->at)) {
+	while (total && *operand->at && !strchr("(]@", *operand->at)) {
 		accept(operand, "+");
 		total = sum(operand, total,
 			    parse_number(operand, &number) ? node_number(operand->maker, number)
@@ -133,10 +133,14 @@ static struct node *parse_parenthesised(struct operand *operand)
 	struct node *address = parse_displacement(operand);
 	int64_t scale = 1;
 
-	/* The symbol has already given the whole address. */
+	/* With either of these bases, the symbol has already given the whole address. */
+	bool is_from_got = accept(operand, "@GOTOFF");
+
 	if (!address || accept(operand, "(%rip)") || !accept(operand, "("))
 		return address;
-	if (*operand->at != ',')
+	if (is_from_got)
+		parse_register(operand);
+	else if (*operand->at != ',')
 		address = sum(operand, address, register_value(operand));
 	if (accept(operand, ",")) {
 		struct node *index = register_value(operand);

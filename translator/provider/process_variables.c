@@ -205,22 +205,6 @@ static user_image_vec images_for_global(const struct lookup *lookup, const char 
 	return images;
 }
 
-static bool thread_symbol_place(struct image *image, const struct frame *frame, const char *name,
-				struct place *place)
-{
-	uint64_t offset, size;
-
-	if (!program_thread_symbol(image, name, &offset, &size) || size > 8 ||
-	    __builtin_popcountll(size) != 1)
-		return false;
-	*place = (struct place){
-		.kind = PLACE_MEMORY,
-		.type = ctype_integer(frame->maker.arena, (unsigned)size, true, true),
-		.node = address_in_thread(frame, image, offset),
-	};
-	return place->node != NULL;
-}
-
 bool process_global(const struct lookup *lookup, const char *name, const char *path,
 		    struct place *place)
 {
@@ -238,8 +222,7 @@ bool process_global(const struct lookup *lookup, const char *name, const char *p
 
 	VEC_EACH(image, &images)
 		if (scope_find_global(&held, (*image)->image, &frame, name, at ? at + 1 : NULL,
-				      place) ||
-		    thread_symbol_place((*image)->image, &frame, name, place))
+				      place))
 			return true;
 	diag_replay(lookup->diag, &held, lookup->maker.location);
 	return false;

@@ -438,6 +438,7 @@ static struct datum *describe_image(struct arena *arena, const struct user_image
 	datum_set_string(arena, record, "path", user->image->name);
 	datum_set_string(arena, record, "written_path", user->written_path);
 	datum_set_string(arena, record, "name", user->name);
+	datum_set_number(arena, record, "word_size", user->image->arch->word_size);
 	datum_set_number(arena, record, "is_for_symbols", user->is_for_symbols);
 	datum_set_number(arena, record, "check_offset", (int64_t)fingerprint.file_offset);
 	datum_set_number(arena, record, "check_size", (int64_t)fingerprint.size);

@@ -14,6 +14,7 @@ struct tap_user_image {
 	const char *path;
 	const char *written_path; /* as the script has it, if that differs: tried second */
 	const char *name; /* for people */
+	unsigned word_size;
 	bool is_for_symbols; /* and for nothing else, so that its absence only merits a warning */
 
 	/* The file must have the same bytes here as the one that the script was built against. */

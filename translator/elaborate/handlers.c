@@ -4,6 +4,7 @@
  * prologues, the body and the epilogues. Matches share a handler that does not look at its context.
  */
 #include "elaborate/elaboration.h"
+#include "elaborate/object.h"
 
 static struct routine *handler_new(struct elaboration *work, const struct step *step,
 				   const struct match *match)
@@ -36,12 +37,9 @@ struct node *save_on_entry(struct elaboration *work, struct context *context, st
 	struct node_maker maker = maker_at(work, value);
 	struct routine *entry = entry_routine(work, context);
 	struct variable *saved = variable_new(work, "at_entry", value->location, STORAGE_ENTRY);
-	node_vec statements = { entry->body->kids, entry->body->count, entry->body->count };
 
-	VEC_PUSH(work->arena, &statements,
-		 node_assign(maker, variable_reference(maker, saved), value));
-	entry->body->kids = statements.items;
-	entry->body->count = statements.count;
+	node_append(work->arena, entry->body,
+		    node_assign(maker, variable_reference(maker, saved), value));
 	return variable_reference(maker, saved);
 }
 
@@ -140,6 +138,19 @@ static bool substitute(struct node **slot, void *data)
 	return false;
 }
 
+static void add_write_back(const struct lookup *lookup, struct routine *routine,
+			   struct variable *variable)
+{
+	const struct provider *provider = lookup->match->provider;
+	bool is_assigned = provider->local_store && node_contains(routine->body, assigns, variable);
+	struct node *store = is_assigned ? provider->local_store(lookup, variable->name) : NULL;
+
+	if (!store)
+		return;
+	node_append(lookup->maker.arena, store, variable_reference(lookup->maker, variable));
+	routine->body = NODE_MAKE(lookup->maker, NODE_BLOCK, routine->body, store);
+}
+
 static void add_ready_local(struct elaboration *work, struct routine *routine,
 			    struct variable *variable)
 {
@@ -153,6 +164,7 @@ static void add_ready_local(struct elaboration *work, struct routine *routine,
 		return;
 	}
 	bind_names(work, routine, NULL, &value);
+	add_write_back(&lookup, routine, variable);
 	variable->facts->is_from_alias = true;
 	/* Computing it where it is read spares the hits that a test such as pid() == target()
 	 * rejects. */

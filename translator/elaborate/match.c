@@ -24,6 +24,7 @@ struct descent {
 	const struct point_branch *branch;
 	struct probe_point point;
 	size_t position;
+	bool is_spanning; /* has met `**`, which stops at aliases */
 };
 
 static bool follow_points(const struct search *outer, const struct probe *probe,
@@ -178,6 +179,7 @@ static bool descend_spanning(const struct search *search, struct descent at, con
 	struct component one = *component, two[] = { *component, *component };
 	size_t before = search->work->derivations.count;
 
+	at.is_spanning = true;
 	one.name = arena_printf(arena, "%s%s", head, stars + 2);
 	at.point = splice(arena, &point, at.position, 1, &one, 1);
 	descend(search, at);
@@ -224,14 +226,14 @@ static bool descend(const struct search *search, struct descent at)
 			exact.name = child->name;
 		struct descent below = { child,
 					 splice(work->arena, &at.point, at.position, 1, &exact, 1),
-					 at.position + 1 };
+					 at.position + 1, at.is_spanning };
 
 		/* Only a branch that was named outright has to succeed. */
 		ok &= descend(search, below) || !child->name || text_is_glob(component->name);
 	}
 	if (has_child)
 		return ok && (work->derivations.count > before || search->is_optional);
-	if (at.branch->aliases.count && !strstr(point_text(work->arena, &at.point), "**"))
+	if (at.branch->aliases.count && !at.is_spanning)
 		return expand_aliases(search, &at);
 	return report_mismatch(search, &at);
 }
@@ -247,7 +249,7 @@ static bool follow_point(const struct search *search, const struct probe_point *
 	bool ok = descend(
 		&holding,
 		(struct descent){ point_tree_root(work->points, point->components.items[0].name),
-				  *point, 0 });
+				  *point, 0, false });
 	bool found = work->derivations.count > before;
 
 	if (found && (ok || search->is_optional))

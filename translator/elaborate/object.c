@@ -342,11 +342,8 @@ struct node *object_write(const struct access *access, const struct object *obje
 		return NULL;
 	}
 	struct node *store = node_clone(access->maker.arena, place->store);
-	node_vec arguments = { store->kids, store->count, store->count };
 
-	VEC_PUSH(access->maker.arena, &arguments, value);
-	store->kids = arguments.items;
-	store->count = arguments.count;
+	node_append(access->maker.arena, store, value);
 	store->number =
 		place->node->kind == NODE_BUILTIN ? place->node->builtin->result : TYPE_LONG;
 	return store;

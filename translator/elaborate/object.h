@@ -21,6 +21,15 @@ static inline bool ctype_is_record(const struct ctype *type)
 	return type->kind == CTYPE_STRUCT || type->kind == CTYPE_UNION;
 }
 
+static inline void node_append(struct arena *arena, struct node *parent, struct node *kid)
+{
+	node_vec kids = { parent->kids, parent->count, parent->count };
+
+	VEC_PUSH(arena, &kids, kid);
+	parent->kids = kids.items;
+	parent->count = kids.count;
+}
+
 /* These turn `object` into one of its parts. object_member() follows a pointer first. */
 bool object_follow(const struct access *access, struct object *object);
 bool object_member(const struct access *access, struct object *object, const char *name);

@@ -98,6 +98,9 @@ struct provider {
 	ready_local_vec (*locals)(const struct lookup *lookup);
 	struct node *(*local)(const struct lookup *lookup, const char *name);
 
+	/* Writes one back, after a handler that assigns it: as `store` in struct place; or NULL. */
+	struct node *(*local_store)(const struct lookup *lookup, const char *name);
+
 	/*
 	 * @var(name, where) for the images that this provider understands. Every provider is asked
 	 * in turn; one that is not concerned returns false and reports nothing. `where` may be

@@ -114,7 +114,7 @@ static char *find_name(const struct elf *elf, struct section this_module)
 
 static bool refuse_foreign(const struct module *module, const struct elf *elf)
 {
-	if (memmem(elf->data, elf->size, "_stp_", 5))
+	if (memmem(elf->data, elf->size, "\0_stp_", 6))
 		return report_error(
 			"%s was built by SystemTap, whose modules this staprun cannot run; "
 			"compile the script again with tap -p4",

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// staprun's parts that need no kernel: splitting commands, merging rings, and reading records that
+// are big-endian, cut or damaged.
+#include "staprun/merge.h"
+#include "staprun/presenter.h"
+#include "staprun/report.h"
+#include "staprun/words.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+static struct bytes reports;
+
+static void keep_report(void *context, enum report_level level, const char *text)
+{
+	(void)level;
+	bytes_printf(context, "%s\n", text);
+}
+
+static void expect_words(const char *text, const char *joined)
+{
+	struct bytes actual = { 0 };
+	char **words = words_split(text);
+	for (char **word = words; *word; word++)
+		bytes_printf(&actual, "[%s]", *word);
+	assert_string_equal(bytes_text(&actual), joined);
+	bytes_free(&actual);
+	free(words);
+}
+
+static void commands_need_a_shell_only_for_its_syntax(void **state)
+{
+	(void)state;
+	expect_words(" ./a  b\t--c=d ", "[./a][b][--c=d]");
+	expect_words("a 'b $c' \"d 'e\"f '' g\\ h", "[a][b $c][d 'ef][][g h]");
+	expect_words("a; b", "[/bin/sh][-c][a; b]");
+	expect_words("A=1 b", "[/bin/sh][-c][A=1 b]");
+	expect_words("a \"$b\"", "[/bin/sh][-c][a \"$b\"]");
+	expect_words("a 'b", "[/bin/sh][-c][a 'b]");
+	expect_words("", "[/bin/sh][-c][]");
+}
+
+enum {
+	RING_SIZE = 256
+};
+
+struct two_rings {
+	union {
+		struct tap_shared shared;
+		char room[1024];
+	};
+	char data[2][RING_SIZE];
+};
+
+static void put_batch(struct two_rings *rings, int ring, uint32_t order)
+{
+	struct tap_shared_ring *shared = &rings->shared.rings[ring];
+	struct tap_batch batch = { .size = sizeof batch, .order = order };
+	shared->size = RING_SIZE;
+	shared->offset = rings->data[ring] - (char *)rings;
+	memcpy(rings->data[ring] + shared->head, &batch, sizeof batch);
+	shared->head += sizeof batch;
+}
+
+static void expect_merged(struct merge *merge, const char *orders)
+{
+	struct bytes batches = { 0 }, actual = { 0 };
+	merge_collect(merge, &batches, 4096);
+	for (size_t at = 0; at < batches.size; at += sizeof(struct tap_batch))
+		bytes_printf(&actual, "%d ", (int)((struct tap_batch *)(batches.data + at))->order);
+	assert_string_equal(bytes_text(&actual), orders);
+	bytes_free(&batches);
+	bytes_free(&actual);
+}
+
+static void merging_skips_old_gaps_and_waits_at_new_ones(void **state)
+{
+	struct two_rings rings = { 0 };
+	struct merge merge;
+	(void)state;
+	put_batch(&rings, 0, -5);
+	put_batch(&rings, 1, -9);
+	put_batch(&rings, 1, -1);
+	put_batch(&rings, 1, 1);
+	merge_open(&merge, &rings, &(struct tap_attachment){ .ring_count = 2, .first_order = -1 });
+	expect_merged(&merge, "-9 -5 -1 ");
+	put_batch(&rings, 0, 0);
+	expect_merged(&merge, "0 1 ");
+	assert_int_equal(rings.shared.rings[1].tail, rings.shared.rings[1].head);
+	merge_close(&merge);
+}
+
+#define LITERAL(text) text, sizeof text - 1
+#define DESCRIPTION(entries)       \
+	LITERAL("module\0m\0big\0" \
+		"0\0" entries)
+#define BATCH(size, flags) "\0\0\0" size "\0\0\0\0\0\0\0\0\0\1\0" flags
+#define RECORD(size, kind) "\0\0\0" size "\0\0\0" kind
+#define PRINT_MINUS_TWO_HI RECORD("\30", "\20") "\377\377\377\377\377\377\377\376\0\0\0\2hi\0\0"
+
+// Returns whether the presenter succeeded.
+static bool present(const char *description, size_t description_size, const char *events,
+		    size_t size, const char *expected)
+{
+	struct options options = { .output = "output" };
+	struct presenter presenter;
+	struct bytes file = { 0 };
+	reports.size = 0;
+	assert_true(presenter_open(&presenter, &options));
+	presenter_accept(&presenter, FRAME_DESCRIPTION, description, description_size);
+	presenter_accept(&presenter, FRAME_EVENTS, events, size);
+	bool good = presenter_close(&presenter);
+	assert_true(bytes_read_file(&file, "output"));
+	assert_string_equal(bytes_text(&file), expected);
+	bytes_free(&file);
+	return good;
+}
+
+static void big_endian_records_are_read(void **state)
+{
+	(void)state;
+	assert_true(present(DESCRIPTION("format\0%d\n%s\0ds\0"),
+			    LITERAL(BATCH("\50", "\0") PRINT_MINUS_TWO_HI), "-2\nhi"));
+}
+
+static void a_cut_batch_loses_its_unfinished_line(void **state)
+{
+	(void)state;
+	assert_true(present(DESCRIPTION("format\0%d\n%s\0ds\0"),
+			    LITERAL(BATCH("\50", "\1") PRINT_MINUS_TWO_HI), "-2\n"));
+}
+
+static void damage_is_reported(void **state)
+{
+	static const char whole[] = BATCH("\50", "\0") PRINT_MINUS_TWO_HI;
+	(void)state;
+	for (size_t size = 1; size < sizeof whole - 1; size++)
+		assert_false(present(DESCRIPTION("format\0%d%s\0ds\0"), whole, size, ""));
+	assert_string_equal(bytes_text(&reports), "the module's output is damaged\n");
+	assert_false(present(DESCRIPTION(""), LITERAL(whole), ""));
+	assert_false(present(DESCRIPTION("format\0%d%.9m\0dm\0"), LITERAL(whole), ""));
+	assert_false(present(DESCRIPTION("format\0%s%s\0ds\0"), LITERAL(whole), ""));
+	assert_string_equal(bytes_text(&reports),
+			    "the module's description of itself is damaged\n");
+}
+
+static void only_real_utf8_passes(void **state)
+{
+	struct bytes out = { 0 };
+	(void)state;
+	add_as_utf8(&out, LITERAL("\xc3\xa9\xf0\x9f\x98\x80 \0 \xc0\x80 \xed\xa0\x80 \xe2\x82"));
+	assert_string_equal(bytes_text(&out),
+			    "\xc3\xa9\xf0\x9f\x98\x80 \\x00 \\xc0\\x80 \\xed\\xa0\\x80 \\xe2\\x82");
+	bytes_free(&out);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(commands_need_a_shell_only_for_its_syntax),
+		cmocka_unit_test(merging_skips_old_gaps_and_waits_at_new_ones),
+		cmocka_unit_test(big_endian_records_are_read),
+		cmocka_unit_test(a_cut_batch_loses_its_unfinished_line),
+		cmocka_unit_test(damage_is_reported),
+		cmocka_unit_test(only_real_utf8_passes),
+	};
+	reporting = (struct reporting){ .forward = keep_report, .context = &reports };
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -9,6 +9,7 @@ STAPRUN_SOURCES = runtime/data/format.c runtime/data/histogram_text.c \
 	staprun/bytes.c staprun/bytes.h staprun/channel.c staprun/channel.h \
 	staprun/client.c staprun/client.h staprun/command.c staprun/command.h \
 	staprun/ctf.c staprun/daemon.c staprun/daemon.h staprun/description.c \
+	staprun/keyboard.c staprun/keyboard.h \
 	staprun/description.h staprun/event.c staprun/event.h staprun/json.c \
 	staprun/kernel.c staprun/kernel.h staprun/loader.c staprun/loader.h \
 	staprun/merge.c staprun/merge.h staprun/module.c staprun/module.h \

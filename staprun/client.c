@@ -28,9 +28,7 @@ static void order(char what)
 static void on_signal(int signal)
 {
 	if (signal != SIGCHLD)
-		order(signal == SIGINT	  ? STREAM_INTERRUPT
-		      : signal == SIGQUIT ? STREAM_DETACH
-					  : STREAM_TERMINATE);
+		order(signals_meaning(signal));
 }
 
 static void send_input(struct stream *stream)

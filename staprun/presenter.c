@@ -3,6 +3,7 @@
 #include "staprun/presenter.h"
 
 #include "staprun/daemon.h"
+#include "staprun/keyboard.h"
 #include "staprun/report.h"
 
 #include <errno.h>
@@ -215,13 +216,20 @@ static void relay(struct presenter *presenter, struct output *output, const void
 	presenter->is_closed |= !output_flush(output);
 }
 
+static void start(const char *reads_keys, size_t size)
+{
+	daemon_announce();
+	if (size && *reads_keys)
+		keyboard_take_terminal();
+}
+
 bool presenter_accept(struct presenter *presenter, enum frame_type type, const void *data,
 		      size_t size)
 {
 	if (type == FRAME_STDOUT || type == FRAME_STDERR)
 		relay(presenter, &presenter->relayed[type == FRAME_STDERR], data, size);
 	else if (type == FRAME_STARTED)
-		daemon_announce();
+		start(data, size);
 	else if (type == FRAME_DESCRIPTION && !presenter->is_described)
 		presenter->has_failed |= !describe(presenter, data, size);
 	else if (type == FRAME_EVENTS && presenter->is_described && !presenter->has_failed)
@@ -258,6 +266,7 @@ bool presenter_close(struct presenter *presenter)
 	}
 	for (int i = 0; i < 2; i++)
 		good &= output_close(&presenter->relayed[i]);
+	keyboard_restore_terminal();
 	report_loss(&presenter->loss);
 	free(presenter->outputs);
 	event_free(&presenter->event);

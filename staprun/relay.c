@@ -23,14 +23,15 @@ bool relay_open(struct relay *relay, struct stream *stream)
 	return true;
 }
 
-void relay_hand_over_input(struct relay *relay)
+void relay_start_input(struct relay *relay)
 {
-	close(relay->theirs[STDIN_FILENO]);
+	relay->takes_input = true;
 }
 
 void relay_prepare_poll(struct relay *relay, struct pollfd fds[RELAY_POLL_COUNT])
 {
-	fds[0] = (struct pollfd){ relay->awaits_input ? -1 : relay->ours[0], POLLOUT, 0 };
+	fds[0] = (struct pollfd){ relay->takes_input && !relay->awaits_input ? relay->ours[0] : -1,
+				  POLLOUT, 0 };
 	fds[1] = (struct pollfd){ relay->ours[1], POLLIN, 0 };
 	fds[2] = (struct pollfd){ relay->ours[2], POLLIN, 0 };
 }
@@ -55,7 +56,7 @@ void relay_pump(struct relay *relay)
 		forward(relay, fds[2].fd, FRAME_STDERR);
 	if (!fds[0].revents)
 		return;
-	if (relay->input_has_ended || (fds[0].revents & POLLERR)) {
+	if (relay->input_has_ended) {
 		close(relay->ours[0]);
 		relay->ours[0] = -1;
 	} else {

@@ -14,6 +14,7 @@ enum {
 
 struct relay {
 	int theirs[3], ours[3];
+	bool takes_input;
 	atomic_bool awaits_input; // the client has been asked for some
 	atomic_bool input_has_ended;
 	struct stream *stream;
@@ -21,8 +22,8 @@ struct relay {
 
 bool relay_open(struct relay *relay, struct stream *stream);
 
-// Closes the commands' end of the input pipe, once the -c command has it, or if there is none.
-void relay_hand_over_input(struct relay *relay);
+// Until this is called, the client's standard input is left alone.
+void relay_start_input(struct relay *relay);
 
 void relay_prepare_poll(struct relay *relay, struct pollfd fds[RELAY_POLL_COUNT]);
 

@@ -7,6 +7,7 @@
 #include "staprun/channel.h"
 #include "staprun/command.h"
 #include "staprun/kernel.h"
+#include "staprun/keyboard.h"
 #include "staprun/loader.h"
 #include "staprun/merge.h"
 #include "staprun/report.h"
@@ -47,7 +48,7 @@ static struct {
 
 	atomic_int channel, wake_fd; // 0 while not open
 	atomic_int stage;
-	atomic_bool is_armed, is_interrupted, wants_detach;
+	atomic_bool is_armed, is_interrupted, wants_detach, wants_flush;
 	atomic_int command_status; // 0 unless its exit ended the run
 } run;
 
@@ -68,6 +69,8 @@ void run_signal(enum stream_signal signal)
 {
 	if (signal == STREAM_DETACH) {
 		run.wants_detach = true;
+	} else if (signal == STREAM_FLUSH) {
+		run.wants_flush = true;
 	} else {
 		run.is_interrupted = true;
 		stop();
@@ -82,7 +85,7 @@ static void on_signal(int signal)
 {
 	int status;
 	if (signal != SIGCHLD) {
-		run_signal(signal == SIGQUIT ? STREAM_DETACH : STREAM_TERMINATE);
+		run_signal(signals_meaning(signal));
 	} else if (run.command.pid && waitpid(run.command.pid, &status, WNOHANG) > 0) {
 		run.command.pid = 0;
 		if (stop())
@@ -136,7 +139,7 @@ static bool drain_chunk(void)
 	// What a command wrote before an event goes out before it.
 	if (run.request->relay)
 		relay_pump(run.request->relay);
-	if (run.events.size)
+	if (atomic_exchange(&run.wants_flush, false) || run.events.size)
 		deliver(FRAME_EVENTS, run.events.data, run.events.size);
 	for (size_t at = 0;
 	     (run.merge.seen_flags & TAP_BATCH_HAS_COMMANDS) && at < run.events.size;) {
@@ -185,7 +188,12 @@ static void announce_start(void)
 	if (!run.is_armed)
 		return;
 	report_verbose("staprun: %s is running", run.claim.name);
-	if (deliver(FRAME_STARTED, NULL, 0) && run.command.pid)
+	struct relay *relay = run.request->relay;
+	bool reads_keys =
+		keyboard_feed(run.claim.name, relay ? relay->theirs[STDIN_FILENO] : STDIN_FILENO);
+	if (relay && (reads_keys || run.command.pid))
+		relay_start_input(relay);
+	if (deliver(FRAME_STARTED, &reads_keys, 1) && run.command.pid)
 		command_release(&run.command);
 }
 
@@ -406,7 +414,5 @@ int run_module(const struct run_request *request)
 		return !loader_delete(options->module);
 	if (options->command && !command_prepare(&run.command, options->command, command_stdio()))
 		return 1;
-	if (request->relay)
-		relay_hand_over_input(request->relay);
 	return options->action == ACTION_ATTACH ? attach_and_run(options) : load_and_run(options);
 }

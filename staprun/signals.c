@@ -3,6 +3,7 @@
 #include "staprun/signals.h"
 
 #include "staprun/bytes.h"
+#include "staprun/keyboard.h"
 #include "staprun/output.h"
 #include "staprun/report.h"
 
@@ -30,6 +31,20 @@ static sigset_t caught_set(void)
 	return set;
 }
 
+enum stream_signal signals_meaning(int signal)
+{
+	switch (signal) {
+	case SIGINT:
+		return STREAM_INTERRUPT;
+	case SIGQUIT:
+		return STREAM_DETACH;
+	case SIGUSR2:
+		return STREAM_FLUSH;
+	default:
+		return STREAM_TERMINATE;
+	}
+}
+
 void signals_hold(void)
 {
 	sigset_t set = caught_set();
@@ -45,6 +60,7 @@ static void give_up_if_repeated(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	if (deadline && now.tv_sec > deadline) {
 		write_all(STDERR_FILENO, message, sizeof message - 1);
+		keyboard_restore_terminal();
 		_exit(1);
 	}
 	if (!deadline)
@@ -59,7 +75,7 @@ static void dispatch(int signal)
 		give_up_if_repeated();
 	if (signal == SIGUSR2)
 		output_request_switch();
-	else if (signal != SIGPIPE && signal != SIGXFSZ)
+	if (signal != SIGPIPE && signal != SIGXFSZ)
 		run_handler(signal);
 	errno = error;
 }

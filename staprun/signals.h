@@ -2,14 +2,15 @@
 // Signals that end or steer a run.
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "staprun/stream.h"
+
+enum stream_signal signals_meaning(int signal);
 
 // Holds them back, in this thread and those that it starts, until signals_catch().
 void signals_hold(void);
 
-// The handler gets SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGCHLD, and need not preserve errno.
-// SIGUSR2 switches output files. A second interrupt, some seconds after the first, ends staprun.
+// The handler gets SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR2 and SIGCHLD, and need not preserve
+// errno. A second interrupt, some seconds after the first, ends staprun.
 void signals_catch(void (*handler)(int signal));
 
 // Starts a thread that receives no signals.

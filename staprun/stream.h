@@ -30,7 +30,7 @@ enum frame_type {
 
 	// From the server
 	FRAME_DESCRIPTION = 64, // the module's description
-	FRAME_STARTED, // the probes are armed
+	FRAME_STARTED, // the probes are armed; a byte, 1 if some read standard input
 	FRAME_EVENTS, // whole batches, in order
 	FRAME_STDOUT, // from commands
 	FRAME_STDERR,
@@ -43,7 +43,8 @@ enum frame_type {
 enum stream_signal {
 	STREAM_INTERRUPT,
 	STREAM_TERMINATE,
-	STREAM_DETACH
+	STREAM_DETACH,
+	STREAM_FLUSH, // asks for a FRAME_EVENTS, even an empty one
 };
 
 // Any thread may send; only one may receive.

@@ -51,7 +51,7 @@ static void fuzz_records(uint8_t mode, const uint8_t *data, size_t size)
 	options.output = options.format == OUTPUT_CTF ? "fuzz-output" : "/dev/null";
 	bytes_printf(&description, "module%cx%c%s%c5%c", 0, 0,
 		     mode & BIG_ENDIAN_BIT ? "big" : "little", 0, 0);
-	size_t own = mode & OWN_DESCRIPTION_BIT && size > *data ? *data + 1u : 0;
+	size_t own = mode & OWN_DESCRIPTION_BIT && size && size > *data ? *data + 1u : 0;
 	if (own)
 		bytes_add(&description, data + 1, own - 1);
 	else

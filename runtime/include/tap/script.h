@@ -25,7 +25,14 @@ struct tap_mechanism {
 	int (*arm)(const struct tap_site *sites, unsigned count);
 	void (*disarm)(void);
 
-	/* Instead of those two, for begin, end and error probes. `run` is false to end the series.
+	/*
+	 * Most mechanisms are armed while hits are still ignored, so that all probes start at one
+	 * moment. One that causes hits itself, as a timer does, is armed just after that moment.
+	 */
+	bool arms_last;
+
+	/* Instead of `arm` and `disarm`, for begin, end and error probes. `run` is false to end the
+	 * series.
 	 */
 	void (*run_alone)(const struct tap_site *sites, unsigned count, enum tap_moment moment,
 			  bool (*run)(const struct tap_site *site));

@@ -46,17 +46,18 @@ static int index_names(void)
 
 TAP_SERVICE(syscall_name_service, index_names, NULL);
 
+static long number_in_progress(void)
+{
+	return current->flags & PF_KTHREAD ? -1 : syscall_get_nr(current, task_pt_regs(current));
+}
+
 /* Each unit has its own copy of the ABI tables, so they are told apart by name. */
 static size_t current_abi(struct tap_context *c)
 {
 	const struct tap_syscall_event *event = tap_syscall_event(c);
-	const struct tap_abi *abi = abis[0];
+	const struct tap_abi *abi = event ? event->abi : tap_arch_call_abi(number_in_progress());
 	size_t i = 0;
 
-	if (event)
-		abi = event->abi;
-	else if (!(current->flags & PF_KTHREAD))
-		abi = tap_arch_call_abi(syscall_get_nr(current, task_pt_regs(current)));
 	while (strcmp(abis[i]->name, abi->name) != 0)
 		i++;
 	return i;
@@ -84,6 +85,13 @@ int64_t tap_fn_syscall_num(struct tap_context *c, const char *name)
 			indexes[abi].count, sizeof(*found), compare_names);
 
 	return found ? found->number : -1;
+}
+
+int64_t tap_fn__stp_syscall_nr(struct tap_context *c)
+{
+	const struct tap_syscall_event *event = tap_syscall_event(c);
+
+	return event ? event->number : number_in_progress();
 }
 
 int64_t tap_fn_probing_32bit_app(struct tap_context *c)

@@ -119,13 +119,13 @@ void tap_decode_msghdr(struct tap_decoder *decoder, uint64_t address)
 }
 
 /* A part that the address's family lacks is empty. */
-const char *tap_syscall_address_part(struct tap_context *c, char *out, int64_t index, int64_t part)
+static const char *address_part(struct tap_context *c, char *out, uint64_t from, int64_t length,
+				enum tap_syscall_part part)
 {
 	struct tap_text text = tap_text_for(out);
 	union address address;
 
-	if (!read_address(&address, tap_event_argument(c->event, index),
-			  tap_event_argument(c->event, index + 1)))
+	if (!read_address(&address, from, length))
 		return "";
 	bool is_ip6 = address.family == AF_INET6, is_ip = is_ip6 || address.family == AF_INET;
 
@@ -140,4 +140,31 @@ const char *tap_syscall_address_part(struct tap_context *c, char *out, int64_t i
 	else if (part == TAP_PART_SCOPE && is_ip6)
 		tap_put(&text, "%u", NUMBER(address.ip6.sin6_scope_id));
 	return tap_text_finish(c, &text);
+}
+
+const char *tap_syscall_address_part(struct tap_context *c, char *out, int64_t index, int64_t part)
+{
+	return address_part(c, out, tap_event_argument(c->event, index),
+			    tap_event_argument(c->event, index + 1), part);
+}
+
+const char *tap_fn__struct_sockaddr_u_ip_addr(struct tap_context *c, char *out, int64_t from,
+					      int64_t length)
+{
+	return address_part(c, out, from, length, TAP_PART_HOST);
+}
+
+const char *tap_fn__struct_sockaddr_u_tcp_port(struct tap_context *c, char *out, int64_t from,
+					       int64_t length)
+{
+	return address_part(c, out, from, length, TAP_PART_PORT);
+}
+
+const char *tap_fn__struct_sockaddr_u(struct tap_context *c, char *out, int64_t from,
+				      int64_t length)
+{
+	struct tap_decoder decoder = { .out = tap_text_for(out), .c = c };
+
+	decode_address(&decoder, from, length);
+	return tap_text_finish(c, &decoder.out);
 }

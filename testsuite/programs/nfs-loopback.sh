@@ -9,17 +9,19 @@ insecure_with_fsid=9218
 modprobe nfsd
 modprobe nfsv4
 ip link set lo up
-mkdir /tmp/served /tmp/mounted
+mkdir -p /tmp/served /tmp/mounted /var/lib/nfs/v4recovery
 mount -t tmpfs none /tmp/served
 mount -t nfsd none /proc/fs/nfsd
 printf 'twelve bytes' >/tmp/served/old
 echo "nfsd 127.0.0.1 $for_ever all" >/proc/net/rpc/auth.unix.ip/channel
 echo "all /tmp/served $for_ever $insecure_with_fsid 0 0 0" >/proc/net/rpc/nfsd.export/channel
 printf 'all 1 \\x00000000 %s /tmp/served\n' $for_ever >/proc/net/rpc/nfsd.fh/channel
+echo 10 >/proc/fs/nfsd/nfsv4gracetime
 echo -3 >/proc/fs/nfsd/versions
 echo 'tcp 2049' >/proc/fs/nfsd/portlist
 echo 1 >/proc/fs/nfsd/threads
-echo Y >/proc/fs/nfsd/v4_end_grace
+# A kernel that cannot track clients refuses this, and the first open waits out the grace time.
+{ echo Y >/proc/fs/nfsd/v4_end_grace; } 2>/dev/null || true
 mount -t nfs4 -o vers=4.1,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ /tmp/mounted
 
 cd /tmp/mounted

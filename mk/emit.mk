@@ -15,6 +15,7 @@ libtap_a_SOURCES += \
 	translator/emit/globals.c \
 	translator/emit/limits.c \
 	translator/emit/locks.c \
+	translator/emit/part.c \
 	translator/emit/print.c \
 	translator/emit/routine.c \
 	translator/emit/statement.c \

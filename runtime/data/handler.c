@@ -23,12 +23,12 @@ void tap_out_of_actions(struct tap_context *c, const char *place)
 	if (limits->max_action_interruptible == 10 * limits->max_action)
 		tap_fail(
 			c,
-			"MAXACTION exceeded; if the loop does end, raise the limit with -DMAXACTION=%lld",
+			"MAXACTION exceeded (if the loop does end, raise the limit with -DMAXACTION=%lld)",
 			10ll * limits->max_action);
 	else
 		tap_fail(
 			c,
-			"MAXACTION exceeded; if the loop does end, raise the limit with -DMAXACTION=%lld, or -DMAXACTION_INTERRUPTIBLE=%lld for begin and end probes",
+			"MAXACTION exceeded (if the loop does end, raise the limit with -DMAXACTION=%lld, or -DMAXACTION_INTERRUPTIBLE=%lld for begin and end probes)",
 			10ll * limits->max_action, 10ll * limits->max_action_interruptible);
 	c->error_is_fatal = true;
 	tap_blame(c, place);
@@ -38,7 +38,7 @@ void tap_too_deep(struct tap_context *c, const char *place, int limit)
 {
 	tap_fail(
 		c,
-		"MAXNESTING exceeded: calls are nested more than %d deep; raise the limit with -DMAXNESTING=%d",
+		"MAXNESTING exceeded: calls are nested more than %d deep (raise the limit with -DMAXNESTING=%d)",
 		limit, 2 * limit);
 	tap_blame(c, place);
 }
@@ -47,5 +47,5 @@ void tap_out_of_stack(struct tap_context *c, const char *place)
 {
 	tap_raise(
 		c, place,
-		"calls are nested too deeply for the kernel's stack, whatever MAXNESTING is; use a loop");
+		"calls are nested too deeply for the kernel's stack, whatever MAXNESTING is (use a loop)");
 }

@@ -156,12 +156,12 @@ static __attribute__((cold, __noinline__)) bool make_room(struct tap_context *c,
 	if (map->has_own_size)
 		tap_fail(
 			c,
-			"Array overflow: '%s' is full at its size limit (%u); declare 'global %s[%lld]', or 'global %s%%[%u]' to drop the oldest elements",
+			"Array overflow: '%s' is full at %u elements (declare 'global %s[%lld]', or 'global %s%%[%u]' to drop the oldest elements)",
 			map->name, map->capacity, map->name, larger, map->name, map->capacity);
 	else
 		tap_fail(
 			c,
-			"Array overflow: '%s' is full at %u elements; use -DMAXMAPENTRIES=%lld, or declare 'global %s[%lld]', or 'global %s%%' to drop the oldest elements",
+			"Array overflow: '%s' is full at %u elements (use -DMAXMAPENTRIES=%lld, or declare 'global %s[%lld]', or 'global %s%%' to drop the oldest elements)",
 			map->name, map->capacity, larger, map->name, larger, map->name);
 	return false;
 }

@@ -27,7 +27,6 @@ static void list_routines(struct emitter *emitter)
 
 		emitter->handlers[handler->index] = (struct routine){
 			.handler = handler,
-			.name = arena_printf(arena, "probe_%u", handler->index),
 			.saved = &handler->saved,
 		};
 	}

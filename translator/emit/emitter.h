@@ -116,7 +116,7 @@ struct emitter {
 	struct map names; /* at file scope */
 	struct map builtins; /* that have been declared */
 	struct map datums; /* to their names */
-	struct map handler_texts; /* to the first handler that had the text */
+	struct map handler_texts; /* to their names */
 	struct map formats; /* to their numbers, as text */
 	struct buffer format_table;
 	unsigned embedded_count;

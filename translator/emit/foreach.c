@@ -27,8 +27,7 @@ static void write_histogram_loop(struct writer *writer, const struct node *loop)
 		store_variable(writer, loop->kids[FOREACH_VALUE],
 			       number_value(TEXT(writer, "((const int64_t *)%s)[%s]", stat, index),
 					    LIFETIME_GLOBAL));
-	write_loop_body(writer, loop, loop->kids[FOREACH_BODY]);
-	close_block(writer);
+	write_loop_body(writer, loop, loop->kids[FOREACH_BODY], NULL);
 }
 
 /* The slice's strings must last as long as the loop, whatever its body assigns. */
@@ -91,8 +90,7 @@ static void write_array_loop(struct writer *writer, const struct node *loop)
 	if (loop->kids[FOREACH_VALUE])
 		store_from_entry(writer, loop->kids[FOREACH_VALUE],
 				 TEXT(writer, "%s.entry->value", cursor));
-	write_loop_body(writer, loop, loop->kids[FOREACH_BODY]);
-	close_block(writer);
+	write_loop_body(writer, loop, loop->kids[FOREACH_BODY], NULL);
 }
 
 void write_foreach(struct writer *writer, const struct node *node)

@@ -11,6 +11,9 @@ enum {
 	STACK_LOCALS = 24, /* a routine with more keeps them all in its frame */
 };
 
+/* Stands for a handler's name until its text is complete. Literals have this character escaped. */
+#define UNNAMED "\1"
+
 struct frame {
 	struct buffer members;
 	struct buffer variables; /* the declarations and first values */
@@ -47,7 +50,8 @@ const char *lock_call(struct writer *writer, bool is_taking)
 	if (handler->locks.count == 1)
 		return TEXT(writer, "%s(c, &%s, %s)", function, handler->locks.items[0].lock->name,
 			    handler->locks.items[0].mode);
-	return TEXT(writer, "%s_all(c, locks, %zu)", function, handler->locks.count);
+	return TEXT(writer, "%s_all(c, %s_locks, %zu)", function, handler->name,
+		    handler->locks.count);
 }
 
 static void count_assignment(struct writer *writer, const struct node *target, unsigned weight)
@@ -84,7 +88,7 @@ static void add_member(struct frame *frame, uint64_t bytes, const char *declarat
 {
 	if (!bytes)
 		return;
-	buffer_printf(&frame->members, "\t\t%s;\n", declaration);
+	buffer_printf(&frame->members, "\t%s;\n", declaration);
 	frame->bytes += bytes;
 }
 
@@ -94,10 +98,11 @@ static uint64_t string_bytes(const struct writer *writer)
 }
 
 static const char *add_variable(struct writer *writer, struct frame *frame, const char *prefix,
-				const struct variable *variable, const char *first_value)
+				const char *script_name, enum value_type value_type,
+				const char *first_value)
 {
-	const char *name = unique_name(writer->arena, &frame->names, prefix, variable->name);
-	const char *type = c_type(variable->type == TYPE_STRING ? TYPE_STRING : TYPE_LONG);
+	const char *name = unique_name(writer->arena, &frame->names, prefix, script_name);
+	const char *type = c_type(value_type == TYPE_STRING ? TYPE_STRING : TYPE_LONG);
 
 	if (frame->holds_locals) {
 		add_member(frame, 8, TEXT(writer, "%s%s", type, name));
@@ -113,7 +118,8 @@ static void add_local(struct writer *writer, struct frame *frame, const struct v
 {
 	struct local *local = local_of(writer, variable);
 
-	local->name = add_variable(writer, frame, "l_", variable, first_value);
+	local->name =
+		add_variable(writer, frame, "l_", variable->name, variable->type, first_value);
 	if (variable->type != TYPE_STRING || !local->assignments)
 		return;
 
@@ -140,7 +146,8 @@ static void add_parameters(struct writer *writer, struct frame *frame, struct bu
 		} else {
 			argument = TEXT(writer, "CPU->values[%zu].%s", i, value_member(type));
 			if (writer->routine->has_next)
-				argument = add_variable(writer, frame, "a_", parameter, argument);
+				argument = add_variable(writer, frame, "a_", parameter->name, type,
+							argument);
 		}
 		writer->arguments[i] = (struct value){ .text = argument, .type = type };
 		add_local(writer, frame, parameter, argument);
@@ -158,16 +165,7 @@ static void add_temporaries(struct writer *writer, struct frame *frame)
 	struct temporaries most = writer->most;
 	unsigned spilled = most.scalars > STACK_TEMPORARIES ? most.scalars - STACK_TEMPORARIES : 0;
 
-	for (unsigned i = 0; i < STACK_TEMPORARIES; i++) {
-		if (writer->number_variables >> i & 1)
-			buffer_printf(&frame->variables, "\tint64_t n%u;\n", i);
-		if (writer->string_variables >> i & 1)
-			buffer_printf(&frame->variables, "\tconst char *s%u;\n", i);
-	}
-	if (strstr(buffer_text(&writer->out), "element = "))
-		buffer_add_text(&frame->variables, "\tvoid *element;\n");
-	if (strstr(buffer_text(&writer->out), "stat = "))
-		buffer_add_text(&frame->variables, "\tconst struct tap_stat *stat;\n");
+	buffer_add_text(&frame->variables, declare_temporaries(writer));
 	add_member(frame, 8ull * spilled, TEXT(writer, "union tap_value spilled[%u]", spilled));
 	add_member(frame, most.cursors * TAP_CURSOR_BYTES,
 		   TEXT(writer, "struct tap_cursor cursors[%u]", most.cursors));
@@ -176,15 +174,21 @@ static void add_temporaries(struct writer *writer, struct frame *frame)
 			(unsigned long long)string_bytes(writer)));
 }
 
-/* The routine from its opening brace. Its frame lies at `place`. */
-static const char *finish(struct writer *writer, struct frame *frame, const char *place)
+/* The whole routine, now that its body is written. Its frame lies at `place`. */
+static const char *finish(struct writer *writer, struct frame *frame, const char *signature,
+			  const char *place, const struct location *location)
 {
+	struct buffer out = { .arena = writer->arena };
+	const char *name = writer->routine->name;
+
 	add_temporaries(writer, frame);
 	writer->routine->frame_bytes = frame->bytes + writer->embedded_bytes;
-	return TEXT(writer, "{\n\tstruct TAP_FRAME {%s%s%s} *f = %s;\n%s\n%s}\n\n",
-		    frame->bytes ? "\n" : "", buffer_text(&frame->members),
-		    frame->bytes ? "\t" : "", place, buffer_text(&frame->variables),
-		    buffer_text(&writer->out));
+	buffer_printf(&out, "struct TAP_FRAME frame_%s {\n%s};\n\n%s", name,
+		      buffer_text(&frame->members), buffer_text(&writer->parts));
+	write_line_mark(&out, location);
+	buffer_printf(&out, "%s\n{\n\tstruct frame_%s *f = %s;\n%s\n%s}\n\n", signature, name,
+		      place, buffer_text(&frame->variables), buffer_text(&writer->out));
+	return buffer_text(&out);
 }
 
 static void write_next_overload(struct writer *writer, const struct function *function)
@@ -197,7 +201,10 @@ static void write_next_overload(struct writer *writer, const struct function *fu
 	if (!next)
 		line(writer, "tap_raise(c, NULL, \"all functions exhausted\");");
 	else
-		line(writer, "%s%s;", has_result && next->type == function->type ? "result = " : "",
+		line(writer, "%s%s;",
+		     has_result && next->type == function->type
+			     ? TEXT(writer, "%s = ", writer->result)
+			     : "",
 		     call_text(writer, next,
 			       next->type != TYPE_STRING ? NULL
 			       : has_result		 ? "out"
@@ -225,8 +232,7 @@ static void write_function_body(struct writer *writer, const struct function *fu
 	buffer_add_text(&writer->out, "out:\n");
 	if (nests)
 		line(writer, "CPU->depth--;");
-	line(writer, function->type == TYPE_LONG || function->type == TYPE_STRING ? "return result;"
-										  : "return;");
+	line(writer, "return %s;", writer->result ? writer->result : "");
 }
 
 static void write_function(struct writer *writer, struct frame *frame)
@@ -237,7 +243,8 @@ static void write_function(struct writer *writer, struct frame *frame)
 
 	writer->locals = ARENA_ARRAY(writer->arena, struct local, function->locals.count);
 	writer->parameters = ARENA_ARRAY(writer->arena, struct local, function->parameters.count);
-	frame->holds_locals = writer->routine->is_recursive ||
+	writer->has_parts = needs_parts(function->body);
+	frame->holds_locals = writer->has_parts || writer->routine->is_recursive ||
 			      function->locals.count + function->parameters.count > STACK_LOCALS;
 	survey(writer, function->body, true, false);
 	buffer_printf(&signature, "static %s%s(struct tap_context *c, void *frame%s",
@@ -246,14 +253,14 @@ static void write_function(struct writer *writer, struct frame *frame)
 	add_parameters(writer, frame, &signature);
 	add_locals(writer, frame, &function->locals);
 	if (function->type == TYPE_LONG || function->type == TYPE_STRING)
-		buffer_printf(&frame->variables, "\t%sresult = %s;\n", c_type(function->type),
-			      function->type == TYPE_STRING ? "\"\"" : "0");
+		writer->result = add_variable(writer, frame, "", "result", function->type,
+					      function->type == TYPE_STRING ? "\"\"" : "0");
 	write_function_body(writer, function);
+	buffer_add_char(&signature, ')');
 	if (writer->routine->is_recursive)
-		buffer_printf(&emitter->prototypes, "%s);\n", buffer_text(&signature));
-	write_line_mark(&emitter->code, function->location);
-	buffer_printf(&emitter->code, "%s)\n%s", buffer_text(&signature),
-		      finish(writer, frame, "frame"));
+		buffer_printf(&emitter->prototypes, "%s;\n", buffer_text(&signature));
+	buffer_add_text(&emitter->code, finish(writer, frame, buffer_text(&signature), "frame",
+					       function->location));
 }
 
 static void declare_locks(struct writer *writer, struct frame *frame)
@@ -261,15 +268,15 @@ static void declare_locks(struct writer *writer, struct frame *frame)
 	const struct routine *handler = writer->routine;
 
 	if (handler->locks.count > 1) {
-		buffer_add_text(&frame->variables,
-				"\tstatic const struct tap_lock_use locks[] = {\n");
+		buffer_printf(&writer->parts, "static const struct tap_lock_use %s_locks[] = {\n",
+			      handler->name);
 		VEC_EACH(use, &handler->locks)
-			buffer_printf(&frame->variables, "\t\t{ &%s, %s },\n", use->lock->name,
+			buffer_printf(&writer->parts, "\t{ &%s, %s },\n", use->lock->name,
 				      use->mode);
-		buffer_add_text(&frame->variables, "\t};\n");
+		buffer_add_text(&writer->parts, "};\n\n");
 	}
 	if (handler->locks.count)
-		buffer_add_text(&frame->variables, "\tbool locked = false;\n");
+		writer->locked = add_variable(writer, frame, "", "locked", TYPE_LONG, "false");
 }
 
 /* Output takes its place in the order before another handler can see what this one changed. */
@@ -277,11 +284,26 @@ static void write_unlock(struct writer *writer)
 {
 	if (!writer->routine->locks.count)
 		return;
-	open_block(writer, "if (locked)");
+	open_block(writer, "if (%s)", writer->locked);
 	if (writer->routine->effects & (EFFECT_PRINTS | EFFECT_MAY_PRINT))
 		line(writer, "tap_commit_output(c);");
 	line(writer, "%s;", lock_call(writer, false));
 	close_block(writer);
+}
+
+/* Adds a handler's text to the file, unless another handler had the same. */
+static const char *name_handler(struct emitter *emitter, const char *text)
+{
+	const char *name = map_get(&emitter->handler_texts, text);
+
+	if (name)
+		return name;
+	name = arena_printf(emitter->arena, "probe_%zu", emitter->handler_texts.entries.count);
+	map_put(emitter->arena, &emitter->handler_texts, text, name);
+	for (const char *mark; (mark = strstr(text, UNNAMED)); text = mark + strlen(UNNAMED))
+		buffer_printf(&emitter->code, "%.*s%s", (int)(mark - text), text, name);
+	buffer_add_text(&emitter->code, text);
+	return name;
 }
 
 static void write_handler(struct writer *writer, struct frame *frame)
@@ -292,7 +314,9 @@ static void write_handler(struct writer *writer, struct frame *frame)
 
 	writer->locals = ARENA_ARRAY(writer->arena, struct local, handler->locals.count);
 	writer->user_location = is_library_code(handler->location) ? NULL : handler->location;
-	frame->holds_locals = handler->locals.count > STACK_LOCALS;
+	routine->name = UNNAMED;
+	writer->has_parts = needs_parts(handler->body);
+	frame->holds_locals = writer->has_parts || handler->locals.count > STACK_LOCALS;
 	/* Statements that run at most once need no counting if they are too few to matter. */
 	writer->charges_outside_loops =
 		survey(writer, handler->body, true, false) > emitter->limits.max_action / 4;
@@ -305,32 +329,24 @@ static void write_handler(struct writer *writer, struct frame *frame)
 	buffer_add_text(&writer->out, "out:\n");
 	write_unlock(writer);
 	line(writer, "return;");
-
-	const char *text = finish(writer, frame, "(void *)CPU->frames");
-	const struct routine *twin = map_get(&emitter->handler_texts, text);
-
-	if (twin) {
-		routine->name = twin->name;
-		return;
-	}
-	map_put(writer->arena, &emitter->handler_texts, text, routine);
-	write_line_mark(&emitter->code, handler->location);
-	buffer_printf(&emitter->code, "static void %s(struct tap_context *c)\n%s", routine->name,
-		      text);
+	routine->name = name_handler(
+		emitter, finish(writer, frame, "static void " UNNAMED "(struct tap_context *c)",
+				"(void *)CPU->frames", handler->location));
 }
 
 void write_routine(struct emitter *emitter, struct routine *routine)
 {
 	struct buffer empty = { .arena = emitter->arena };
 	struct frame frame = { .members = empty, .variables = empty };
-	struct label out = { .name = "out" };
+	struct label out = { .name = "out" }, next = { .name = "next_overload" };
 	struct writer writer = {
 		.emitter = emitter,
 		.arena = emitter->arena,
 		.routine = routine,
 		.out = empty,
 		.indent = 1,
-		.on_error = &out,
+		.exits = { [EXIT_ERROR] = &out, [EXIT_RETURN] = &out, [EXIT_NEXT] = &next },
+		.parts = empty,
 	};
 
 	if (routine->function)

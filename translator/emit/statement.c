@@ -25,7 +25,8 @@ void lock_for(struct writer *writer, const struct node *node)
 	if (writer->is_locked || !writer->routine->locks.count || !node ||
 	    !needs_locks(writer, node))
 		return;
-	line(writer, "TAP_LOCK_ONCE(%s);", lock_call(writer, true));
+	line(writer, "TAP_LOCK_ONCE(%s, %s, %s);", writer->locked, lock_call(writer, true),
+	     use_label(writer->exits[EXIT_RETURN]));
 	writer->is_locked = true;
 }
 
@@ -54,29 +55,46 @@ static void flatten(struct writer *writer, const struct node *node, node_vec *st
 static void write_statement(struct writer *writer, const struct node *node);
 
 /* `extra` actions are charged with the first run, at `at`. */
-void write_block(struct writer *writer, const struct node *block, unsigned extra,
-		 const struct location *at)
+void write_statements(struct writer *writer, struct node *const *statements, size_t count,
+		      unsigned extra, const struct location *at)
 {
-	node_vec statements = { 0 };
 	size_t next = 0;
 
-	flatten(writer, block, &statements);
 	do {
 		unsigned actions = extra;
 		size_t end = next;
 
-		while (end < statements.count) {
-			const struct node *statement = statements.items[end++];
+		while (end < count) {
+			const struct node *statement = statements[end++];
 
 			actions += !is_library_code(statement->location);
 			if (ends_run(statement))
 				break;
 		}
-		charge(writer, actions,
-		       extra || next == end ? at : statements.items[next]->location);
+		charge(writer, actions, extra || next == end ? at : statements[next]->location);
 		for (extra = 0; next < end; next++)
-			write_statement(writer, statements.items[next]);
-	} while (next < statements.count);
+			write_statement(writer, statements[next]);
+	} while (next < count);
+}
+
+void write_block(struct writer *writer, const struct node *block, unsigned extra,
+		 const struct location *at)
+{
+	node_vec statements = { 0 };
+
+	flatten(writer, block, &statements);
+	if (!writer->has_parts || writer->is_part) {
+		write_statements(writer, statements.items, statements.count, extra, at);
+		return;
+	}
+	charge(writer, extra, at);
+	for (size_t next = 0, count; next < statements.count; next += count ? count : 1) {
+		count = statements_for_part(statements.items + next, statements.count - next);
+		if (count)
+			write_part(writer, statements.items + next, count);
+		else
+			write_statements(writer, statements.items + next, 1, 0, NULL);
+	}
 }
 
 /* Code that may be skipped leaves the locks as uncertain as it found them. */
@@ -122,20 +140,30 @@ static void write_if(struct writer *writer, const struct node *node)
 		close_block(writer);
 }
 
-/* Every turn of a loop costs an action, whoever wrote it. */
-void write_loop_body(struct writer *writer, const struct node *loop, const struct node *body)
+/* Closes the C loop that the caller has opened. Every turn costs an action, whoever wrote it. */
+void write_loop_body(struct writer *writer, const struct node *loop, const struct node *body,
+		     const struct node *step)
 {
-	struct label on_continue = new_label(writer, "continue");
-	struct label *outer = writer->on_continue;
+	struct label on_break = new_label(writer, "break"),
+		     on_continue = new_label(writer, "continue");
+	struct label *outer_break = writer->exits[EXIT_BREAK];
+	struct label *outer_continue = writer->exits[EXIT_CONTINUE];
 	bool was_locked = writer->is_locked;
 
-	writer->on_continue = &on_continue;
+	writer->exits[EXIT_BREAK] = &on_break;
+	writer->exits[EXIT_CONTINUE] = &on_continue;
 	writer->loop_depth++;
 	write_block(writer, body, 1, loop->location);
 	writer->loop_depth--;
-	writer->on_continue = outer;
-	writer->is_locked = was_locked;
+	writer->exits[EXIT_BREAK] = outer_break;
+	writer->exits[EXIT_CONTINUE] = outer_continue;
 	place_label(writer, &on_continue);
+	writer->is_locked = was_locked;
+	if (step)
+		write_statement(writer, step);
+	writer->is_locked = was_locked;
+	close_block(writer);
+	place_label(writer, &on_break);
 }
 
 static void write_for(struct writer *writer, const struct node *node)
@@ -146,30 +174,23 @@ static void write_for(struct writer *writer, const struct node *node)
 	if (start)
 		write_statement(writer, start);
 	lock_for(writer, condition);
-
-	bool was_locked = writer->is_locked;
-
 	open_block(writer, "for (;;)");
 	if (condition)
 		line(writer, "if (!%s) break;", write_condition(writer, condition));
 	writer->used = mark;
-	write_loop_body(writer, node, node->kids[3]);
-	if (step)
-		write_statement(writer, step);
-	close_block(writer);
-	writer->is_locked = was_locked;
+	write_loop_body(writer, node, node->kids[3], step);
 }
 
 static void write_try(struct writer *writer, const struct node *node)
 {
 	struct label on_error = new_label(writer, "catch"), done = new_label(writer, "tried");
-	struct label *outer = writer->on_error;
+	struct label *outer = writer->exits[EXIT_ERROR];
 	const struct node *message = node->kids[1];
 
 	lock_for(writer, message);
-	writer->on_error = &on_error;
+	writer->exits[EXIT_ERROR] = &on_error;
 	write_optional(writer, node->kids[0]);
-	writer->on_error = outer;
+	writer->exits[EXIT_ERROR] = outer;
 	if (!on_error.is_used)
 		return;
 	line(writer, "goto %s;", use_label(&done));
@@ -188,9 +209,9 @@ static void write_try(struct writer *writer, const struct node *node)
 void write_result(struct writer *writer, struct value value)
 {
 	if (value.type == TYPE_STRING)
-		line(writer, "result = %s;", own_string(writer, value, "out"));
+		line(writer, "%s = %s;", writer->result, own_string(writer, value, "out"));
 	else if (value.type == TYPE_LONG)
-		line(writer, "result = %s;", value.text);
+		line(writer, "%s = %s;", writer->result, value.text);
 }
 
 static void write_return(struct writer *writer, const struct node *node)
@@ -199,11 +220,11 @@ static void write_return(struct writer *writer, const struct node *node)
 	const struct function *function = writer->routine->function;
 
 	if (value && function && (function->type == TYPE_LONG || function->type == TYPE_STRING))
-		write_result(writer, write_value(writer, value,
-						 function->type == TYPE_STRING ? "out" : NULL));
+		write_result(writer,
+			     write_value(writer, value, returns_string(writer) ? "out" : NULL));
 	else if (value)
 		write_effect(writer, value);
-	line(writer, "goto out;");
+	jump(writer, EXIT_RETURN);
 }
 
 static void write_statement(struct writer *writer, const struct node *node)
@@ -236,13 +257,13 @@ static void write_statement(struct writer *writer, const struct node *node)
 		write_delete(writer, node->kids[0]);
 		break;
 	case NODE_BREAK:
-		line(writer, "break;");
+		jump(writer, EXIT_BREAK);
 		break;
 	case NODE_CONTINUE:
-		line(writer, "goto %s;", use_label(writer->on_continue));
+		jump(writer, EXIT_CONTINUE);
 		break;
 	case NODE_NEXT:
-		line(writer, "goto %s;", writer->routine->function ? "next_overload" : "out");
+		jump(writer, writer->routine->function ? EXIT_NEXT : EXIT_RETURN);
 		break;
 	default:
 		write_effect(writer, node);

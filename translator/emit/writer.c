@@ -77,6 +77,11 @@ const char *use_label(struct label *label)
 	return label->name;
 }
 
+void jump(struct writer *writer, enum exit exit)
+{
+	line(writer, "goto %s;", use_label(writer->exits[exit]));
+}
+
 /* An error within a tapset is reported where the script called it, or else at the probe. */
 const char *error_exit(struct writer *writer, const struct location *at)
 {
@@ -86,7 +91,8 @@ const char *error_exit(struct writer *writer, const struct location *at)
 		at = writer->user_location;
 	if (at && (writer->routine->handler || !is_library_code(at)))
 		place = location_text(writer->arena, location_outermost(at));
-	return TEXT(writer, "%s, %s", c_string(writer->arena, place), use_label(writer->on_error));
+	return TEXT(writer, "%s, %s", c_string(writer->arena, place),
+		    use_label(writer->exits[EXIT_ERROR]));
 }
 
 void check_error(struct writer *writer, const struct node *node)
@@ -129,6 +135,28 @@ const char *new_buffer(struct writer *writer)
 const char *new_cursor(struct writer *writer)
 {
 	return TEXT(writer, "f->cursors[%u]", take(&writer->used.cursors, &writer->most.cursors));
+}
+
+const char *declare_temporaries(const struct writer *writer)
+{
+	struct buffer out = { .arena = writer->arena };
+
+	for (unsigned i = 0; i < STACK_TEMPORARIES; i++) {
+		if (writer->number_variables >> i & 1)
+			buffer_printf(&out, "\tint64_t n%u;\n", i);
+		if (writer->string_variables >> i & 1)
+			buffer_printf(&out, "\tconst char *s%u;\n", i);
+	}
+	if (strstr(buffer_text(&writer->out), "element = "))
+		buffer_add_text(&out, "\tvoid *element;\n");
+	if (strstr(buffer_text(&writer->out), "stat = "))
+		buffer_add_text(&out, "\tconst struct tap_stat *stat;\n");
+	return buffer_text(&out);
+}
+
+bool returns_string(const struct writer *writer)
+{
+	return writer->routine->function && writer->routine->function->type == TYPE_STRING;
 }
 
 struct value number_value(const char *text, enum lifetime lifetime)

@@ -41,6 +41,16 @@ struct label {
 	bool is_used;
 };
 
+/* The jumps that leave a statement. */
+enum exit {
+	EXIT_ERROR,
+	EXIT_RETURN,
+	EXIT_NEXT,
+	EXIT_BREAK,
+	EXIT_CONTINUE,
+	EXITS
+};
+
 struct writer {
 	struct emitter *emitter;
 	struct arena *arena;
@@ -56,11 +66,16 @@ struct writer {
 	uint32_t number_variables, string_variables; /* a bit for each temporary that is declared */
 	uint64_t embedded_bytes; /* what embedded C needs after the frame */
 
-	struct label *on_error, *on_continue;
+	struct label *exits[EXITS];
 	unsigned label_count;
 	unsigned loop_depth;
 	bool charges_outside_loops;
 	bool is_locked; /* on every path to here */
+	const char *result,
+		*locked; /* C variables: what a function returns, and a handler's flag */
+
+	bool has_parts, is_part;
+	struct buffer parts; /* and whatever else must precede the routine */
 };
 
 /* Temporaries beyond this many, and parameters beyond this many, do not go on the stack. */
@@ -87,6 +102,9 @@ void require(struct writer *writer, const struct node *node, const char *conditi
 const char *new_scalar(struct writer *writer, enum value_type type);
 const char *new_buffer(struct writer *writer);
 const char *new_cursor(struct writer *writer);
+const char *declare_temporaries(const struct writer *writer);
+bool returns_string(const struct writer *writer);
+void jump(struct writer *writer, enum exit exit);
 struct value number_value(const char *text, enum lifetime lifetime);
 struct value hold(struct writer *writer, struct temporaries mark, enum value_type type,
 		  const char *text);
@@ -143,10 +161,18 @@ const char *extractor_name(enum op op);
 /* print.c */
 struct value write_print(struct writer *writer, const struct node *node, const char *buffer);
 
+/* part.c */
+bool needs_parts(const struct node *body);
+size_t statements_for_part(struct node *const *statements, size_t count); /* 0 for no part */
+void write_part(struct writer *writer, struct node *const *statements, size_t count);
+
 /* statement.c */
+void write_statements(struct writer *writer, struct node *const *statements, size_t count,
+		      unsigned extra, const struct location *at);
 void write_block(struct writer *writer, const struct node *block, unsigned extra,
 		 const struct location *at);
-void write_loop_body(struct writer *writer, const struct node *loop, const struct node *body);
+void write_loop_body(struct writer *writer, const struct node *loop, const struct node *body,
+		     const struct node *step);
 void write_result(struct writer *writer, struct value value);
 void lock_for(struct writer *writer, const struct node *node);
 

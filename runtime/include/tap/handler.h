@@ -45,13 +45,14 @@ static inline void tap_catch(struct tap_context *c)
 // The script's C declares `struct cpu`, which lies at c->frames and ends with the frames proper.
 #define CPU ((struct cpu *)c->frames)
 #define CPU_OFFSET(member) __builtin_offsetof(struct cpu, member)
+#define TAP_PART __attribute__((__noinline__))
 #define TAP_FRAME __attribute__((aligned(8)))
 
 // A handler takes its locks when it first needs one, and gives the hit up if it cannot.
-#define TAP_LOCK_ONCE(attempt)                                  \
-	if (!locked) {                                          \
-		TAP_UNLESS(attempt, tap_skip_contended(c), out) \
-		locked = true;                                  \
+#define TAP_LOCK_ONCE(locked, attempt, label)                     \
+	if (!locked) {                                            \
+		TAP_UNLESS(attempt, tap_skip_contended(c), label) \
+		locked = true;                                    \
 	}
 
 // What @entry keeps from a call's entry for its return.

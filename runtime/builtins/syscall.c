@@ -139,3 +139,33 @@ int64_t tap_syscall_set_result(struct tap_context *c, int64_t value)
 	event->kept->result = value;
 	return value;
 }
+
+int64_t tap_syscall_set_changed_argument(struct tap_context *c, int64_t index, int64_t value)
+{
+	return value == tap_event_argument(c->event, index)
+		       ? value
+		       : tap_syscall_set_argument(c, index, value);
+}
+
+/* The program's buffer is overwritten in place, so the script must know that there is room. */
+int64_t tap_syscall_set_changed_string(struct tap_context *c, int64_t index, const char *string)
+{
+	uint64_t address = tap_event_argument(c->event, index);
+	size_t size = min_t(size_t, tap_string_size, TAP_SCRATCH_SIZE);
+
+	if (tap_event_call(c->event)->arguments[index].type != TAP_TYPE_PATH) {
+		tap_fail(
+			c,
+			"this argument is a buffer with a length; change it with set_user_string_n()");
+		return 0;
+	}
+
+	/* An unreadable string's variable held its address. */
+	if (tap_peek_string(TAP_USER, c->scratch, address, size) < 0)
+		snprintf(c->scratch, size, "0x%llx", address);
+	if (strncmp(c->scratch, string, size - 1) != 0 &&
+	    !tap_poke(TAP_USER, address, string, strlen(string) + 1))
+		tap_fail(c, "cannot write the new string to the program's memory at 0x%llx",
+			 address);
+	return 0;
+}

@@ -248,6 +248,20 @@ static struct node *local(const struct lookup *lookup, const char *name)
 	return NULL;
 }
 
+/* Under -g, what an nd_syscall probe assigns to an argument's variable is written back. */
+static struct node *local_store(const struct lookup *lookup, const char *name)
+{
+	const struct syscall_match *match = lookup->match->data;
+
+	if (!lookup->environment->guru || match->is_return ||
+	    !text_equal(match->point->components.items[0].name, "nd_syscall"))
+		return NULL;
+	VEC_EACH(variable, &match->variables)
+		if (text_equal(variable->name, name))
+			return syscall_variable_update(lookup->maker, variable);
+	return NULL;
+}
+
 static scope_variable_vec variables(const struct lookup *lookup)
 {
 	const struct syscall_match *match = lookup->match->data;
@@ -406,6 +420,7 @@ const struct provider syscall_provider = {
 	.variables = variables,
 	.locals = locals,
 	.local = local,
+	.local_store = local_store,
 	.finish = finish,
 };
 

@@ -94,6 +94,12 @@ static const struct builtin writers[VIEW_COUNT] = {
 	[VIEW_RESULT] = WRITER("result"),
 };
 
+/* These write only a value that differs, since they run whether or not the script assigned it. */
+static const struct builtin updaters[VIEW_COUNT] = {
+	[VIEW_NUMBER] = WRITER("changed_argument"),
+	[VIEW_UNQUOTED] = WRITER("changed_string"),
+};
+
 static void add(struct arena *arena, syscall_variable_vec *variables, const char *name,
 		enum syscall_view view, unsigned index)
 {
@@ -183,4 +189,12 @@ struct node *syscall_variable_store(struct node_maker maker,
 	const struct builtin *writer = &writers[variable->view];
 
 	return writer->symbol ? call_builtin(maker, writer, variable) : NULL;
+}
+
+struct node *syscall_variable_update(struct node_maker maker,
+				     const struct syscall_variable *variable)
+{
+	const struct builtin *updater = &updaters[variable->view];
+
+	return updater->symbol ? call_builtin(maker, updater, variable) : NULL;
 }

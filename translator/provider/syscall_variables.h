@@ -43,3 +43,7 @@ struct node *syscall_variable_value(struct node_maker maker,
 /* As a place's `store`; NULL if it cannot be assigned. */
 struct node *syscall_variable_store(struct node_maker maker,
 				    const struct syscall_variable *variable);
+
+/* The same, for writing a script variable back at the end of the handler. */
+struct node *syscall_variable_update(struct node_maker maker,
+				     const struct syscall_variable *variable);

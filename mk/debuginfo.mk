@@ -61,3 +61,8 @@ libtap_a_SOURCES += \
 	translator/provider/user_stack.c \
 	translator/target/arch_elf.c \
 	translator/target/arch_elf.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += testsuite/unit/expression_test
+testsuite_unit_expression_test_LDADD = $(UNIT_TEST_LIBS)
+endif

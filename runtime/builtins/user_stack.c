@@ -30,7 +30,9 @@ static bool start_walk(struct tap_context *c, struct walk *walk)
 {
 	struct pt_regs *regs = tap_user_registers(c);
 
-	if (!regs)
+	/* Midway through an exec, the registers are the old program's and the memory the new one's.
+	 */
+	if (!regs || (current->in_execve && !tap_frame_is_user(c)))
 		return false;
 	*walk = (struct walk){
 		.regs = regs,

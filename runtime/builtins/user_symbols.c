@@ -30,9 +30,7 @@ static void find_symbol(struct named_place *named, bool is_return_address)
 	const struct tap_user_symbol *symbol = tap_user_table_find(
 		table->symbols, table->symbol_count, sizeof(*symbol), address - is_return_address);
 
-	/* Assembler code may have no size, and then reaches the next symbol. */
-	if (!symbol ||
-	    (symbol->size && address - is_return_address - symbol->address >= symbol->size))
+	if (!symbol || address - is_return_address - symbol->address >= symbol->size)
 		return;
 	named->symbol = (const char *)table->names + symbol->name;
 	named->offset = address - symbol->address;

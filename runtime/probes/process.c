@@ -198,4 +198,6 @@ static int arm(const struct tap_site *all, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_process_mechanism = { arm, disarm };
+const struct tap_mechanism tap_process_mechanism = { .arm = arm,
+						     .disarm = disarm,
+						     .arms_last = true };

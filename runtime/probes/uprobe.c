@@ -327,4 +327,4 @@ static int arm(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_uprobe_mechanism = { arm, disarm };
+const struct tap_mechanism tap_uprobe_mechanism = { .arm = arm, .disarm = disarm };

@@ -250,7 +250,8 @@ const struct ctype *dwarf_type_at(struct dwarf_file *file, Dwarf_Die *die)
 	if (type)
 		return &type->ctype;
 	type = type_new(file->image, &reader);
-	type->dwarf.named = *die;
+	type->dwarf.named =
+		die_reference(die, DW_AT_signature, &in_type_unit) ? in_type_unit : *die;
 	if (dwarf_peel_type(die, &type->dwarf.bare) == 0) {
 		if (die_reference(&type->dwarf.bare, DW_AT_signature, &in_type_unit))
 			type->dwarf.bare = in_type_unit;

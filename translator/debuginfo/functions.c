@@ -9,6 +9,12 @@
 #include "debuginfo/name_index.h"
 #include "debuginfo/points.h"
 
+/* Some compilers start a function's DWARF after the instructions that they leave for ftrace. */
+enum {
+	LONGEST_PADDING = 16,
+	PADDING_STEP = 4
+};
+
 struct search {
 	struct image_state *image;
 	struct arena *arena;
@@ -43,13 +49,14 @@ bool point_moved(const struct code_point *from, Dwarf_Addr pc, struct code_point
 	return true;
 }
 
-/* Some compilers start a function's DWARF after the instructions that they leave for ftrace. */
+/* How far into a symbol its DWARF has certainly started. */
+static uint64_t past_padding(const struct symbol *symbol)
+{
+	return symbol->size > LONGEST_PADDING ? LONGEST_PADDING : symbol->size - (symbol->size > 0);
+}
+
 static void move_to_symbol(struct code_point *point)
 {
-	enum {
-		LONGEST_PADDING = 16
-	};
-
 	if (point->symbol &&
 	    point->address.offset - point->symbol->address.offset <= LONGEST_PADDING) {
 		point->address = point->symbol->address;
@@ -153,6 +160,18 @@ static void find_inlined(struct search *search, Dwarf_Die *parent, Dwarf_Die *en
 	}
 }
 
+static const struct symbol *wanted_symbol_at(const struct search *search, Dwarf_Addr entry)
+{
+	for (unsigned padding = 0; padding <= LONGEST_PADDING; padding += PADDING_STEP) {
+		const struct symbol *symbol =
+			number_map_get(&search->symbols_by_pc, entry - padding);
+
+		if (symbol && padding <= past_padding(symbol))
+			return symbol;
+	}
+	return NULL;
+}
+
 static bool visit_top_level(Dwarf_Die *die, void *data)
 {
 	struct search *search = data;
@@ -160,7 +179,7 @@ static bool visit_top_level(Dwarf_Die *die, void *data)
 
 	if (dwarf_tag(die) != DW_TAG_subprogram || !die_entry(die, &pc))
 		return false;
-	consider(search, die, die, number_map_get(&search->symbols_by_pc, pc));
+	consider(search, die, die, wanted_symbol_at(search, pc));
 	if (!search->query->skip_inlined)
 		find_inlined(search, die, die, die, 0);
 	return false;
@@ -206,7 +225,7 @@ static die_offset_vec units_by_name(struct search *search)
 		if (!dwarf_file_pc(search->file, (*symbol)->address, &pc))
 			continue;
 		number_map_put(search->arena, &search->symbols_by_pc, pc, *symbol);
-		if (dwarf_file_unit_at(search->file, pc, &unit))
+		if (dwarf_file_unit_at(search->file, pc + past_padding(*symbol), &unit))
 			VEC_PUSH(search->arena, &units, unit);
 	}
 	if (!symbols_tell_all(search))
@@ -340,8 +359,9 @@ static void find_innermost(Dwarf_Die *parent, struct dwarf_scope *scope, int dep
 	}
 }
 
+/* `described` is an address of the same function that its DWARF covers. */
 static bool dwarf_point_at(struct dwarf_file *file, struct image_address address,
-			   struct code_point *point)
+			   struct image_address described, struct code_point *point)
 {
 	struct dwarf_scope scope;
 	struct code_point entry;
@@ -349,13 +369,14 @@ static bool dwarf_point_at(struct dwarf_file *file, struct image_address address
 	Dwarf_Die unit;
 	int line;
 
-	if (!dwarf_file_pc(file, address, &scope.pc) ||
+	if (!dwarf_file_pc(file, described, &scope.pc) ||
 	    !dwarf_file_unit_at(file, scope.pc, &offset) || !dwarf_file_die(file, offset, &unit) ||
 	    !unit_search(&unit, covers_pc, &scope) ||
 	    !point_from_die(file, &scope.frame, &scope.frame, point))
 		return false;
 	if (address_equal(point->address, address))
 		return true;
+	scope.pc -= described.offset - address.offset;
 	scope.function = scope.frame;
 	find_innermost(&scope.frame, &scope, 0);
 	if (!point_from_die(file, &scope.function, &scope.frame, &entry) ||
@@ -374,12 +395,13 @@ static bool dwarf_point_at(struct dwarf_file *file, struct image_address address
 bool image_point_at(struct image *image, struct image_address address, struct code_point *point)
 {
 	struct dwarf_file *file = image_dwarf(image_state(image));
-
-	if (file && dwarf_point_at(file, address, point))
-		return true;
-
 	const struct symbol *symbol = image_symbol_at(image, address);
+	struct image_address described = address;
 
+	if (symbol && address_equal(symbol->address, address))
+		described.offset += past_padding(symbol);
+	if (file && dwarf_point_at(file, address, described, point))
+		return true;
 	if (!symbol)
 		return false;
 	*point = point_from_symbol(image_state(image), symbol);

@@ -54,6 +54,17 @@ bool program_file_offset(struct image *program, uint64_t address, uint64_t *offs
 	return false;
 }
 
+uint64_t program_section_end(struct image *program, uint64_t address)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf_of(program), section));)
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+		    address - header.sh_addr < header.sh_size)
+			return header.sh_addr + header.sh_size;
+	return address;
+}
+
 bool program_read(struct image *program, uint64_t address, unsigned size, uint64_t *value)
 {
 	const struct elf_file *file = image_state(program)->file;

@@ -17,6 +17,9 @@ segment_vec program_segments(struct image *program);
 /* False if nothing in the file is loaded there. */
 bool program_file_offset(struct image *program, uint64_t address, uint64_t *offset);
 
+/* The end of the section that holds an address; the address itself if there is none. */
+uint64_t program_section_end(struct image *program, uint64_t address);
+
 /* A number of `size` bytes that the file loads at an address. */
 bool program_read(struct image *program, uint64_t address, unsigned size, uint64_t *value);
 

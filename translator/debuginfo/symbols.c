@@ -9,16 +9,17 @@
 #include "common/file.h"
 #include "common/text.h"
 
-/* A few names are found sooner by scanning the table than by hashing all of it. */
+/* A few symbols are found sooner by scanning the table than by hashing or sorting all of it. */
 enum {
-	SCANS_BEFORE_HASHING = 12
+	SCANS_BEFORE_HASHING = 40,
+	SCANS_BEFORE_SORTING = 10
 };
 
 struct symbol_table {
 	symbol_vec all;
 	symbol_pointer_vec functions_by_address;
 	struct map by_stem; /* of symbol_pointer_vec */
-	unsigned scans;
+	size_t name_scans, address_scans;
 };
 
 int address_compare(struct image_address left, struct image_address right)
@@ -248,7 +249,7 @@ static symbol_pointer_vec candidates(struct image_state *image, const char *patt
 	size_t fixed = strcspn(pattern, "*?[\\");
 	symbol_pointer_vec found = { 0 };
 
-	if (!pattern[fixed] && ++table->scans > SCANS_BEFORE_HASHING) {
+	if (!pattern[fixed] && ++table->name_scans > SCANS_BEFORE_HASHING) {
 		if (!table->by_stem.entries.count)
 			hash_stems(image->arena, table);
 		symbol_pointer_vec *same = map_get(&table->by_stem, stem_of(image->arena, pattern));
@@ -336,16 +337,27 @@ static int by_address(const void *left_slot, const void *right_slot)
 	return order ?: strcmp(right->name, left->name);
 }
 
-const struct symbol *image_symbol_at(struct image *public, struct image_address address)
+static const struct symbol *scan_for_address(const struct symbol_table *table,
+					     struct image_address address)
 {
-	struct image_state *image = image_state(public);
-	struct symbol_table *table = table_of(image);
+	const struct symbol *best = NULL;
+
+	VEC_EACH(symbol, &table->all)
+		if (symbol->is_function && address_compare(symbol->address, address) <= 0 &&
+		    (!best || by_address(&symbol, &best) > 0))
+			best = symbol;
+	return best;
+}
+
+static const struct symbol *search_for_address(struct arena *arena, struct symbol_table *table,
+					       struct image_address address)
+{
 	symbol_pointer_vec *sorted = &table->functions_by_address;
 
 	if (!sorted->count) {
 		VEC_EACH(symbol, &table->all)
 			if (symbol->is_function)
-				VEC_PUSH(image->arena, sorted, symbol);
+				VEC_PUSH(arena, sorted, symbol);
 		if (sorted->count)
 			qsort(sorted->items, sorted->count, sizeof(*sorted->items), by_address);
 	}
@@ -360,14 +372,20 @@ const struct symbol *image_symbol_at(struct image *public, struct image_address 
 		else
 			high = middle;
 	}
-	if (!low)
+	return low ? sorted->items[low - 1] : NULL;
+}
+
+const struct symbol *image_symbol_at(struct image *public, struct image_address address)
+{
+	struct image_state *image = image_state(public);
+	struct symbol_table *table = table_of(image);
+	const struct symbol *symbol = ++table->address_scans > SCANS_BEFORE_SORTING
+					      ? search_for_address(image->arena, table, address)
+					      : scan_for_address(table, address);
+
+	if (!symbol ||
+	    !address_equal((struct image_address){ address.section, symbol->address.offset },
+			   symbol->address))
 		return NULL;
-
-	const struct symbol *symbol = sorted->items[low - 1];
-	struct image_address start = { address.section, symbol->address.offset };
-
-	return address_equal(start, symbol->address) &&
-			       address.offset - start.offset < (symbol->size ?: 1)
-		       ? symbol
-		       : NULL;
+	return address.offset - symbol->address.offset < (symbol->size ?: 1) ? symbol : NULL;
 }

@@ -110,9 +110,13 @@ static void pack_symbols(const struct packer *packer)
 			continue;
 
 		const char *name = symbol_demangle(packer->arena, symbol->name);
+		uint64_t start = symbol->address.offset;
 
-		add_word(packer, &items, (uint32_t)(symbol->address.offset - packer->start));
-		add_word(packer, &items, (uint32_t)symbol->size);
+		/* Assembler code may have no size. The next symbol then cuts it short. */
+		uint64_t size = symbol->size ?: program_section_end(packer->image, start) - start;
+
+		add_word(packer, &items, (uint32_t)(start - packer->start));
+		add_word(packer, &items, (uint32_t)size);
 		add_word(packer, &items, (uint32_t)names.length);
 		buffer_add(&names, name, strlen(name) + 1);
 		last = symbol;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The fp_ functions: scripts hold a double's bits in a long. */
-// needs: data/float
+// needs: data/float data/string
 #include "tap/float.h"
 
-#include "tap/context.h"
+#include "tap/string.h"
 
 int64_t tap_fn_long_to_fp(struct tap_context *c, int64_t input)
 {
@@ -69,6 +69,6 @@ const char *tap_fn_fp_to_string(struct tap_context *c, char *out, int64_t x, int
 			 precision);
 		return "";
 	}
-	tap_float_format(out, tap_string_size, x, precision);
-	return out;
+	tap_float_format(c->scratch, TAP_SCRATCH_SIZE, x, precision);
+	return tap_string_copy(c, out, c->scratch);
 }

@@ -63,6 +63,8 @@ static const char *tap_quote(char *out, struct tap_quoting q)
 	static const char cut_mark[] = "\"...";
 	size_t most = tap_string_size - 1, used = 0, taken = 0, cut_at;
 
+	if (q.is_quoted && most < sizeof(cut_mark))
+		return "";
 	if (q.limit > 0)
 		most = clamp_t(int64_t, q.limit, q.is_quoted ? sizeof(cut_mark) : 0, most);
 	if (q.is_quoted)
@@ -103,6 +105,8 @@ const char *tap_fn___quote_memory(struct tap_context *c, char *out, int64_t spac
 		length = tap_peek_string(space, c->scratch, address, length + 1);
 	else if (!tap_peek(space, c->scratch, address, length))
 		length = -1;
+	if (length == TAP_SCRATCH_SIZE - 1)
+		tap_note_truncation(c);
 	if (length >= 0)
 		return tap_quote(
 			out, (struct tap_quoting){ c->scratch, length, limit, true, is_buffer });

@@ -19,7 +19,8 @@ bool tap_regex_match(struct tap_context *c, const struct tap_regex *regex, const
 	struct tap_last_match *last = tap_last_match(c);
 
 	/* The copy is searched, because a task's name can change at any moment. */
-	tap_string_put(last->subject, subject, tap_string_size);
+	if (tap_string_put(last->subject, subject, tap_string_size) >= TAP_REGEX_NOWHERE)
+		tap_fail(c, "=~ cannot search more than %d bytes", TAP_REGEX_NOWHERE - 1);
 	last->regex =
 		tap_regex_search(regex, last->subject, c->scratch, &last->span) ? regex : NULL;
 	return last->regex;

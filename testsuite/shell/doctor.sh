@@ -9,7 +9,7 @@
 
 expect_status 0 tap --doctor --vm=arm
 expect_match stdout '^Linux .* for arm on the arm guest, build-id [0-9a-f]{40}$'
-for subject in headers compiler build kprobes syscalls symbols signatures loading; do
+for subject in headers compiler build kprobes syscalls symbols signatures loader loading; do
 	expect_match stdout "^ok +$subject "
 done
 expect_match stdout ' BTF +not in this kernel'

@@ -10,6 +10,7 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/image.h"
+#include "run/loader.h"
 #include "target/recipe.h"
 
 enum verdict {
@@ -23,6 +24,7 @@ struct doctor {
 	struct arena *arena;
 	const struct target *target;
 	FILE *out;
+	bool is_verbose;
 	bool is_blocked;
 };
 
@@ -64,6 +66,14 @@ static void find(struct doctor *doctor, enum verdict verdict, const char *subjec
 static void advise(struct doctor *doctor, const char *remedy)
 {
 	fprintf(doctor->out, "%-21s -> %s\n", "", remedy);
+}
+
+/* A list of the places searched may follow a remedy; it is for -v. */
+static void advise_briefly(struct doctor *doctor, const char *advice)
+{
+	const char *places = doctor->is_verbose ? NULL : strstr(advice, "; looked for");
+
+	advise(doctor, places ? arena_strndup(doctor->arena, advice, places - advice) : advice);
 }
 
 static void find_held(struct doctor *doctor, enum verdict verdict, const char *subject,
@@ -164,7 +174,7 @@ static void check_types(struct doctor *doctor)
 	}
 	find(doctor, LIMITS, "DWARF", "none: no local variables, statements or inlined functions");
 	if (kernel)
-		advise(doctor, image_dwarf_advice(kernel));
+		advise_briefly(doctor, image_dwarf_advice(kernel));
 	else
 		find_held(doctor, LIMITS, "kernel", &held);
 }
@@ -203,7 +213,8 @@ static void check_signatures(struct doctor *doctor)
 	else if (lockdown)
 		find(doctor, WORKS, "lockdown", "off");
 	else
-		find(doctor, UNKNOWN, "lockdown", "/sys/kernel/security/lockdown cannot be read");
+		find(doctor, UNKNOWN, "lockdown",
+		     "mount securityfs on /sys/kernel/security of the running kernel to find out");
 	if (is_locked || has_option(doctor, "MODULE_SIG_FORCE") ||
 	    live_setting(doctor, "/sys/module/module/parameters/sig_enforce")[0] == 'Y') {
 		find(doctor, LIMITS, "signatures", "enforced: an unsigned module is refused");
@@ -225,6 +236,8 @@ static void check_loading(struct doctor *doctor)
 	if (!target_is_running(doctor->target)) {
 		find(doctor, UNKNOWN, "loading", "this machine runs another kernel");
 		advise(doctor, "to examine the machine that runs it, add --remote or --vm");
+	} else if (!*live_setting(doctor, "/proc/version")) {
+		find(doctor, BLOCKS, "loading", "the machine does not answer, or has no /proc");
 	} else if (live_setting(doctor, "/proc/sys/kernel/modules_disabled")[0] == '1') {
 		find(doctor, BLOCKS, "loading", "kernel.modules_disabled is set");
 		advise(doctor, "remove that setting from the sysctl configuration, and reboot");
@@ -234,6 +247,21 @@ static void check_loading(struct doctor *doctor)
 	} else {
 		find(doctor, WORKS, "loading", "modules may be loaded");
 	}
+}
+
+/* Boards and guests are sent a static staprun, which takes a C library for their architecture. */
+static void check_loader(struct doctor *doctor)
+{
+	const struct target *target = doctor->target;
+	struct diag held = { .arena = doctor->arena };
+
+	if (!target->machine || target->machine->is_local)
+		return;
+	if (loader_build(&held, target->installation, target->cache, target->arch,
+			 &target->make_variables))
+		find(doctor, WORKS, "loader", "a static staprun builds");
+	else
+		find_held(doctor, BLOCKS, "loader", &held);
 }
 
 static void describe_target(const struct doctor *doctor)
@@ -253,7 +281,9 @@ static void describe_target(const struct doctor *doctor)
 bool doctor_examine(struct diag *diag, const struct installation *installation,
 		    const struct cache *cache, const struct target_request *request, FILE *out)
 {
-	struct doctor doctor = { .arena = diag->arena, .out = out };
+	struct doctor doctor = { .arena = diag->arena,
+				 .out = out,
+				 .is_verbose = diag->verbosity > 0 };
 	struct diag held = { .arena = diag->arena }, quiet = held;
 	struct target_request lenient = *request;
 
@@ -280,6 +310,7 @@ bool doctor_examine(struct diag *diag, const struct installation *installation,
 		     "the kernel's configuration comes with its headers");
 	}
 	check_signatures(&doctor);
+	check_loader(&doctor);
 	check_loading(&doctor);
 	return !doctor.is_blocked;
 }

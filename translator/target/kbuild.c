@@ -140,9 +140,15 @@ string_vec tool_complaints(struct arena *arena, const char *log)
 
 bool tool_failed(struct diag *diag, const struct target *target, const char *what, const char *log)
 {
+	diag_verbose(diag, 1, "%s", log);
+	if (strstr(log, "No space left on device") || strstr(log, "Disk quota exceeded")) {
+		diag_error(diag, NULL, "there is no room on the disk to build the module");
+		diag_note(diag, NULL, "free some space for %s, or set TAP_CACHE to another place",
+			  target->cache->root);
+		return false;
+	}
 	const char *path = cache_save_log(diag->arena, target->cache, log);
 
-	diag_verbose(diag, 1, "%s", log);
 	diag_error(diag, NULL, "%s: %.300s", what, tool_complaints(diag->arena, log).items[0]);
 	if (path)
 		diag_note(diag, NULL, "the full output is in %s", path);

@@ -2,6 +2,8 @@
 # The kernel providers.
 
 libtap_a_SOURCES += \
+	translator/debuginfo/trace_headers.c \
+	translator/debuginfo/tracepoints.h \
 	translator/provider/denied.c \
 	translator/provider/denied.h \
 	translator/provider/frame.c \
@@ -24,6 +26,4 @@ libtap_a_SOURCES += \
 	translator/provider/requirements.h \
 	translator/provider/timer.c \
 	translator/provider/tracepoint.c \
-	translator/provider/tracepoint_catalogue.c \
-	translator/provider/tracepoint_catalogue.h \
 	translator/provider/watchpoint.c

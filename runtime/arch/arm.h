@@ -4,6 +4,7 @@
 
 #include <asm/stacktrace.h>
 
+#include "arch/arm_eabi.h"
 #include "compat/arm_stack.h"
 
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
@@ -19,16 +20,7 @@ static inline bool tap_arch_is_compat(struct pt_regs *regs)
 
 static inline const struct tap_convention *tap_arch_convention(bool is_user, bool is_compat)
 {
-	static const struct tap_convention eabi = {
-		.word_size = 4,
-		.register_count = 4,
-		.registers = { 0, 1, 2, 3 },
-		.stack_pointer = 13,
-		.result_second = 1,
-		.aligns_pairs = true,
-	};
-
-	return &eabi;
+	return &tap_arm_eabi;
 }
 
 #define TAP_NUMBERED(number, other_name) TAP_REGISTER("r" #number, other_name, uregs[number])

@@ -5,6 +5,7 @@
 #include <linux/ftrace.h>
 #include <asm/pointer_auth.h>
 
+#include "arch/arm_eabi.h"
 #include "compat/arm64_ftrace.h"
 
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
@@ -14,10 +15,9 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number <= 32 ? (unsigned long *)&regs->user_regs + number : NULL;
 }
 
-/* The kernel cannot place probes in 32-bit programs, so their convention is never needed. */
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
-	return false;
+	return compat_user_mode(regs);
 }
 
 static inline const struct tap_convention *tap_arch_convention(bool is_user, bool is_compat)
@@ -29,7 +29,7 @@ static inline const struct tap_convention *tap_arch_convention(bool is_user, boo
 		.stack_pointer = 31,
 	};
 
-	return &aapcs64;
+	return is_compat ? &tap_arm_eabi : &aapcs64;
 }
 
 #define TAP_X(number) TAP_REGISTER("x" #number, NULL, regs[number])

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "builtins/kernel_symbols.h"
+#include "builtins/stack_text.h"
 #include "compat/task_stack.h"
 #include "probes/frame.h"
 #include "probes/stack.h"
@@ -108,36 +109,13 @@ static unsigned unwind(struct tap_context *c, int64_t depth)
 	return tap_kernel_stack(c, work_space(c)->stack, min_t(u64, depth, TAP_DEEPEST_STACK));
 }
 
-/* Reads the addresses back from a string such as backtrace() makes. */
 static unsigned parse_stack(struct tap_context *c, const char *text)
 {
 	unsigned count = 0;
 
-	while (count < TAP_DEEPEST_STACK) {
-		char *end;
-
-		text = skip_spaces(text);
-		work_space(c)->stack[count] = simple_strtoull(text, &end, 16);
-		if (end == text)
-			break;
-		text = end;
+	while (count < TAP_DEEPEST_STACK && tap_stack_text_next(&text, &work_space(c)->stack[count]))
 		count++;
-	}
 	return count;
-}
-
-/* Half an address or half a name would mislead, so a piece goes in whole or not at all. */
-static bool append_whole(struct tap_context *c, char *out, size_t *length, const char *piece)
-{
-	size_t added = strlen(piece);
-
-	if (*length + added >= tap_string_size) {
-		tap_note_truncation(c);
-		return false;
-	}
-	memcpy(out + *length, piece, added + 1);
-	*length += added;
-	return true;
 }
 
 static const char *stack_in_hex(struct tap_context *c, char *out, unsigned count)
@@ -148,7 +126,7 @@ static const char *stack_in_hex(struct tap_context *c, char *out, unsigned count
 	*out = '\0';
 	for (unsigned i = 0; i < count; i++) {
 		snprintf(space->line, LINE_SIZE, "%s0x%lx", i ? " " : "", space->stack[i]);
-		if (!append_whole(c, out, &length, space->line))
+		if (!tap_stack_text_append(c, out, &length, space->line))
 			break;
 	}
 	return out;
@@ -162,7 +140,7 @@ static const char *stack_in_names(struct tap_context *c, char *out, unsigned cou
 	*out = '\0';
 	for (unsigned i = 0; i < count; i++) {
 		describe(c, space->line, LINE_SIZE - 1, space->stack[i], false);
-		if (!append_whole(c, out, &length, strcat(space->line, "\n")))
+		if (!tap_stack_text_append(c, out, &length, strcat(space->line, "\n")))
 			break;
 	}
 	return out;

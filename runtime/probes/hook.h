@@ -34,6 +34,13 @@ static inline const struct tap_kprobe_site *tap_hook_place(const struct tap_hook
 	return hook->sites[0]->data;
 }
 
+static inline struct kprobe tap_hook_kprobe(const struct tap_hook *hook)
+{
+	const char *symbol = tap_hook_place(hook)->symbol;
+
+	return (struct kprobe){ .symbol_name = symbol, .addr = symbol ? NULL : (void *)hook->address };
+}
+
 static __always_inline struct tap_context *tap_hook_enter(struct tap_hook *hook,
 							  const struct tap_site *site,
 							  struct pt_regs *regs,

@@ -66,7 +66,7 @@ static const char *refusal_reason(int error)
 	case -EILSEQ:
 		return "the address is not the start of an instruction";
 	case -ENOENT:
-		return "the address is not in its code";
+		return "it has no such function, or no code at that address";
 	case -ENOMEM:
 		return "there is not enough memory";
 	case -E2BIG:
@@ -85,12 +85,15 @@ static void attach_probe(struct tap_hook *hook)
 		error = tap_kretprobe_attach(hook, return_slots);
 	} else {
 		hook->means = TAP_HOOK_KPROBE;
-		hook->kprobe =
-			(struct kprobe){ .addr = (void *)hook->address, .pre_handler = on_kprobe };
+		hook->kprobe = tap_hook_kprobe(hook);
+		hook->kprobe.pre_handler = on_kprobe;
 		error = register_kprobe(&hook->kprobe);
 	}
-	if (!error)
+	if (!error) {
+		if (tap_hook_place(hook)->symbol)
+			hook->address = (unsigned long)hook->kprobe.addr;
 		return;
+	}
 	hook->means = TAP_HOOK_REFUSED;
 	tap_report(++refused_count <= NAMED_REFUSALS ? TAP_WARNING : TAP_VERBOSE,
 		   "the kernel refused %s: %s (error %d)", hook->sites[0]->point,
@@ -100,6 +103,8 @@ static void attach_probe(struct tap_hook *hook)
 /* Where the hook belongs now; 0 if its section is not in memory. */
 static unsigned long present_address(const struct tap_hook *hook)
 {
+	if (tap_hook_place(hook)->symbol)
+		return hook->address ?: ULONG_MAX;
 	return tap_section_address(tap_hook_place(hook)->section, tap_hook_place(hook)->offset);
 }
 
@@ -113,7 +118,7 @@ static bool suits_ftrace(const struct tap_hook *hook)
 	const struct tap_kprobe_site *place = tap_hook_place(hook);
 	const char *section = tap_layout.sections[place->section].name;
 
-	if (place->kind != TAP_KPROBE_ENTRY || tap_kprobe_options.needs_all_registers)
+	if (place->kind != TAP_KPROBE_ENTRY || place->symbol || tap_kprobe_options.needs_all_registers)
 		return false;
 	/* A return probe has already paid for a kprobe there. */
 	if (hook > hooks && is_same_address(place, tap_hook_place(hook - 1)))
@@ -259,7 +264,7 @@ static bool starts_function(const struct tap_kprobe_site *place)
 {
 	static char symbol[KSYM_SYMBOL_LEN];
 
-	if (place->section != TAP_ABSOLUTE)
+	if (place->section != TAP_ABSOLUTE || place->symbol)
 		return place->kind != TAP_KPROBE_STATEMENT;
 	sprint_symbol(symbol, place->offset);
 	return strstr(symbol, "+0x0/");
@@ -371,4 +376,4 @@ static int arm_kprobes(const struct tap_site *sites, unsigned count)
 	return -EINVAL;
 }
 
-const struct tap_mechanism tap_kprobe_mechanism = { arm_kprobes, disarm_kprobes };
+const struct tap_mechanism tap_kprobe_mechanism = { .arm = arm_kprobes, .disarm = disarm_kprobes };

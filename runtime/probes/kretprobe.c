@@ -124,7 +124,7 @@ int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots)
 	struct kretprobe *probe = &hook->kretprobe;
 
 	*probe = (struct kretprobe){
-		.kp.addr = (void *)hook->address,
+		.kp = tap_hook_kprobe(hook),
 		.handler = on_return,
 		.data_size = records_size(hook),
 	};

@@ -192,4 +192,4 @@ static int arm_hooks(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_netfilter_mechanism = { arm_hooks, disarm_hooks };
+const struct tap_mechanism tap_netfilter_mechanism = { .arm = arm_hooks, .disarm = disarm_hooks };

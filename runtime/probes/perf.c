@@ -75,4 +75,8 @@ static int arm_samplers(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_perf_mechanism = { arm_samplers, disarm_samplers };
+const struct tap_mechanism tap_perf_mechanism = {
+.arm = arm_samplers,
+.disarm = disarm_samplers,
+.arms_last = true,
+};

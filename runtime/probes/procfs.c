@@ -272,4 +272,8 @@ static int arm_files(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_procfs_mechanism = { arm_files, disarm_files };
+const struct tap_mechanism tap_procfs_mechanism = {
+.arm = arm_files,
+.disarm = disarm_files,
+.arms_last = true,
+};

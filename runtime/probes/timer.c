@@ -103,4 +103,8 @@ static void disarm_timers(void)
 	kvfree(timers);
 }
 
-const struct tap_mechanism tap_timer_mechanism = { arm_timers, disarm_timers };
+const struct tap_mechanism tap_timer_mechanism = {
+.arm = arm_timers,
+.disarm = disarm_timers,
+.arms_last = true,
+};

@@ -12,7 +12,10 @@ typedef unsigned long word;
 
 static const struct tap_site *trace_sites;
 static unsigned trace_site_count;
-static struct tracepoint **attached; /* by site */
+static struct attachment {
+	struct tracepoint *tracepoint;
+	const struct module *owner;
+} *attached; /* by site */
 
 static __always_inline void run_site(const struct tap_site *site, word *words)
 {
@@ -61,25 +64,25 @@ static void attach_sites(struct tracepoint *tracepoint, void *module)
 	for (unsigned i = 0; i < trace_site_count; i++) {
 		int error;
 
-		if (attached[i] || strcmp(wanted(i)->name, tracepoint->name) ||
-		    !belongs_to(i, module))
-			continue;
+		if (attached[i].tracepoint || strcmp(wanted(i)->name, tracepoint->name) ||
+!(wanted(i)->is_unconfirmed || belongs_to(i, module)))
+continue;
 		error = tracepoint_probe_register(tracepoint, callback(i), (void *)&trace_sites[i]);
 		if (error)
 			tap_report(TAP_WARNING, "the kernel refused %s (error %d)",
 				   trace_sites[i].point, error);
 		else
-			attached[i] = tracepoint;
+			attached[i] = (struct attachment){ tracepoint, module };
 	}
 }
 
 static void detach_sites(const struct module *module)
 {
 	for (unsigned i = 0; i < trace_site_count; i++) {
-		if (!belongs_to(i, module) || !attached[i])
+		if (!attached[i].tracepoint || attached[i].owner != module)
 			continue;
-		tracepoint_probe_unregister(attached[i], callback(i), (void *)&trace_sites[i]);
-		attached[i] = NULL;
+		tracepoint_probe_unregister(attached[i].tracepoint, callback(i), (void *)&trace_sites[i]);
+		attached[i].tracepoint = NULL;
 	}
 }
 
@@ -89,7 +92,7 @@ static unsigned report_missing(const struct module *module, enum tap_level level
 	unsigned missing = 0;
 
 	for (unsigned i = 0; i < trace_site_count; i++)
-		if (belongs_to(i, module) && !attached[i] && !missing++)
+		if (belongs_to(i, module) && !attached[i].tracepoint && !wanted(i)->is_unconfirmed && !missing++)
 			tap_report(
 				level,
 				"%s could not be attached in %s; was the script compiled for another build?",
@@ -133,10 +136,13 @@ static int arm_tracepoints(const struct tap_site *sites, unsigned count)
 	trace_site_count = count;
 	for_each_kernel_tracepoint(attach_sites, NULL);
 	register_tracepoint_module_notifier(&module_watch);
+	for (unsigned i = 0; i < count; i++)
+		if (wanted(i)->is_unconfirmed && !wanted(i)->is_optional && !attached[i].tracepoint)
+			tap_report(TAP_WARNING, "%s is not in the kernel or in any module loaded so far", sites[i].point);
 	if (!report_missing(NULL, TAP_ERROR))
 		return 0;
 	disarm_tracepoints();
 	return -ENOENT;
 }
 
-const struct tap_mechanism tap_tracepoint_mechanism = { arm_tracepoints, disarm_tracepoints };
+const struct tap_mechanism tap_tracepoint_mechanism = { .arm = arm_tracepoints, .disarm = disarm_tracepoints };

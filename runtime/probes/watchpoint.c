@@ -55,6 +55,8 @@ static const char *failure_reason(int error)
 {
 	if (error == -ENOSPC)
 		return "this machine has no debug register left for it";
+	if (error == -EPERM)
+		return "this kernel cannot step over a watched access to its own memory";
 	if (error == -EINVAL)
 		return "the hardware cannot watch that address with that length and access";
 	return "this machine has no usable watchpoints";
@@ -122,4 +124,4 @@ static int arm_watches(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_watchpoint_mechanism = { arm_watches, disarm_watches };
+const struct tap_mechanism tap_watchpoint_mechanism = { .arm = arm_watches, .disarm = disarm_watches };

@@ -76,7 +76,7 @@ static AS_WRITTEN int probed_shape(struct shape *shape, int scale)
 	probed_wide(area); /* MARK: area is live */
 	if (!shape->next)
 		goto done;
-	sink = area + shape->next->id;
+	probed_wide(shape->next->id);
 done:
 	probed_counter++;
 	return area;

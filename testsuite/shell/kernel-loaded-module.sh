@@ -10,13 +10,23 @@ build_module "$KERNEL" probed.c || fail "cannot build the module"
 cat >loaded.stp <<'END'
 probe module("./probed.ko").function("probed_top") { println("top ", $probed_counter) }
 probe module("./probed.ko").trace("probed_event") { println("event ", $c) }
-probe module("./probed.ko").data("probed_watched").write { println("write in ", symname(addr())) }
 END
 expect_status 0 tap --vm="$KERNEL" -p4 -m loaded loaded.stp
 calls='echo calls >/sys/module/probed/parameters/run'
 expect_status 0 in-guest "$KERNEL" "insmod probed.ko && staprun -c '$calls' loaded.ko"
-expect_lines stdout 'top 41' 'write in probed_leaf' 'write in probed_leaf' 'write in probed_leaf' \
-	'event 7'
+expect_lines stdout 'top 41' 'event 7'
+
+expect_status 0 tap --vm="$KERNEL" -p4 -m watch -e \
+	'probe module("./probed.ko").data("probed_watched").write { println(symname(addr())) }'
+watch="insmod probed.ko && staprun -c '$calls' watch.ko"
+if [ "$ARCH" = arm ]; then
+	expect_status 1 in-guest "$KERNEL" "$watch"
+	expect_match stderr 'cannot step over a watched access'
+else
+	expect_status 0 in-guest "$KERNEL" "$watch"
+	# On arm64 an interrupt can make one access trap twice.
+	[ "$(grep -cx probed_leaf stdout)" -ge 3 ] || fail "three writes were not all seen"
+fi
 
 objcopy=$(cross_prefix "$ARCH")objcopy
 build_id=$(readelf -n probed.ko | sed -n 's/.*Build ID: //p')

@@ -20,7 +20,7 @@ struct debuginfo {
 	struct map header_images; /* by source text */
 	struct image_state *default_headers;
 	bool sought_default_headers;
-	struct map tracepoint_headers; /* their texts, by name */
+	struct map tracepoint_headers; /* of struct trace_header, by tracepoint */
 	bool read_tracepoint_headers;
 };
 

@@ -3,14 +3,12 @@
  * A tracepoint's arguments. They are those of the function __traceiter_NAME, after its first, which
  * DWARF and BTF both describe. Failing those, the header that declares it is compiled.
  */
-#include <ctype.h>
+#include "debuginfo/tracepoints.h"
 
-#include "common/buffer.h"
-#include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/locations.h"
 
-/* Makes every declaration of a tracepoint define a function with the same parameters. */
+/* Makes every declaration of a tracepoint give its parameters to TAP_DESCRIBE. */
 static const char prelude[] =
 	"#include <linux/tracepoint.h>\n"
 	"#include <linux/sched.h>\n"
@@ -20,11 +18,36 @@ static const char prelude[] =
 	"#undef DECLARE_TRACE\n"
 	"#undef DECLARE_TRACE_CONDITION\n"
 	"#define DECLARE_TRACE(name, proto, args) \\\n"
-	"	void tap_tracepoint_##name(proto) {} \\\n"
-	"	static inline void trace_##name(proto) {} \\\n"
+	"	TAP_DESCRIBE(name, proto) \\\n"
+	"	static inline void trace_##name() {} \\\n"
 	"	static inline bool trace_##name##_enabled(void) { return false; }\n"
 	"#define DECLARE_TRACE_CONDITION(name, proto, args, condition) \\\n"
-	"	DECLARE_TRACE(name, PARAMS(proto), PARAMS(args))\n";
+	"	DECLARE_TRACE(name, PARAMS(proto), PARAMS(args))\n"
+	"#pragma GCC diagnostic ignored \"-Wstrict-prototypes\"\n"
+	"#define TAP_DEFINE(name, ...) void tap_tracepoint_##name(__VA_ARGS__) {}\n";
+
+static const char describe_all[] = "#define TAP_DESCRIBE TAP_DEFINE\n";
+
+/* The name for which TAP_ONLY_name is defined shifts TAP_DEFINE into the second place. */
+static const char describe_one[] =
+	"#define TAP_IGNORE(...)\n"
+	"#define TAP_SECOND(first, second, ...) second\n"
+	"#define TAP_CHOOSE(...) TAP_SECOND(__VA_ARGS__)\n"
+	"#define TAP_DESCRIBE(name, ...) \\\n"
+	"	TAP_CHOOSE(TAP_ONLY_##name, TAP_IGNORE, )(name, __VA_ARGS__)\n";
+
+/* What some headers expect their includers to have declared. */
+static const struct {
+	const char *system;
+	const char *declarations;
+} expectations[] = {
+	{ "ext4", "#include <linux/jbd2.h>\n"
+		  "typedef u32 ext4_lblk_t, ext4_group_t;\n"
+		  "typedef u64 ext4_fsblk_t;\n"
+		  "typedef int ext4_grpblk_t;\n" },
+	{ "f2fs", "#include <linux/blk_types.h>\ntypedef u32 block_t, nid_t;\n" },
+	{ "btrfs", "#include <linux/btrfs.h>\n" },
+};
 
 static bool prototype_in_dwarf(struct image_state *image, const char *function,
 			       struct prototype *prototype)
@@ -41,84 +64,47 @@ static bool prototype_in_dwarf(struct image_state *image, const char *function,
 	return true;
 }
 
-static bool is_name_character(char character)
+static const char *expected_by(const struct trace_header *header)
 {
-	return isalnum((unsigned char)character) || character == '_';
+	for (size_t i = 0; i < ARRAY_LENGTH(expectations); i++)
+		if (text_equal(expectations[i].system, header->system))
+			return expectations[i].declarations;
+	return "";
 }
 
-/* Declaring macros take the name as their first or second argument. */
-static bool may_declare(const char *text, const char *name)
-{
-	for (const char *at = text; (at = strstr(at, name)); at++) {
-		const char *before = at, *after = at + strlen(name);
-
-		if (is_name_character(*after))
-			continue;
-		while (before > text && isspace((unsigned char)before[-1]))
-			before--;
-		if (before > text && strchr("(,", before[-1]) &&
-		    strchr(",)", after[strspn(after, " \t\n")]))
-			return true;
-	}
-	return false;
-}
-
-static void read_headers(struct debuginfo *debuginfo)
-{
-	const struct target *target = debuginfo->target;
-	struct arena *arena = debuginfo->arena;
-	const char *trees[] = {
-		target->build_tree,
-		path_join(arena, target->build_tree, "source"),
-		arena_printf(arena, "%s/lib/modules/%s/source", target->sysroot, target->release),
-	};
-
-	debuginfo->read_tracepoint_headers = true;
-	for (size_t i = 0; i < ARRAY_LENGTH(trees) && !debuginfo->tracepoint_headers.entries.count;
-	     i++) {
-		const char *directory = path_join(arena, trees[i], "include/trace/events");
-		string_vec names = directory_list(arena, directory);
-
-		VEC_EACH(name, &names) {
-			const char *text =
-				file_read(arena, path_join(arena, directory, *name), NULL);
-
-			if (text)
-				map_put(arena, &debuginfo->tracepoint_headers, *name, text);
-		}
-	}
-}
-
-static bool prototype_in_header(struct debuginfo *debuginfo, const char *header,
-				const char *tracepoint, struct prototype *prototype)
+static bool prototype_in_header(struct debuginfo *debuginfo, const struct trace_header *header,
+				const char *selection, const char *tracepoint,
+				struct prototype *prototype)
 {
 	struct arena *arena = debuginfo->arena;
 	struct diag ignored = { .arena = arena };
-	struct image_state *compiled = headers_compile(
-		debuginfo, &ignored,
-		arena_printf(arena, "%s#include <trace/events/%s>\n", prelude, header), true);
+	struct image_state *compiled =
+		headers_compile(debuginfo, &ignored,
+				arena_printf(arena, "%s%s%s#include <%s>\n", prelude, selection,
+					     expected_by(header), header->include),
+				true);
 
 	return compiled &&
 	       prototype_in_dwarf(compiled, arena_printf(arena, "tap_tracepoint_%s", tracepoint),
 				  prototype);
 }
 
+/*
+ * One compilation usually serves a whole header. If some of its tracepoints use private types, the
+ * wanted one is compiled alone.
+ */
 static bool prototype_in_headers(struct debuginfo *debuginfo, const char *tracepoint,
 				 struct prototype *prototype)
 {
-	if (!debuginfo->target->build_tree)
+	const struct trace_header *header = map_get(debuginfo_tracepoints(debuginfo), tracepoint);
+	const char *only = arena_printf(debuginfo->arena, "%s#define TAP_ONLY_%s , TAP_DEFINE\n",
+					describe_one, tracepoint);
+
+	if (!header || !(prototype_in_header(debuginfo, header, describe_all, tracepoint, prototype) ||
+			 prototype_in_header(debuginfo, header, only, tracepoint, prototype)))
 		return false;
-	if (!debuginfo->read_tracepoint_headers)
-		read_headers(debuginfo);
-	MAP_EACH(header, &debuginfo->tracepoint_headers) {
-		if (may_declare(header->value, tracepoint) &&
-		    prototype_in_header(debuginfo, header->key, tracepoint, prototype)) {
-			types_tell_source(kernel_image(debuginfo), TYPES_FROM_HEADERS,
-					  debuginfo->target->build_tree);
-			return true;
-		}
-	}
-	return false;
+	types_tell_source(kernel_image(debuginfo), TYPES_FROM_HEADERS, debuginfo->target->build_tree);
+	return true;
 }
 
 bool scope_tracepoint_arguments(struct diag *diag, struct image *public, const char *tracepoint,

@@ -133,7 +133,7 @@ struct denial kernel_denial(struct probe_environment *environment, const struct 
 {
 	const char *symbol = code->symbol ? code->symbol->name : code->function;
 
-	if (code->image->kind == IMAGE_MODULE) {
+	if (code->image && code->image->kind == IMAGE_MODULE) {
 		const char *section = code->address.section;
 		bool is_denied = text_equal(section, ".noinstr.text") ||
 				 text_equal(section, ".kprobes.text");
@@ -141,10 +141,10 @@ struct denial kernel_denial(struct probe_environment *environment, const struct 
 		return (struct denial){ .reason = is_denied ? entry_reason : NULL };
 	}
 	const char *name = arena_strndup(environment->arena, symbol, strcspn(symbol, "."));
-	const char *reason = range_reason(environment, code);
+	const char *reason = code->image ? range_reason(environment, code) : NULL;
 
 	if (reason || !(is_listed(denied_functions, name) ||
-			is_listed(code->image->arch->denied_functions, name)))
+			is_listed(environment->target->arch->denied_functions, name)))
 		return (struct denial){ .reason = reason };
 	return (struct denial){ "probes themselves depend on it, so the machine could hang", true };
 }

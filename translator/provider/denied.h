@@ -9,4 +9,5 @@ struct denial {
 	bool is_advice; /* our caution, which a guru may overrule for a function that they name */
 };
 
+/* A point with no image is judged by its name alone. */
 struct denial kernel_denial(struct probe_environment *environment, const struct code_point *code);

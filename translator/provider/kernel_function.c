@@ -5,6 +5,7 @@
  */
 #include "common/text.h"
 #include "provider/frame.h"
+#include "provider/function_variables.h"
 #include "provider/kernel_layout.h"
 #include "provider/kernel_site.h"
 
@@ -65,6 +66,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		kernel_search_absolute(&search);
 		return;
 	}
+	if (kernel_search_by_name(&search))
+		return;
 	image_vec images = kernel_search_images(&search);
 
 	VEC_EACH(image, &images) {
@@ -80,50 +83,20 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 
 static bool variable(const struct lookup *lookup, const char *name, struct place *place)
 {
-	const struct match *match = lookup->match;
 	struct frame frame = kernel_frame(lookup);
-	bool is_result = text_equal(name, "return");
 
-	if (!match->code)
-		return diag_error(lookup->diag, lookup->maker.location,
-				  "an absolute address has no variables; use register()");
-	if (match->entry && is_result)
-		return scope_return_value(lookup->diag, match->code, &frame, place);
-	if (is_result)
-		return diag_error(lookup->diag, lookup->maker.location,
-				  "$return exists only in .return probes");
-	if (!match->entry)
-		return scope_find(lookup->diag, match->code, &frame, name, place);
-
-	/* The frame is gone: its variables are looked for at the entry, and only globals here. */
-	scope_variable_vec own = scope_variables(match->code);
-
-	VEC_EACH(candidate, &own)
-		if (text_equal(candidate->name, name))
-			return diag_error(lookup->diag, lookup->maker.location,
-					  "$%s is gone when the function returns; use @entry($%s)",
-					  name, name);
-	return scope_find(lookup->diag, match->code, &frame, name, place);
+	if (lookup->match->code)
+		return function_variable(lookup, &frame, name, place);
+	return diag_error(lookup->diag, lookup->maker.location,
+			  "$%s needs a place that the kernel's symbol table describes; use int_arg(), returnval() or register()",
+			  name);
 }
 
 static scope_variable_vec variables(const struct lookup *lookup)
 {
-	const struct match *match = lookup->match;
-	scope_variable_vec found = { 0 };
-
-	if (!match->code)
-		return found;
-	if (!match->entry)
-		return scope_variables(match->code);
-	struct diag held = { .arena = lookup->maker.arena };
 	struct frame frame = kernel_frame(lookup);
-	struct place place = { 0 };
 
-	if (scope_return_value(&held, match->code, &frame, &place))
-		VEC_PUSH(lookup->maker.arena, &found,
-			 (struct scope_variable){
-				 .name = "return", .type = place.type, .is_available = true });
-	return found;
+	return lookup->match->code ? function_variables(lookup, &frame) : (scope_variable_vec){ 0 };
 }
 
 static image_vec images_for_global(const struct lookup *lookup, const char *where)
@@ -154,7 +127,7 @@ static bool global(const struct lookup *lookup, const char *name, const char *wh
 
 	if (where && !*where)
 		where = NULL;
-	if (where ? !kernel_owns_name(where) : code && code->image->kind == IMAGE_USER)
+	if (where ? image_name_is_user(where) : code && code->image->kind == IMAGE_USER)
 		return false;
 	if (at)
 		name = arena_strndup(lookup->maker.arena, name, at - name);

@@ -128,15 +128,10 @@ void kernel_add_modules(struct probe_environment *environment, const char *name,
 	}
 }
 
-bool kernel_owns_name(const char *name)
-{
-	return !strchr(name, '/') || text_ends_with(name, ".ko") || strstr(name, ".ko.");
-}
-
 void kernel_add_named_modules(struct probe_environment *environment, image_vec *modules)
 {
 	VEC_EACH(name, &environment->symbol_images)
-		if (kernel_owns_name(*name))
+		if (!image_name_is_user(*name))
 			kernel_add_modules(environment, *name, modules);
 }
 

@@ -35,9 +35,6 @@ void kernel_add_modules(struct probe_environment *environment, const char *patte
 			image_vec *modules);
 void kernel_add_named_modules(struct probe_environment *environment, image_vec *modules);
 
-/* Whether @var's or -d's argument is the kernel or a module, rather than a program. */
-bool kernel_owns_name(const char *name);
-
 /* Modules that may define a function or tracepoint, going by its name and by the exports. */
 image_vec kernel_likely_modules(struct probe_environment *environment, const char *name,
 				const char *exported_name);

@@ -25,6 +25,7 @@ struct kernel_sites {
 	bool is_used;
 	bool needs_all_registers;
 	bool checks_callers;
+	struct map unresolved_names; /* each has a number */
 	VEC(struct return_site) returns;
 };
 
@@ -196,6 +197,7 @@ static void make_return(const struct kernel_search *search, struct match *match,
 	match->entry = arena_copy(arena, match, sizeof(*match));
 	if (asks_max_active(search, &max_active))
 		datum_set_number(arena, record, "max_active", max_active);
+	if (match->code)
 	VEC_PUSH(arena, &sites_of(search->environment)->returns,
 		 (struct return_site){ match->code, record });
 }
@@ -225,6 +227,54 @@ void kernel_search_add(struct kernel_search *search, const char *prefix,
 		datum_set(arena, record, "callers", describe_callers(environment, &found->callers));
 	if (kind == TAP_KPROBE_RETURN)
 		make_return(search, match, record);
+}
+
+static bool is_plain_name(const struct probe_point *point)
+{
+	const struct component *function = point_find(point, "function");
+
+	if (point_find(point, "module") || !function || function->argument->kind != NODE_STRING ||
+	    strpbrk(function->argument->text, "*?[@:"))
+		return false;
+	return function + 1 == point->components.items + point->components.count ||
+	       text_equal(function[1].name, "call") || text_equal(function[1].name, "return");
+}
+
+bool kernel_search_by_name(struct kernel_search *search)
+{
+	struct probe_environment *environment = search->environment;
+	struct arena *arena = environment->arena;
+	struct diag held = { .arena = arena };
+	struct map *names = &sites_of(environment)->unresolved_names;
+
+	/* Whether an optional point exists must be known now. */
+	if (!is_plain_name(search->point) || search->point->is_optional || environment->is_listing ||
+	    debuginfo_kernel(environment->debuginfo, &held))
+		return false;
+	const char *name = function_points_name(arena, search->point);
+	bool is_return = point_find(search->point, "return");
+
+	if (!check_point(search))
+		return true;
+	if (!is_allowed(search, &(struct code_point){ .function = name })) {
+		kernel_search_finish(search, NULL, false);
+		return true;
+	}
+	diag_verbose(environment->log, 1,
+		     "there is no symbol table: the kernel will look up '%s', and its clones are not seen",
+		     name);
+	if (!map_get(names, name))
+		map_put(arena, names, name, (void *)(names->entries.count + 1));
+	struct datum *record = add_site(search, point_text(arena, search->point),
+			 kernel_locate_absolute(environment, (uintptr_t)map_get(names, name)),
+			 is_return ? TAP_KPROBE_RETURN : TAP_KPROBE_ENTRY);
+	struct match *match = search->matches->items[search->matches->count - 1];
+
+	datum_set_string(arena, record, "symbol", name);
+	match->site.function = name;
+	if (is_return)
+		make_return(search, match, record);
+	return true;
 }
 
 void kernel_search_absolute(const struct kernel_search *search)
@@ -323,10 +373,15 @@ static void describe_result(struct probe_environment *environment, const struct 
 	struct lookup lookup = { environment, NULL, { environment->arena, NULL }, &held };
 	struct frame frame = kernel_frame(&lookup);
 	struct code_point code = *site->code;
+	struct code_query query = { .function = code.function, .skip_inlined = true };
+	code_point_vec described = { 0 };
 	struct place place = { 0 };
 
 	if (!code.scope && image_has_dwarf(code.image))
-		image_point_at(code.image, code.address, &code);
+		described = image_functions(code.image, &held, &query);
+	VEC_EACH(candidate, &described)
+		if (candidate->address.offset == code.address.offset)
+			code = *candidate;
 	if (!scope_return_value(&held, &code, &frame, &place) || !place.type)
 		return;
 	enum ctype_kind kind = place.type->kind;

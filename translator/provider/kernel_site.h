@@ -25,6 +25,9 @@ image_vec kernel_search_images(const struct kernel_search *search);
 void kernel_search_add(struct kernel_search *search, const char *prefix,
 		       const struct function_point *found);
 
+/* Where there is no symbol table, leaves a plain name to the kernel. False if that is not so. */
+bool kernel_search_by_name(struct kernel_search *search);
+
 /* .statement(ADDRESS).absolute */
 void kernel_search_absolute(const struct kernel_search *search);
 

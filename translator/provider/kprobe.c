@@ -74,6 +74,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 			"kprobe.function knows no source files; use kernel.function or module(...).function");
 		return;
 	}
+	if (kernel_search_by_name(&search))
+		return;
 	image_vec images = kernel_search_images(&search);
 
 	if (!images.count)

@@ -6,10 +6,10 @@
 #include "tap/tracepoint.h"
 
 #include "common/text.h"
+#include "debuginfo/tracepoints.h"
 #include "provider/function_points.h"
 #include "provider/kernel_layout.h"
 #include "provider/requirements.h"
-#include "provider/tracepoint_catalogue.h"
 
 #define ITERATOR_PREFIX "__traceiter_"
 
@@ -32,6 +32,7 @@ struct tracepoint {
 	const char *name;
 	struct datum *record;
 	bool reads_many_words;
+	bool is_unconfirmed, is_optional; /* see struct tap_tracepoint_site */
 };
 
 struct pattern {
@@ -75,8 +76,29 @@ static void add_match(struct probe_environment *environment, const char *prefix,
 	datum_set_string(arena, found.record, "name", found.name);
 	if (found.image->kind == IMAGE_MODULE)
 		datum_set_string(arena, found.record, "module", found.image->name);
+	if (found.is_unconfirmed) {
+		datum_set_number(arena, found.record, "is_unconfirmed", true);
+		datum_set_number(arena, found.record, "is_optional", found.is_optional);
+	}
 	match->site.data = found.record;
 	match->data = arena_copy(arena, &found, sizeof(found));
+}
+
+static void add_if_in_system(struct probe_environment *environment, const char *prefix,
+			     struct pattern pattern, struct tracepoint found, match_vec *matches)
+{
+	const struct trace_header *header =
+		map_get(debuginfo_tracepoints(environment->debuginfo), found.name);
+
+	if (header)
+		found.system = header->system;
+	else
+		found.system = found.image->kind == IMAGE_MODULE ? found.image->name : "";
+	/* Without its header, a tracepoint's system is only a guess, so the script's word holds. */
+	if (!header && pattern.system && !text_is_glob(pattern.system) && !text_is_glob(pattern.name))
+		found.system = pattern.system;
+	if (!pattern.system || text_matches(pattern.system, found.system))
+		add_match(environment, prefix, found, matches);
 }
 
 static void search_image(struct probe_environment *environment, struct image *image,
@@ -84,17 +106,9 @@ static void search_image(struct probe_environment *environment, struct image *im
 {
 	string_vec names = tracepoint_names(environment->arena, image, pattern.name);
 
-	VEC_EACH(name, &names) {
-		const char *system = map_get(tracepoint_systems(environment), *name);
-
-		if (!system)
-			system = image->kind == IMAGE_MODULE ? image->name : "";
-		if (!pattern.system || text_matches(pattern.system, system))
-			add_match(environment, prefix,
-				  (struct tracepoint){
-					  .image = image, .system = system, .name = *name },
-				  matches);
-	}
+	VEC_EACH(name, &names)
+		add_if_in_system(environment, prefix, pattern,
+				 (struct tracepoint){ .image = image, .name = *name }, matches);
 }
 
 /*
@@ -110,11 +124,14 @@ static image_vec modules_to_search(struct probe_environment *environment, struct
 
 	if (pattern.system && !strchr(pattern.system, '/') && strcspn(pattern.system, "*?[") > 1)
 		kernel_add_modules(environment, pattern.system, &modules);
-	MAP_EACH(entry, tracepoint_systems(environment))
+	MAP_EACH(entry, debuginfo_tracepoints(environment->debuginfo)) {
+		const char *system = ((const struct trace_header *)entry->value)->system;
+
 		if (text_matches(pattern.name, entry->key) &&
-		    (!pattern.system || text_matches(pattern.system, entry->value)) &&
-		    map_add(arena, &seen, entry->value))
-			kernel_add_modules(environment, entry->value, &modules);
+		    (!pattern.system || text_matches(pattern.system, system)) &&
+		    map_add(arena, &seen, system))
+			kernel_add_modules(environment, system, &modules);
+	}
 	kernel_add_named_modules(environment, &modules);
 	return modules;
 }
@@ -145,6 +162,49 @@ static void explain(struct diag *diag, const struct probe_point *point, const im
 			"if a module with an unrelated name defines it, use module(\"NAME\").trace() or -d NAME");
 }
 
+/* With no symbols at all, the headers are believed, and the runtime finds out whether they are right. */
+static void search_headers(struct probe_environment *environment, const struct probe_point *point,
+			   struct pattern pattern, match_vec *matches)
+{
+	struct image *kernel = debuginfo_tracepoint_kernel(environment->debuginfo);
+
+	MAP_EACH(entry, debuginfo_tracepoints(environment->debuginfo))
+		if (text_matches(pattern.name, entry->key))
+			add_if_in_system(environment, "kernel", pattern,
+					 (struct tracepoint){
+						 .image = kernel,
+						 .name = entry->key,
+						 .is_unconfirmed = true,
+						 .is_optional = point->is_optional || text_is_glob(pattern.name) },
+					 matches);
+}
+
+/* Returns the images that were searched in vain. */
+static image_vec search_kernel(struct probe_environment *environment, struct diag *diag,
+			       const struct probe_point *point, struct pattern pattern,
+			       match_vec *matches)
+{
+	struct diag held = { .arena = environment->arena };
+	struct image *kernel = debuginfo_kernel(environment->debuginfo, &held);
+	size_t count_before = matches->count;
+	image_vec images = { 0 };
+
+	if (!kernel) {
+		search_headers(environment, point, pattern, matches);
+		if (matches->count == count_before)
+			diag_replay(diag, &held, point->location);
+		return images;
+	}
+	search_image(environment, kernel, "kernel", pattern, matches);
+	if (matches->count > count_before && !text_is_glob(pattern.name))
+		return images;
+	images = modules_to_search(environment, pattern);
+	VEC_EACH(image, &images)
+		search_image(environment, *image, "kernel", pattern, matches);
+	VEC_PUSH(environment->arena, &images, kernel);
+	return images;
+}
+
 static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
@@ -160,20 +220,9 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		images = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
 		VEC_EACH(image, &images)
 			search_image(environment, *image,
-				     component_text(arena, "module", (*image)->name), pattern,
-				     matches);
+				     component_text(arena, "module", (*image)->name), pattern, matches);
 	} else {
-		struct image *kernel = debuginfo_kernel(environment->debuginfo, diag);
-
-		if (!kernel)
-			return;
-		search_image(environment, kernel, "kernel", pattern, matches);
-		if (matches->count > count_before && !text_is_glob(pattern.name))
-			return;
-		images = modules_to_search(environment, pattern);
-		VEC_EACH(image, &images)
-			search_image(environment, *image, "kernel", pattern, matches);
-		VEC_PUSH(arena, &images, kernel);
+		images = search_kernel(environment, diag, point, pattern, matches);
 	}
 	if (matches->count == count_before && images.count)
 		explain(diag, point, &images, pattern);

@@ -14,6 +14,8 @@ struct tap_tracepoint_site {
 	const char *name;
 	const char *module; /* NULL for the kernel */
 	bool reads_many_words;
+	bool is_unconfirmed; /* known only from the headers: it may be in any module, or nowhere */
+	bool is_optional; /* then its absence is not worth a warning */
 };
 
 static inline int64_t tap_tracepoint_word(struct tap_context *c, int64_t index)

@@ -113,7 +113,8 @@ static unsigned parse_stack(struct tap_context *c, const char *text)
 {
 	unsigned count = 0;
 
-	while (count < TAP_DEEPEST_STACK && tap_stack_text_next(&text, &work_space(c)->stack[count]))
+	while (count < TAP_DEEPEST_STACK &&
+	       tap_stack_text_next(&text, &work_space(c)->stack[count]))
 		count++;
 	return count;
 }

@@ -38,7 +38,8 @@ static inline struct kprobe tap_hook_kprobe(const struct tap_hook *hook)
 {
 	const char *symbol = tap_hook_place(hook)->symbol;
 
-	return (struct kprobe){ .symbol_name = symbol, .addr = symbol ? NULL : (void *)hook->address };
+	return (struct kprobe){ .symbol_name = symbol,
+				.addr = symbol ? NULL : (void *)hook->address };
 }
 
 static __always_inline struct tap_context *tap_hook_enter(struct tap_hook *hook,

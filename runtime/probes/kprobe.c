@@ -118,7 +118,8 @@ static bool suits_ftrace(const struct tap_hook *hook)
 	const struct tap_kprobe_site *place = tap_hook_place(hook);
 	const char *section = tap_layout.sections[place->section].name;
 
-	if (place->kind != TAP_KPROBE_ENTRY || place->symbol || tap_kprobe_options.needs_all_registers)
+	if (place->kind != TAP_KPROBE_ENTRY || place->symbol ||
+	    tap_kprobe_options.needs_all_registers)
 		return false;
 	/* A return probe has already paid for a kprobe there. */
 	if (hook > hooks && is_same_address(place, tap_hook_place(hook - 1)))

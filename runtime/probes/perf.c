@@ -76,7 +76,7 @@ static int arm_samplers(const struct tap_site *sites, unsigned count)
 }
 
 const struct tap_mechanism tap_perf_mechanism = {
-.arm = arm_samplers,
-.disarm = disarm_samplers,
-.arms_last = true,
+	.arm = arm_samplers,
+	.disarm = disarm_samplers,
+	.arms_last = true,
 };

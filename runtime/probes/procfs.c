@@ -273,7 +273,7 @@ static int arm_files(const struct tap_site *sites, unsigned count)
 }
 
 const struct tap_mechanism tap_procfs_mechanism = {
-.arm = arm_files,
-.disarm = disarm_files,
-.arms_last = true,
+	.arm = arm_files,
+	.disarm = disarm_files,
+	.arms_last = true,
 };

@@ -104,7 +104,7 @@ static void disarm_timers(void)
 }
 
 const struct tap_mechanism tap_timer_mechanism = {
-.arm = arm_timers,
-.disarm = disarm_timers,
-.arms_last = true,
+	.arm = arm_timers,
+	.disarm = disarm_timers,
+	.arms_last = true,
 };

@@ -15,7 +15,7 @@ static unsigned trace_site_count;
 static struct attachment {
 	struct tracepoint *tracepoint;
 	const struct module *owner;
-} *attached; /* by site */
+} * attached; /* by site */
 
 static __always_inline void run_site(const struct tap_site *site, word *words)
 {
@@ -65,8 +65,8 @@ static void attach_sites(struct tracepoint *tracepoint, void *module)
 		int error;
 
 		if (attached[i].tracepoint || strcmp(wanted(i)->name, tracepoint->name) ||
-!(wanted(i)->is_unconfirmed || belongs_to(i, module)))
-continue;
+		    !(wanted(i)->is_unconfirmed || belongs_to(i, module)))
+			continue;
 		error = tracepoint_probe_register(tracepoint, callback(i), (void *)&trace_sites[i]);
 		if (error)
 			tap_report(TAP_WARNING, "the kernel refused %s (error %d)",
@@ -81,7 +81,8 @@ static void detach_sites(const struct module *module)
 	for (unsigned i = 0; i < trace_site_count; i++) {
 		if (!attached[i].tracepoint || attached[i].owner != module)
 			continue;
-		tracepoint_probe_unregister(attached[i].tracepoint, callback(i), (void *)&trace_sites[i]);
+		tracepoint_probe_unregister(attached[i].tracepoint, callback(i),
+					    (void *)&trace_sites[i]);
 		attached[i].tracepoint = NULL;
 	}
 }
@@ -92,7 +93,8 @@ static unsigned report_missing(const struct module *module, enum tap_level level
 	unsigned missing = 0;
 
 	for (unsigned i = 0; i < trace_site_count; i++)
-		if (belongs_to(i, module) && !attached[i].tracepoint && !wanted(i)->is_unconfirmed && !missing++)
+		if (belongs_to(i, module) && !attached[i].tracepoint &&
+		    !wanted(i)->is_unconfirmed && !missing++)
 			tap_report(
 				level,
 				"%s could not be attached in %s; was the script compiled for another build?",
@@ -138,11 +140,14 @@ static int arm_tracepoints(const struct tap_site *sites, unsigned count)
 	register_tracepoint_module_notifier(&module_watch);
 	for (unsigned i = 0; i < count; i++)
 		if (wanted(i)->is_unconfirmed && !wanted(i)->is_optional && !attached[i].tracepoint)
-			tap_report(TAP_WARNING, "%s is not in the kernel or in any module loaded so far", sites[i].point);
+			tap_report(TAP_WARNING,
+				   "%s is not in the kernel or in any module loaded so far",
+				   sites[i].point);
 	if (!report_missing(NULL, TAP_ERROR))
 		return 0;
 	disarm_tracepoints();
 	return -ENOENT;
 }
 
-const struct tap_mechanism tap_tracepoint_mechanism = { .arm = arm_tracepoints, .disarm = disarm_tracepoints };
+const struct tap_mechanism tap_tracepoint_mechanism = { .arm = arm_tracepoints,
+							.disarm = disarm_tracepoints };

@@ -124,4 +124,5 @@ static int arm_watches(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_watchpoint_mechanism = { .arm = arm_watches, .disarm = disarm_watches };
+const struct tap_mechanism tap_watchpoint_mechanism = { .arm = arm_watches,
+							.disarm = disarm_watches };

@@ -119,7 +119,8 @@ static AS_WRITTEN void probed_report(long first, long second)
 
 static AS_WRITTEN void probed_calls(void)
 {
-	int mixed = probed_mixed(-1, 0x123456789abLL, 0xfffffffe, -4, "five", 6, 7, -8, -0x900000009LL, 10);
+	int mixed = probed_mixed(-1, 0x123456789abLL, 0xfffffffe, -4, "five", 6, 7, -8,
+				 -0x900000009LL, 10);
 
 	probed_report(mixed, probed_unsigned());
 	probed_wide(-0x100000001LL);

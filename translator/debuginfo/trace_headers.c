@@ -37,7 +37,8 @@ static const char *take_name(struct arena *arena, const char **at)
 	return arena_strndup(arena, start, length);
 }
 
-/* Reads "(a, b...": the arguments for as long as they are plain names, which is all that matters. */
+/* Reads "(a, b...": the arguments for as long as they are plain names, which is all that matters.
+ */
 static string_vec take_arguments(struct arena *arena, const char **at)
 {
 	string_vec arguments = { 0 };
@@ -63,7 +64,8 @@ static const char *substitute(struct arena *arena, const struct macro *macro,
 			const char *name = take_name(arena, &at);
 			size_t i = 0;
 
-			while (i < macro->parameters.count && !text_equal(macro->parameters.items[i], name))
+			while (i < macro->parameters.count &&
+			       !text_equal(macro->parameters.items[i], name))
 				i++;
 			bool is_parameter = i < macro->parameters.count && i < arguments->count;
 
@@ -78,7 +80,8 @@ static size_t naming_argument(const char *macro)
 {
 	if (text_starts_with(macro, "DEFINE_EVENT"))
 		return 2;
-	return (text_starts_with(macro, "TRACE_EVENT") || text_starts_with(macro, "DECLARE_TRACE")) &&
+	return (text_starts_with(macro, "TRACE_EVENT") ||
+		text_starts_with(macro, "DECLARE_TRACE")) &&
 	       !strstr(macro, "FLAGS") && !strstr(macro, "PERF_PERM");
 }
 
@@ -98,7 +101,8 @@ static void scan_call(struct scan *scan, const char **at, unsigned depth)
 				next++;
 		}
 	} else if (position && position <= arguments.count) {
-		map_put(scan->arena, scan->tracepoints, arguments.items[position - 1], scan->header);
+		map_put(scan->arena, scan->tracepoints, arguments.items[position - 1],
+			scan->header);
 	}
 }
 
@@ -145,7 +149,8 @@ static void scan_directory(struct debuginfo *debuginfo, const char *root, const 
 				     .header = ARENA_NEW(arena, struct trace_header) };
 
 		scan.header->include = path_join(arena, directory, *name);
-		const char *text = file_read(arena, path_join(arena, root, scan.header->include), NULL);
+		const char *text =
+			file_read(arena, path_join(arena, root, scan.header->include), NULL);
 
 		if (text)
 			scan_header(&scan, text);
@@ -169,13 +174,16 @@ const struct map *debuginfo_tracepoints(struct debuginfo *debuginfo)
 	debuginfo->read_tracepoint_headers = true;
 	for (size_t i = 0; i < ARRAY_LENGTH(trees) && !tracepoints->entries.count; i++) {
 		/* The directory under arch/ is one that the build tree generates headers for. */
-		string_vec architectures = directory_list(arena, path_join(arena, trees[0], "arch"));
+		string_vec architectures =
+			directory_list(arena, path_join(arena, trees[0], "arch"));
 
 		VEC_EACH(name, &architectures)
-			if (file_exists(arena_printf(arena, "%s/arch/%s/include/generated", trees[0], *name)))
-				scan_directory(debuginfo,
-					       arena_printf(arena, "%s/arch/%s/include", trees[i], *name),
-					       "asm/trace");
+			if (file_exists(arena_printf(arena, "%s/arch/%s/include/generated",
+						     trees[0], *name)))
+				scan_directory(
+					debuginfo,
+					arena_printf(arena, "%s/arch/%s/include", trees[i], *name),
+					"asm/trace");
 		scan_directory(debuginfo, path_join(arena, trees[i], "include"), "trace/events");
 	}
 	return tracepoints;

@@ -100,10 +100,12 @@ static bool prototype_in_headers(struct debuginfo *debuginfo, const char *tracep
 	const char *only = arena_printf(debuginfo->arena, "%s#define TAP_ONLY_%s , TAP_DEFINE\n",
 					describe_one, tracepoint);
 
-	if (!header || !(prototype_in_header(debuginfo, header, describe_all, tracepoint, prototype) ||
-			 prototype_in_header(debuginfo, header, only, tracepoint, prototype)))
+	if (!header ||
+	    !(prototype_in_header(debuginfo, header, describe_all, tracepoint, prototype) ||
+	      prototype_in_header(debuginfo, header, only, tracepoint, prototype)))
 		return false;
-	types_tell_source(kernel_image(debuginfo), TYPES_FROM_HEADERS, debuginfo->target->build_tree);
+	types_tell_source(kernel_image(debuginfo), TYPES_FROM_HEADERS,
+			  debuginfo->target->build_tree);
 	return true;
 }
 

@@ -87,9 +87,10 @@ static bool variable(const struct lookup *lookup, const char *name, struct place
 
 	if (lookup->match->code)
 		return function_variable(lookup, &frame, name, place);
-	return diag_error(lookup->diag, lookup->maker.location,
-			  "$%s needs a place that the kernel's symbol table describes; use int_arg(), returnval() or register()",
-			  name);
+	return diag_error(
+		lookup->diag, lookup->maker.location,
+		"$%s needs a place that the kernel's symbol table describes; use int_arg(), returnval() or register()",
+		name);
 }
 
 static scope_variable_vec variables(const struct lookup *lookup)

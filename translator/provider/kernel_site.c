@@ -198,8 +198,8 @@ static void make_return(const struct kernel_search *search, struct match *match,
 	if (asks_max_active(search, &max_active))
 		datum_set_number(arena, record, "max_active", max_active);
 	if (match->code)
-	VEC_PUSH(arena, &sites_of(search->environment)->returns,
-		 (struct return_site){ match->code, record });
+		VEC_PUSH(arena, &sites_of(search->environment)->returns,
+			 (struct return_site){ match->code, record });
 }
 
 void kernel_search_add(struct kernel_search *search, const char *prefix,
@@ -248,8 +248,8 @@ bool kernel_search_by_name(struct kernel_search *search)
 	struct map *names = &sites_of(environment)->unresolved_names;
 
 	/* Whether an optional point exists must be known now. */
-	if (!is_plain_name(search->point) || search->point->is_optional || environment->is_listing ||
-	    debuginfo_kernel(environment->debuginfo, &held))
+	if (!is_plain_name(search->point) || search->point->is_optional ||
+	    environment->is_listing || debuginfo_kernel(environment->debuginfo, &held))
 		return false;
 	const char *name = function_points_name(arena, search->point);
 	bool is_return = point_find(search->point, "return");
@@ -260,12 +260,14 @@ bool kernel_search_by_name(struct kernel_search *search)
 		kernel_search_finish(search, NULL, false);
 		return true;
 	}
-	diag_verbose(environment->log, 1,
-		     "there is no symbol table: the kernel will look up '%s', and its clones are not seen",
-		     name);
+	diag_verbose(
+		environment->log, 1,
+		"there is no symbol table: the kernel will look up '%s', and its clones are not seen",
+		name);
 	if (!map_get(names, name))
 		map_put(arena, names, name, (void *)(names->entries.count + 1));
-	struct datum *record = add_site(search, point_text(arena, search->point),
+	struct datum *record =
+		add_site(search, point_text(arena, search->point),
 			 kernel_locate_absolute(environment, (uintptr_t)map_get(names, name)),
 			 is_return ? TAP_KPROBE_RETURN : TAP_KPROBE_ENTRY);
 	struct match *match = search->matches->items[search->matches->count - 1];

@@ -95,7 +95,8 @@ static void add_if_in_system(struct probe_environment *environment, const char *
 	else
 		found.system = found.image->kind == IMAGE_MODULE ? found.image->name : "";
 	/* Without its header, a tracepoint's system is only a guess, so the script's word holds. */
-	if (!header && pattern.system && !text_is_glob(pattern.system) && !text_is_glob(pattern.name))
+	if (!header && pattern.system && !text_is_glob(pattern.system) &&
+	    !text_is_glob(pattern.name))
 		found.system = pattern.system;
 	if (!pattern.system || text_matches(pattern.system, found.system))
 		add_match(environment, prefix, found, matches);
@@ -162,7 +163,8 @@ static void explain(struct diag *diag, const struct probe_point *point, const im
 			"if a module with an unrelated name defines it, use module(\"NAME\").trace() or -d NAME");
 }
 
-/* With no symbols at all, the headers are believed, and the runtime finds out whether they are right. */
+/* With no symbols at all, the headers are believed, and the runtime finds out whether they are
+ * right. */
 static void search_headers(struct probe_environment *environment, const struct probe_point *point,
 			   struct pattern pattern, match_vec *matches)
 {
@@ -170,13 +172,14 @@ static void search_headers(struct probe_environment *environment, const struct p
 
 	MAP_EACH(entry, debuginfo_tracepoints(environment->debuginfo))
 		if (text_matches(pattern.name, entry->key))
-			add_if_in_system(environment, "kernel", pattern,
-					 (struct tracepoint){
-						 .image = kernel,
-						 .name = entry->key,
-						 .is_unconfirmed = true,
-						 .is_optional = point->is_optional || text_is_glob(pattern.name) },
-					 matches);
+			add_if_in_system(
+				environment, "kernel", pattern,
+				(struct tracepoint){ .image = kernel,
+						     .name = entry->key,
+						     .is_unconfirmed = true,
+						     .is_optional = point->is_optional ||
+								    text_is_glob(pattern.name) },
+				matches);
 }
 
 /* Returns the images that were searched in vain. */
@@ -220,7 +223,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		images = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
 		VEC_EACH(image, &images)
 			search_image(environment, *image,
-				     component_text(arena, "module", (*image)->name), pattern, matches);
+				     component_text(arena, "module", (*image)->name), pattern,
+				     matches);
 	} else {
 		images = search_kernel(environment, diag, point, pattern, matches);
 	}

@@ -11,6 +11,7 @@ _Static_assert(sizeof(struct tap_entry) == TAP_ENTRY_HEADER_BYTES(sizeof(void *)
 // 2^n divided by the golden ratio: multiplying by it spreads every bit into the top ones.
 #define SPREAD ((unsigned long)(0x9e3779b97f4a7c15ull >> (64 - 8 * WORD_BYTES)) | 1)
 #define WORD_BITS (8 * WORD_BYTES)
+#define MISSES_PER_TAKEOVER 8
 
 struct key_layout {
 	unsigned count, strings;
@@ -42,26 +43,43 @@ INLINED unsigned long mix_number(unsigned long hash, uint64_t number)
 	return mix(hash, number);
 }
 
-INLINED unsigned long mix_string(unsigned long hash, const char *string)
-{
-	for (;; string += WORD_BYTES) {
-		unsigned long word = load_word(string), nul = find_nul(word);
+// What a pass over the keys finds. The last two fields describe the last string.
+struct digest {
+	unsigned long hash;
+	unsigned long last_offset, last_word;
+};
 
-		if (nul)
-			return mix(hash, word & through_nul(nul));
-		hash = mix(hash, word);
+INLINED void mix_string(struct digest *digest, const char *string)
+{
+	for (digest->last_offset = 0;; digest->last_offset += WORD_BYTES) {
+		unsigned long word = load_word(string + digest->last_offset), nul = find_nul(word);
+
+		if (nul) {
+			digest->last_word = word & through_nul(nul);
+			digest->hash = mix(digest->hash, digest->last_word);
+			return;
+		}
+		digest->hash = mix(digest->hash, word);
 	}
+}
+
+INLINED struct digest digest_of(struct key_layout layout, const union tap_value *keys)
+{
+	struct digest digest = { 0 };
+
+	for (unsigned i = 0; i < layout.count; i++) {
+		if (layout.strings >> i & 1)
+			mix_string(&digest, keys[i].string);
+		else
+			digest.hash = mix_number(digest.hash, keys[i].number);
+	}
+	return digest;
 }
 
 INLINED struct tap_entry **bucket_for(struct tap_map *map, struct key_layout layout,
 				      const union tap_value *keys)
 {
-	unsigned long hash = 0;
-
-	for (unsigned i = 0; i < layout.count; i++)
-		hash = layout.strings >> i & 1 ? mix_string(hash, keys[i].string)
-					       : mix_number(hash, keys[i].number);
-	return &map->buckets[hash >> (WORD_BITS - map->hash_bits)];
+	return &map->buckets[digest_of(layout, keys).hash >> (WORD_BITS - map->hash_bits)];
 }
 
 // Goes by the entry's own copy of its keys: a string such as a task's name can change under us.
@@ -89,6 +107,15 @@ INLINED bool is_stored_string(const char *stored, const char *string)
 		if (load_whole_word(stored) != word)
 			return false;
 	}
+}
+
+// The same test, spared a second search for the string's end.
+INLINED bool is_digested_string(const char *stored, const char *string, struct digest digest)
+{
+	for (unsigned long offset = 0; offset < digest.last_offset; offset += WORD_BYTES)
+		if (load_whole_word(stored + offset) != load_whole_word(string + offset))
+			return false;
+	return load_whole_word(stored + digest.last_offset) == digest.last_word;
 }
 
 INLINED bool has_keys(struct tap_map *map, struct tap_entry *entry, struct key_layout layout,
@@ -244,49 +271,9 @@ INLINED struct partial *partial_at(struct tap_context *c, struct tap_map *map, u
 }
 
 INLINED struct partial *partial_for(struct tap_context *c, struct tap_map *map,
-				    struct tap_entry *entry)
+				    struct digest digest)
 {
-	return partial_at(c, map, (unsigned long)entry * SPREAD >> (WORD_BITS - TAP_PARTIAL_BITS));
-}
-
-// The element is new, or this CPU has no total for it. Totals go to the elements that come first,
-// and the other elements are added to in place.
-static bool add_in_turn(struct tap_context *c, struct tap_map *map, struct tap_entry *entry,
-			const union tap_value *keys, int64_t value)
-{
-	if (!tap_lock(c, &map->adders, TAP_LOCK_WRITE)) {
-		tap_fail(c, "another CPU kept '%s' locked for too long; raise -DMAXTRYLOCK",
-			 map->name);
-		return false;
-	}
-
-	void *total = entry ? entry->value : tap_map_slot(c, map, keys);
-
-	if (total) {
-		entry = (struct tap_entry *)total - 1;
-
-		struct partial *partial = partial_for(c, map, entry);
-
-		if (!partial->entry) {
-			partial->entry = entry;
-			map->has_partials = true;
-		}
-		add_value(map, total, value);
-	}
-	tap_unlock(c, &map->adders, TAP_LOCK_WRITE);
-	return total;
-}
-
-INLINED bool add(struct tap_context *c, struct tap_map *map, struct key_layout layout,
-		 const union tap_value *keys, int64_t value)
-{
-	struct tap_entry *entry = search(map, bucket_for(map, layout, keys), layout, keys);
-	struct partial *partial = partial_for(c, map, entry);
-
-	if (TAP_UNLIKELY(!entry || partial->entry != entry))
-		return add_in_turn(c, map, entry, keys, value);
-	add_value(map, partial->value, value);
-	return true;
+	return partial_at(c, map, digest.hash >> (WORD_BITS - TAP_PARTIAL_BITS));
 }
 
 static void drain(struct tap_map *map, struct partial *partial)
@@ -299,6 +286,50 @@ static void drain(struct tap_map *map, struct partial *partial)
 		partial->value[0] = 0;
 	}
 	partial->entry = NULL;
+}
+
+// This CPU has no total for the element, so it is added to in place. Now and then it takes over the
+// total that its hash selects, and so the busiest elements come to have one.
+static bool add_in_turn(struct tap_context *c, struct tap_map *map, const union tap_value *keys,
+			int64_t value)
+{
+	struct partial *partial = partial_for(c, map, digest_of(ANY_KEYS(map), keys));
+	void *total = tap_map_find(map, keys);
+
+	if (!tap_lock(c, &map->adders, TAP_LOCK_WRITE)) {
+		tap_fail(c, "another CPU kept '%s' locked for too long (raise -DMAXTRYLOCK)",
+			 map->name);
+		return false;
+	}
+	if (!total)
+		total = tap_map_slot(c, map, keys);
+	if (total)
+		add_value(map, total, value);
+	if (total && partial->entry && ++map->misses % MISSES_PER_TAKEOVER == 0)
+		drain(map, partial);
+	if (total && !partial->entry) {
+		partial->entry = (struct tap_entry *)total - 1;
+		map->has_partials = true;
+	}
+	tap_unlock(c, &map->adders, TAP_LOCK_WRITE);
+	return total;
+}
+
+INLINED bool add_to_partial(struct tap_context *c, struct tap_map *map, struct key_layout layout,
+			    const union tap_value *keys, int64_t value)
+{
+	struct digest digest = digest_of(layout, keys);
+	struct partial *partial = partial_for(c, map, digest);
+	struct tap_entry *entry = partial->entry;
+
+	if (TAP_UNLIKELY(!entry))
+		return false;
+	if (layout.count == 1 && layout.strings
+		    ? !is_digested_string(tap_entry_key(map, entry, 0), keys->string, digest)
+		    : !has_keys(map, entry, layout, keys))
+		return false;
+	add_value(map, partial->value, value);
+	return true;
 }
 
 void tap_map_collect(struct tap_map *map)
@@ -330,6 +361,7 @@ void tap_map_clear(struct tap_map *map)
 	map->count = map->used = 0;
 }
 
+// `parameter` declares `key`. A slow addition is kept apart so that a quick one needs no stack.
 #define DEFINE_OPERATIONS(suffix, layout, parameter, keys)                                \
 	void *tap_map_find##suffix(struct tap_map *map, parameter)                        \
 	{                                                                                 \
@@ -339,16 +371,22 @@ void tap_map_clear(struct tap_map *map)
 	{                                                                                 \
 		return slot(c, map, layout, keys);                                        \
 	}                                                                                 \
+	static __attribute__((__noinline__)) bool add_slowly##suffix(                     \
+		struct tap_context *c, struct tap_map *map, parameter, int64_t value)     \
+	{                                                                                 \
+		return add_in_turn(c, map, keys, value);                                  \
+	}                                                                                 \
 	bool tap_map_add##suffix(struct tap_context *c, struct tap_map *map, parameter,   \
 				 int64_t value)                                           \
 	{                                                                                 \
-		return add(c, map, layout, keys, value);                                  \
+		return add_to_partial(c, map, layout, keys, value) ||                     \
+		       add_slowly##suffix(c, map, key, value);                            \
 	}                                                                                 \
 	void tap_map_delete##suffix(struct tap_map *map, parameter)                       \
 	{                                                                                 \
 		delete_keys(map, layout, keys);                                           \
 	}
 
-DEFINE_OPERATIONS(, ANY_KEYS(map), const union tap_value *keys, keys)
+DEFINE_OPERATIONS(, ANY_KEYS(map), const union tap_value *key, key)
 DEFINE_OPERATIONS(_long, ONE_LONG, int64_t key, &(union tap_value){ .number = key })
 DEFINE_OPERATIONS(_string, ONE_STRING, const char *key, &(union tap_value){ .string = key })

@@ -23,7 +23,7 @@ INLINED unsigned long first_byte_lowest(unsigned long word)
 #endif
 }
 
-static __attribute__((__noinline__, cold, unused)) unsigned long load_bytes(const char *string)
+INLINED unsigned long load_bytes(const char *string)
 {
 	unsigned long word = 0;
 

@@ -6,8 +6,10 @@
 #include <linux/cred.h>
 #include <linux/ctype.h>
 #include <linux/delay.h>
+#include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/fs_struct.h>
 #include <linux/hardirq.h>
 #include <linux/kallsyms.h>
 #include <linux/kernel.h>
@@ -15,7 +17,9 @@
 #include <linux/math64.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/mount.h>
 #include <linux/namei.h>
+#include <linux/pid_namespace.h>
 #include <linux/random.h>
 #include <linux/sched.h>
 #include <linux/sched/mm.h>

@@ -48,6 +48,7 @@ struct tap_map {
 	uint32_t count;
 	uint32_t used; // entries ever handed out since the array was last emptied
 	uint32_t sorts;
+	uint32_t misses; // additions that found another element in their per-CPU total
 };
 
 // `memory` is zeroed, and holds the buckets and then the entries.

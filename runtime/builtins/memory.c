@@ -2,6 +2,7 @@
 /* Numbers and strings read from kernel or user memory at a script's address. */
 // needs: data/string
 #include <linux/kernel.h>
+#include <linux/mm.h>
 #include <linux/sched.h>
 
 #include "tap/string.h"

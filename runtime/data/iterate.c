@@ -43,23 +43,24 @@ static bool in_slice(struct tap_map *map, struct tap_entry *entry, const union t
 static struct tap_entry *first_in_slice(struct tap_map *map, struct tap_entry *entry,
 					const union tap_value *keys, unsigned given)
 {
-	while (entry && !in_slice(map, entry, keys, given))
-		entry = entry->newer;
-	return entry;
+	for (; entry != &map->list; entry = entry->newer)
+		if (in_slice(map, entry, keys, given))
+			return entry;
+	return NULL;
 }
 
 bool tap_map_has_slice(struct tap_context *c, struct tap_map *map, const union tap_value *keys,
 		       unsigned given)
 {
 	charge_pass(c, map);
-	return first_in_slice(map, map->oldest, keys, given);
+	return first_in_slice(map, map->list.newer, keys, given);
 }
 
 void tap_map_delete_slice(struct tap_context *c, struct tap_map *map, const union tap_value *keys,
 			  unsigned given)
 {
 	charge_pass(c, map);
-	for (struct tap_entry *entry = first_in_slice(map, map->oldest, keys, given); entry;
+	for (struct tap_entry *entry = first_in_slice(map, map->list.newer, keys, given); entry;
 	     entry = first_in_slice(map, entry->newer, keys, given))
 		tap_map_delete_entry(map, entry);
 }
@@ -117,7 +118,7 @@ static struct tap_entry *sort(struct tap_context *c, struct tap_cursor *cursor)
 
 	charge_pass(c, map);
 	cursor->sort = ++map->sorts;
-	for (struct tap_entry *entry = map->oldest; entry; entry = entry->newer) {
+	for (struct tap_entry *entry = map->list.newer; entry != &map->list; entry = entry->newer) {
 		unsigned i;
 
 		if (!in_slice(map, entry, cursor->keys, cursor->given))
@@ -139,16 +140,10 @@ static struct tap_entry *sort(struct tap_context *c, struct tap_cursor *cursor)
 // tell: it decides the ties of the next sort.
 static void adopt_order(struct tap_map *map, struct tap_entry *entry)
 {
-	for (struct tap_entry *previous = NULL; entry; previous = entry, entry = entry->sorted) {
-		*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
-		*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
-
-		struct tap_entry **place = previous ? &previous->newer : &map->oldest;
-
-		entry->older = previous;
-		entry->newer = *place;
-		*(entry->newer ? &entry->newer->older : &map->newest) = entry;
-		*place = entry;
+	for (struct tap_entry *previous = &map->list; entry;
+	     previous = entry, entry = entry->sorted) {
+		tap_entry_unlist(entry);
+		tap_entry_list_before(entry, previous->newer);
 	}
 }
 
@@ -194,7 +189,7 @@ bool tap_cursor_next(struct tap_context *c, struct tap_cursor *cursor)
 	if (cursor->order.direction)
 		cursor->entry = next_sorted(c, cursor);
 	else
-		cursor->entry = first_in_slice(map, entry ? entry->newer : map->oldest,
+		cursor->entry = first_in_slice(map, entry ? entry->newer : map->list.newer,
 					       cursor->keys, cursor->given);
 	return cursor->entry;
 }

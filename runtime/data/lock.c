@@ -54,7 +54,7 @@ bool tap_lock_wait(struct tap_context *c, struct tap_lock *lock, enum tap_lock_m
 {
 	uint32_t tries = 0;
 
-	if (mode == TAP_LOCK_WRITE)
+	if (mode >= TAP_LOCK_WRITE)
 		return wait_to_write(lock);
 	while ((TAP_LOAD(lock->word) & TAP_LOCK_WRITER) || !tap_lock_try(c, lock, mode))
 		if (!keep_waiting(&tries))

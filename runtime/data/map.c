@@ -79,7 +79,7 @@ INLINED struct digest digest_of(struct key_layout layout, const union tap_value 
 INLINED struct tap_entry **bucket_for(struct tap_map *map, struct key_layout layout,
 				      const union tap_value *keys)
 {
-	return &map->buckets[digest_of(layout, keys).hash >> (WORD_BITS - map->hash_bits)];
+	return &map->buckets[digest_of(layout, keys).hash >> map->hash_shift];
 }
 
 // Goes by the entry's own copy of its keys: a string such as a task's name can change under us.
@@ -155,8 +155,7 @@ INLINED void release(struct tap_map *map, struct tap_entry **link)
 	struct tap_entry *entry = *link;
 
 	*link = entry->chain;
-	*(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
-	*(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
+	tap_entry_unlist(entry);
 	entry->chain = map->free;
 	map->free = entry;
 	map->count--;
@@ -177,7 +176,7 @@ static __attribute__((cold, __noinline__)) bool make_room(struct tap_context *c,
 	unsigned long long larger = 2ull * map->capacity;
 
 	if (map->wraps) {
-		tap_map_delete_entry(map, map->oldest);
+		tap_map_delete_entry(map, map->list.newer);
 		return true;
 	}
 	if (map->has_own_size)
@@ -201,13 +200,10 @@ static void store_string_key(struct tap_context *c, char *stored, const char *ke
 		stored[length] = 0;
 }
 
-INLINED struct tap_entry *create(struct tap_context *c, struct tap_map *map,
-				 struct tap_entry **bucket, struct key_layout layout,
-				 const union tap_value *keys)
+// There must be room.
+INLINED void *create(struct tap_context *c, struct tap_map *map, struct tap_entry **bucket,
+		     struct key_layout layout, const union tap_value *keys, bool is_stat)
 {
-	if (map->count == map->capacity && !make_room(c, map))
-		return NULL;
-
 	struct tap_entry *entry = map->free;
 
 	if (entry)
@@ -221,29 +217,38 @@ INLINED struct tap_entry *create(struct tap_context *c, struct tap_map *map,
 			*(int64_t *)tap_entry_key(map, entry, i) = keys[i].number;
 	}
 	entry->value[0] = 0;
-	if (map->value_kind == TAP_VALUE_STAT)
+	if (is_stat)
 		tap_stat_clear((struct tap_stat *)entry->value, map->shape);
 	if (layout.strings)
 		bucket = bucket_of(map, entry);
-	entry->older = map->newest;
-	entry->newer = NULL;
-	*(map->newest ? &map->newest->newer : &map->oldest) = entry;
-	map->newest = entry;
+	tap_entry_list_before(entry, &map->list);
 	map->count++;
 	entry->chain = *bucket;
 	TAP_PUBLISH(*bucket, entry);
-	return entry;
+	return entry->value;
 }
 
-INLINED void *slot(struct tap_context *c, struct tap_map *map, struct key_layout layout,
-		   const union tap_value *keys)
+static void *create_in_general(struct tap_context *c, struct tap_map *map,
+			       const union tap_value *keys)
+{
+	if (map->count == map->capacity && !make_room(c, map))
+		return NULL;
+	return create(c, map, bucket_for(map, ANY_KEYS(map), keys), ANY_KEYS(map), keys,
+		      map->value_kind == TAP_VALUE_STAT);
+}
+
+// NULL if the element is missing, and creating it would take any call.
+INLINED void *quick_slot(struct tap_context *c, struct tap_map *map, struct key_layout layout,
+			 const union tap_value *keys)
 {
 	struct tap_entry **bucket = bucket_for(map, layout, keys);
 	struct tap_entry *entry = search(map, bucket, layout, keys);
 
-	if (!entry)
-		entry = create(c, map, bucket, layout, keys);
-	return entry ? entry->value : NULL;
+	if (entry)
+		return entry->value;
+	if (layout.strings || map->count == map->capacity || map->value_kind == TAP_VALUE_STAT)
+		return NULL;
+	return create(c, map, bucket, (struct key_layout){ layout.count, 0 }, keys, false);
 }
 
 INLINED void delete_keys(struct tap_map *map, struct key_layout layout, const union tap_value *keys)
@@ -344,6 +349,8 @@ void tap_map_collect(struct tap_map *map)
 void tap_map_init(struct tap_map *map, void *memory)
 {
 	map->buckets = memory;
+	map->hash_shift = WORD_BITS - map->hash_bits;
+	map->list.older = map->list.newer = &map->list;
 	map->entries = (char *)&map->buckets[1ul << map->hash_bits];
 }
 
@@ -355,36 +362,43 @@ void tap_map_clear(struct tap_map *map)
 	if (map->count > buckets / 32)
 		__builtin_memset(map->buckets, 0, buckets * sizeof(*map->buckets));
 	else
-		for (struct tap_entry *entry = map->oldest; entry; entry = entry->newer)
+		for (struct tap_entry *entry = map->list.newer; entry != &map->list;
+		     entry = entry->newer)
 			*bucket_of(map, entry) = NULL;
-	map->oldest = map->newest = map->free = NULL;
+	map->list.older = map->list.newer = &map->list;
+	map->free = NULL;
 	map->count = map->used = 0;
 }
 
-// `parameter` declares `key`. A slow addition is kept apart so that a quick one needs no stack.
-#define DEFINE_OPERATIONS(suffix, layout, parameter, keys)                                \
-	void *tap_map_find##suffix(struct tap_map *map, parameter)                        \
-	{                                                                                 \
-		return find(map, layout, keys);                                           \
-	}                                                                                 \
-	void *tap_map_slot##suffix(struct tap_context *c, struct tap_map *map, parameter) \
-	{                                                                                 \
-		return slot(c, map, layout, keys);                                        \
-	}                                                                                 \
-	static __attribute__((__noinline__)) bool add_slowly##suffix(                     \
-		struct tap_context *c, struct tap_map *map, parameter, int64_t value)     \
-	{                                                                                 \
-		return add_in_turn(c, map, keys, value);                                  \
-	}                                                                                 \
-	bool tap_map_add##suffix(struct tap_context *c, struct tap_map *map, parameter,   \
-				 int64_t value)                                           \
-	{                                                                                 \
-		return add_to_partial(c, map, layout, keys, value) ||                     \
-		       add_slowly##suffix(c, map, key, value);                            \
-	}                                                                                 \
-	void tap_map_delete##suffix(struct tap_map *map, parameter)                       \
-	{                                                                                 \
-		delete_keys(map, layout, keys);                                           \
+// `parameter` declares `key`. The slow paths are kept apart so that the quick ones need no stack.
+#define DEFINE_OPERATIONS(suffix, layout, parameter, keys)                                     \
+	void *tap_map_find##suffix(struct tap_map *map, parameter)                             \
+	{                                                                                      \
+		return find(map, layout, keys);                                                \
+	}                                                                                      \
+	static __attribute__((__noinline__)) void *create_slowly##suffix(                      \
+		struct tap_context *c, struct tap_map *map, parameter)                         \
+	{                                                                                      \
+		return create_in_general(c, map, keys);                                        \
+	}                                                                                      \
+	void *tap_map_slot##suffix(struct tap_context *c, struct tap_map *map, parameter)      \
+	{                                                                                      \
+		return quick_slot(c, map, layout, keys) ?: create_slowly##suffix(c, map, key); \
+	}                                                                                      \
+	static __attribute__((__noinline__)) bool add_slowly##suffix(                          \
+		struct tap_context *c, struct tap_map *map, parameter, int64_t value)          \
+	{                                                                                      \
+		return add_in_turn(c, map, keys, value);                                       \
+	}                                                                                      \
+	bool tap_map_add##suffix(struct tap_context *c, struct tap_map *map, parameter,        \
+				 int64_t value)                                                \
+	{                                                                                      \
+		return add_to_partial(c, map, layout, keys, value) ||                          \
+		       add_slowly##suffix(c, map, key, value);                                 \
+	}                                                                                      \
+	void tap_map_delete##suffix(struct tap_map *map, parameter)                            \
+	{                                                                                      \
+		delete_keys(map, layout, keys);                                                \
 	}
 
 DEFINE_OPERATIONS(, ANY_KEYS(map), const union tap_value *key, key)

@@ -12,15 +12,6 @@ struct variance {
 static const int64_t zeros[TAP_STAT_BYTES(TAP_HISTOGRAM_MAX_BUCKETS, true) / sizeof(int64_t)];
 const struct tap_stat *const tap_empty_stat = (const struct tap_stat *)zeros;
 
-static unsigned log_bucket(int64_t value)
-{
-	if (value > 0)
-		return TAP_HISTOGRAM_LOG_ZERO + (64 - __builtin_clzll(value));
-	if (value < 0)
-		return TAP_HISTOGRAM_LOG_ZERO - (64 - __builtin_clzll(-(uint64_t)value));
-	return TAP_HISTOGRAM_LOG_ZERO;
-}
-
 static unsigned linear_bucket(const struct tap_histogram_shape *shape, int64_t value)
 {
 	if (value < shape->low)
@@ -69,7 +60,7 @@ void tap_stat_add_shaped(struct tap_stat *stat, const struct tap_stat_shape *sha
 	if (shape->histogram.step)
 		stat->buckets[linear_bucket(&shape->histogram, value)]++;
 	else if (shape->histogram.bucket_count)
-		stat->buckets[log_bucket(value)]++;
+		stat->buckets[tap_log_bucket(value)]++;
 	if (shape->has_variance)
 		add_to_variance(stat, shape, value);
 }

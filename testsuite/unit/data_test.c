@@ -34,6 +34,7 @@ struct tap_context *tap_contexts;
 static struct tap_context contexts[CPUS];
 static struct tap_context *const c = contexts;
 static int64_t cpu_memory[CPUS][CPU_BYTES / 8];
+static struct tap_map map;
 static unsigned truncations;
 static char message[256];
 
@@ -74,9 +75,9 @@ static int reset(void **state)
 }
 
 /* `keys` has an 'l' or an 's' for each key. */
-static struct tap_map new_map(const char *keys, enum tap_value_kind kind, uint32_t capacity)
+static void make_map(const char *keys, enum tap_value_kind kind, uint32_t capacity)
 {
-	struct tap_map map = {
+	map = (struct tap_map){
 		.name = "a",
 		.capacity = capacity,
 		.value_kind = kind,
@@ -93,12 +94,11 @@ static struct tap_map new_map(const char *keys, enum tap_value_kind kind, uint32
 	}
 	tap_map_init(&map, calloc(1, (sizeof(void *) << map.hash_bits) +
 					     (size_t)capacity * map.entry_bytes));
-	return map;
 }
 
-static void put(struct tap_map *map, int64_t key, int64_t value)
+static void put(int64_t key, int64_t value)
 {
-	*(int64_t *)tap_map_slot_long(c, map, key) = value;
+	*(int64_t *)tap_map_slot_long(c, &map, key) = value;
 }
 
 static int64_t key_of(struct tap_cursor *cursor)
@@ -106,13 +106,13 @@ static int64_t key_of(struct tap_cursor *cursor)
 	return *(int64_t *)tap_entry_key(cursor->map, cursor->entry, 0);
 }
 
-static const char *listed_keys(struct tap_map *map, struct tap_order order, int64_t limit)
+static const char *listed_keys(struct tap_order order, int64_t limit)
 {
 	static char text[64];
 	struct tap_cursor cursor;
 	size_t length = 0;
 
-	tap_cursor_start(c, &cursor, map, 0, order, limit);
+	tap_cursor_start(c, &cursor, &map, 0, order, limit);
 	while (tap_cursor_next(c, &cursor))
 		text[length++] = '0' + key_of(&cursor);
 	text[length] = 0;
@@ -235,10 +235,10 @@ static void random_operations_agree_with_a_table(void **state)
 		NAMES = 6,
 		NUMBERS = 40
 	};
-	struct tap_map map = new_map("sl", TAP_VALUE_LONG, NAMES * NUMBERS);
 	int64_t model[NAMES][NUMBERS] = { 0 };
 
 	(void)state;
+	make_map("sl", TAP_VALUE_LONG, NAMES * NUMBERS);
 	for (int step = 0; step < 100000; step++) {
 		int name = random() % NAMES, number = random() % NUMBERS, choice = random() % 1000;
 		union tap_value keys[] = { { .string = names[name] },
@@ -265,41 +265,40 @@ static void random_operations_agree_with_a_table(void **state)
 
 static void a_full_array_fails_or_wraps(void **state)
 {
-	struct tap_map map = new_map("l", TAP_VALUE_LONG, 3);
-
 	(void)state;
+	make_map("l", TAP_VALUE_LONG, 3);
 	for (int key = 1; key <= 3; key++)
-		put(&map, key, key);
+		put(key, key);
 	assert_null(tap_map_slot_long(c, &map, 4));
 	assert_non_null(strstr(c->error, "-DMAXMAPENTRIES=6"));
 	map.wraps = true;
-	put(&map, 1, 0);
-	put(&map, 4, 4);
-	assert_string_equal(listed_keys(&map, (struct tap_order){ 0 }, 9), "234");
+	put(1, 0);
+	put(4, 4);
+	assert_string_equal(listed_keys((struct tap_order){ 0 }, 9), "234");
 	free(map.buckets);
 }
 
 static void sorting_is_stable_and_nests(void **state)
 {
-	struct tap_map map = new_map("l", TAP_VALUE_LONG, 8);
 	struct tap_order by_value = { -1, TAP_SORT_BY_VALUE, 0 }, by_key = { -1, 0, 0 };
 	struct tap_cursor outer;
 	int64_t order = 0;
 
 	(void)state;
+	make_map("l", TAP_VALUE_LONG, 8);
 	for (int key = 1; key <= 6; key++)
-		put(&map, key, key % 3);
+		put(key, key % 3);
 	map.keeps_order = true;
-	assert_string_equal(listed_keys(&map, by_value, 3), "251");
-	assert_string_equal(listed_keys(&map, by_value, -1), "");
+	assert_string_equal(listed_keys(by_value, 3), "251");
+	assert_string_equal(listed_keys(by_value, -1), "");
 	for (tap_cursor_start(c, &outer, &map, 0, by_value, 99); tap_cursor_next(c, &outer);) {
 		order = order * 10 + key_of(&outer);
-		assert_string_equal(listed_keys(&map, by_key, 4), "6543");
+		assert_string_equal(listed_keys(by_key, 4), "6543");
 	}
 	assert_int_equal(order, 251436);
 	map.keeps_order = false;
-	assert_string_equal(listed_keys(&map, by_key, 2), "65");
-	assert_string_equal(listed_keys(&map, by_value, 99), "521463");
+	assert_string_equal(listed_keys(by_key, 2), "65");
+	assert_string_equal(listed_keys(by_value, 99), "521463");
 	free(map.buckets);
 }
 
@@ -308,13 +307,13 @@ static void a_million_entries_sort(void **state)
 	enum {
 		COUNT = 1000000
 	};
-	struct tap_map map = new_map("l", TAP_VALUE_LONG, COUNT);
 	struct tap_cursor cursor;
 	int64_t expected = 0;
 
 	(void)state;
+	make_map("l", TAP_VALUE_LONG, COUNT);
 	for (int64_t i = 0; i < COUNT; i++)
-		put(&map, i << 12, i * 7 % COUNT);
+		put(i << 12, i * 7 % COUNT);
 	tap_cursor_start(c, &cursor, &map, 0, (struct tap_order){ 1, TAP_SORT_BY_VALUE, 0 },
 			 INT64_MAX);
 	while (tap_cursor_next(c, &cursor) && cursor.entry->value[0] == expected)
@@ -329,21 +328,20 @@ enum {
 };
 
 static struct tap_lock plain_lock, adder_lock = { .adder_offset = ADDER_OFFSET };
-static struct tap_map shared_map;
 static int64_t first, second, reported, torn_reads;
 
 static void report(struct tap_context *cpu)
 {
 	const struct tap_lock_use uses[] = { { &plain_lock, TAP_LOCK_WRITE },
-					     { &adder_lock, TAP_LOCK_WRITE } };
+					     { &adder_lock, TAP_LOCK_COLLECT } };
 
 	if (!tap_lock_all(cpu, uses, 2))
 		return;
 	first++;
-	tap_map_collect(&shared_map);
-	for (struct tap_entry *entry = shared_map.oldest; entry; entry = entry->newer)
+	tap_map_collect(&map);
+	for (struct tap_entry *entry = map.list.newer; entry != &map.list; entry = entry->newer)
 		reported += ((struct tap_stat *)entry->value)->sum;
-	tap_map_clear(&shared_map);
+	tap_map_clear(&map);
 	second++;
 	tap_unlock_all(cpu, uses, 2);
 }
@@ -356,7 +354,7 @@ static void *contend(void *cpu)
 	for (int round = 1; round <= ROUNDS && tap_lock_all(cpu, uses, 2); round++) {
 		if (first != second)
 			__atomic_fetch_add(&torn_reads, 1, __ATOMIC_RELAXED);
-		tap_map_add_long(cpu, &shared_map, round % 50, 2);
+		tap_map_add_long(cpu, &map, round % 50, 2);
 		tap_unlock_all(cpu, uses, 2);
 		if (round % ROUNDS_PER_REPORT == 0)
 			report(cpu);
@@ -369,7 +367,7 @@ static void contention_loses_nothing(void **state)
 	pthread_t threads[CPUS];
 
 	(void)state;
-	shared_map = new_map("l", TAP_VALUE_STAT, 50);
+	make_map("l", TAP_VALUE_STAT, 50);
 	for (int i = 0; i < CPUS; i++)
 		assert_int_equal(pthread_create(&threads[i], NULL, contend, &contexts[i]), 0);
 	for (int i = 0; i < CPUS; i++)
@@ -377,7 +375,7 @@ static void contention_loses_nothing(void **state)
 	assert_int_equal(reported, 2 * CPUS * ROUNDS);
 	assert_int_equal(first, CPUS * ROUNDS / ROUNDS_PER_REPORT);
 	assert_int_equal(torn_reads, 0);
-	free(shared_map.buckets);
+	free(map.buckets);
 }
 
 int main(void)

@@ -69,7 +69,7 @@ static bool needs_lock(const struct global *global)
 static const char *lock_mode(const struct global *global, const struct global_user *user)
 {
 	if (user->uses != shared_use(global))
-		return "TAP_LOCK_WRITE";
+		return global->is_per_cpu ? "TAP_LOCK_COLLECT" : "TAP_LOCK_WRITE";
 	return global->is_per_cpu ? "TAP_LOCK_ADD" : "TAP_LOCK_READ";
 }
 

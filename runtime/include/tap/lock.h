@@ -18,7 +18,8 @@ struct tap_lock {
 enum tap_lock_mode {
 	TAP_LOCK_READ,
 	TAP_LOCK_ADD,
-	TAP_LOCK_WRITE
+	TAP_LOCK_WRITE, // shuts out readers
+	TAP_LOCK_COLLECT, // shuts out adders
 };
 
 struct tap_lock_use {
@@ -59,12 +60,14 @@ static inline void *tap_per_cpu(struct tap_context *c, uint32_t offset)
 	return (char *)c->frames + offset;
 }
 
-// Succeeds only if there is nobody to wait for.
+// Succeeds only if there is plainly nobody to wait for.
 static inline bool tap_lock_try(struct tap_context *c, struct tap_lock *lock,
 				enum tap_lock_mode mode)
 {
 	if (mode == TAP_LOCK_WRITE)
-		return !lock->adder_offset && tap_swap_if(&lock->word, 0, TAP_LOCK_WRITER);
+		return tap_swap_if(&lock->word, 0, TAP_LOCK_WRITER);
+	if (mode == TAP_LOCK_COLLECT)
+		return false;
 	if (mode == TAP_LOCK_READ) {
 		uint32_t readers = TAP_LOAD(lock->word) & ~TAP_LOCK_WRITER;
 
@@ -87,7 +90,7 @@ static inline bool tap_lock(struct tap_context *c, struct tap_lock *lock, enum t
 
 static inline void tap_unlock(struct tap_context *c, struct tap_lock *lock, enum tap_lock_mode mode)
 {
-	if (mode == TAP_LOCK_WRITE) {
+	if (mode >= TAP_LOCK_WRITE) {
 		TAP_PUBLISH(lock->word, 0);
 	} else if (mode == TAP_LOCK_ADD) {
 		TAP_PUBLISH(*(uint32_t *)tap_per_cpu(c, lock->adder_offset), 0);

@@ -41,9 +41,11 @@ struct tap_map {
 	bool keeps_order; // else a sort becomes the order of later, unsorted loops
 
 	struct tap_entry **buckets;
+	uint32_t hash_shift;
 	bool has_partials; // some CPU has totals that tap_map_collect() must gather
 	struct tap_lock adders; // orders the changes that concurrent adders make
-	struct tap_entry *oldest, *newest, *free;
+	struct tap_entry list; // no element: it is newer than the newest and older than the oldest
+	struct tap_entry *free;
 	char *entries;
 	uint32_t count;
 	uint32_t used; // entries ever handed out since the array was last emptied
@@ -78,6 +80,23 @@ void tap_map_delete_long(struct tap_map *map, int64_t key);
 void tap_map_delete_string(struct tap_map *map, const char *key);
 void tap_map_delete_entry(struct tap_map *map, struct tap_entry *entry);
 void tap_map_clear(struct tap_map *map);
+
+static inline void tap_entry_unlist(struct tap_entry *entry)
+{
+	struct tap_entry *older = entry->older, *newer = entry->newer;
+
+	older->newer = newer;
+	newer->older = older;
+}
+
+static inline void tap_entry_list_before(struct tap_entry *entry, struct tap_entry *newer)
+{
+	struct tap_entry *older = newer->older;
+
+	entry->older = older;
+	entry->newer = newer;
+	older->newer = newer->older = entry;
+}
 
 static inline void *tap_entry_key(const struct tap_map *map, struct tap_entry *entry, unsigned key)
 {

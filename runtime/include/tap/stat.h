@@ -40,6 +40,15 @@ void tap_stat_drain(struct tap_stat *total, struct tap_stat *part,
 int64_t tap_stat_extract(const struct tap_stat *stat, const struct tap_stat_shape *shape,
 			 enum tap_extractor extractor);
 
+static inline unsigned tap_log_bucket(int64_t value)
+{
+	if (value > 0)
+		return TAP_HISTOGRAM_LOG_ZERO + (64 - __builtin_clzll(value));
+	if (value < 0)
+		return TAP_HISTOGRAM_LOG_ZERO - (64 - __builtin_clzll(-(uint64_t)value));
+	return TAP_HISTOGRAM_LOG_ZERO;
+}
+
 static inline void tap_stat_add(struct tap_stat *stat, const struct tap_stat_shape *shape,
 				int64_t value)
 {
@@ -50,8 +59,12 @@ static inline void tap_stat_add(struct tap_stat *stat, const struct tap_stat_sha
 	else if (value > stat->max)
 		stat->max = value;
 	stat->sum += value;
-	if (shape)
+	if (!shape)
+		return;
+	if (shape->histogram.step || shape->has_variance)
 		tap_stat_add_shaped(stat, shape, value);
+	else
+		stat->buckets[tap_log_bucket(value)]++;
 }
 
 // The type of a statistic with room for what its shape needs.

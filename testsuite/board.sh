@@ -41,6 +41,8 @@ for root in $packages; do
 		session "$root"/lib/*/security/pam_permit.so >/etc/pam.d/sudo
 	echo 'admin ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers
 done
+# The libraries may be under it.
+chmod 755 /root
 mkdir -p /home/root/.ssh
 sed -i 's,:/root:,:/home/root:,' /etc/passwd
 cp key.pub /home/root/.ssh/authorized_keys

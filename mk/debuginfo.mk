@@ -43,11 +43,15 @@ libtap_a_SOURCES += \
 	translator/debuginfo/statements.c \
 	translator/debuginfo/symbols.c \
 	translator/debuginfo/symbols.h \
+	translator/debuginfo/trace_headers.c \
 	translator/debuginfo/tracepoints.c \
+	translator/debuginfo/tracepoints.h \
 	translator/debuginfo/type_search.c \
 	translator/debuginfo/types.h \
 	translator/debuginfo/unwind.c \
 	translator/debuginfo/unwind.h \
+	translator/provider/entry_value.c \
+	translator/provider/entry_value.h \
 	translator/provider/function_variables.c \
 	translator/provider/function_variables.h \
 	translator/provider/marker_argument.c \

@@ -15,41 +15,24 @@ enum {
 	LARGEST_TREE = 100000
 };
 
-/* A unit, base types at offsets 12, 15 and 18 for the typed operations, and the variable. */
+// clang-format off
 static const unsigned char abbreviations[] = {
-	1,
-	DW_TAG_compile_unit,
-	DW_CHILDREN_yes,
-	0,
-	0,
-	2,
-	DW_TAG_base_type,
-	DW_CHILDREN_no,
-	DW_AT_byte_size,
-	DW_FORM_data1,
-	DW_AT_encoding,
-	DW_FORM_data1,
-	0,
-	0,
-	3,
-	DW_TAG_variable,
-	DW_CHILDREN_no,
-	DW_AT_location,
-	DW_FORM_block1,
-	0,
-	0,
+	1, DW_TAG_compile_unit, DW_CHILDREN_yes, 0, 0,
+	2, DW_TAG_base_type, DW_CHILDREN_no,
+		DW_AT_byte_size, DW_FORM_data1, DW_AT_encoding, DW_FORM_data1, 0, 0,
+	3, DW_TAG_variable, DW_CHILDREN_no, DW_AT_location, DW_FORM_block1, 0, 0,
 	0,
 };
+
 static const unsigned char entries[] = {
-	0, 0, 0,
-	0, 4, 0,
-	0, 0, 0,
-	0, 8, 1,
-	2, 4, DW_ATE_signed,
+	0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 8, /* a header of DWARF 3 */
+	1,
+	2, 4, DW_ATE_signed, /* for the typed operations */
 	2, 8, DW_ATE_unsigned,
 	2, 8, DW_ATE_float,
 	3,
 };
+// clang-format on
 
 #define SECTION_NAMES "\0.debug_info\0.debug_abbrev"
 
@@ -134,6 +117,7 @@ static void translate(Dwarf_Attribute *attribute, unsigned word_size, uint8_t ch
 		.is_at_entry = choices & 4,
 		.address = address,
 		.thread_address = address,
+		.entry_value = address,
 		.frame_base = frame_address,
 		.frame_address = frame_address,
 	};

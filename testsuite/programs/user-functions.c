@@ -107,6 +107,15 @@ done:
 	return doubled + start;
 }
 
+PROBED int forgetful(int depth, int tag)
+{
+	consume(tag & 2);
+	if (depth)
+		forgetful(0, 12);
+	consume(0);
+	return 0;
+}
+
 int main(int count, char **arguments)
 {
 	if (count > 1)
@@ -119,6 +128,7 @@ int main(int count, char **arguments)
 	if (split(9) < 0)
 		_exit(0);
 	steps(4);
+	forgetful(1, 34);
 	consume(errno);
 	return 0;
 }

@@ -226,7 +226,7 @@ static bool run_entry_value(struct evaluator *e, const Dwarf_Op *op)
 	uint64_t number;
 	size_t count;
 
-	if (!e->context->is_at_entry)
+	if (!e->context->is_at_entry && !e->context->entry_value)
 		return fail(e->context,
 			    "its register has been reused since the function was entered");
 	if (!e->context->attribute ||
@@ -234,7 +234,8 @@ static bool run_entry_value(struct evaluator *e, const Dwarf_Op *op)
 	    dwarf_getlocation(&inner, &ops, &count) != 0 || count != 1 ||
 	    !names_register(ops, &number))
 		return fail(e->context, too_complex);
-	return push_word(e, read_register(e->context, number));
+	return push_word(e, (e->context->is_at_entry ? read_register : e->context->entry_value)(
+				    e->context, number));
 }
 
 static bool run_thread_address(struct evaluator *e)

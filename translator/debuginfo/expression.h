@@ -15,6 +15,8 @@ struct expression_context {
 	bool is_at_entry; /* so that the registers still have their values at entry */
 	struct node *(*address)(struct expression_context *context, uint64_t address);
 	struct node *(*thread_address)(struct expression_context *context, uint64_t offset);
+	struct node *(*entry_value)(struct expression_context *context,
+				    uint64_t number); /* may be NULL */
 	struct node *(*frame_base)(struct expression_context *context);
 	struct node *(*frame_address)(struct expression_context *context);
 	const char *why_not; /* after a failure: "it has been optimised out" */

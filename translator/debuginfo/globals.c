@@ -205,6 +205,11 @@ bool scope_find_global(struct diag *diag, struct image *image, const struct fram
 	else
 		diag_error(diag, NULL, "%s has no variable '%s'%s%s", image->name, name,
 			   file ? " in " : "", file ?: "");
+	if (!why_not && image->kind == IMAGE_KERNEL && !image->path &&
+	    !target_config(image_state(image)->debuginfo->target, "CONFIG_KALLSYMS_ALL"))
+		diag_note(
+			diag, NULL,
+			"without CONFIG_KALLSYMS_ALL, only vmlinux or a complete System.map lists the kernel's variables");
 	if (!image_has_dwarf(image))
 		diag_note(diag, NULL, "%s", image_dwarf_advice(image));
 	return false;

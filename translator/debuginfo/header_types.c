@@ -187,7 +187,13 @@ struct image_state *headers_named(struct debuginfo *debuginfo, struct diag *diag
 				specification);
 			return NULL;
 		}
-		buffer_printf(&text, "#include <%.*s>\n", (int)length, at + 1);
+
+		/* A kernel's header may be named from the top of its source tree. */
+		size_t skipped =
+			for_kernel && text_starts_with(at, "<include/") ? strlen("include/") : 0;
+
+		buffer_printf(&text, "#include <%.*s>\n", (int)(length - skipped),
+			      at + 1 + skipped);
 		at += length + 2;
 	}
 	return headers_compile(debuginfo, diag, text.data, for_kernel);

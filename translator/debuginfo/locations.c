@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "debuginfo/expression.h"
+#include "debuginfo/points.h"
 
 struct surroundings {
 	struct expression_context context;
@@ -90,6 +91,41 @@ static struct node *frame_base(struct expression_context *context)
 	return inner_value(around, &attribute, ops, count);
 }
 
+/* How far the frame's address is from the stack pointer at a function's first instruction. */
+static bool frame_offset_at_entry(struct dwarf_file *file, Dwarf_Die *function, int64_t *offset)
+{
+	Dwarf_Addr pc;
+	Dwarf_Frame *rules = die_entry(function, &pc) ? dwarf_file_frame(file, pc) : NULL;
+	Dwarf_Op *ops;
+	size_t count;
+	bool is_known = rules && dwarf_frame_cfa(rules, &ops, &count) == 0 && count == 1 &&
+			ops->atom == DW_OP_bregx;
+
+	*offset = is_known ? (int64_t)ops->number2 : 0;
+	free(rules);
+	return is_known;
+}
+
+static struct node *entry_value(struct expression_context *context, uint64_t number)
+{
+	struct surroundings *around = (struct surroundings *)context;
+	struct dwarf_scope *scope = around->point->scope;
+	struct entry_register wanted = { .number = (int)number };
+	struct node *node = NULL;
+	struct code_point entry;
+
+	if (number < arch_elf(around->point->image->arch)->register_count &&
+	    point_from_die(around->file, &scope->frame, &scope->frame, &entry) && entry.is_entry &&
+	    frame_offset_at_entry(around->file, &scope->frame, &wanted.frame_offset) &&
+	    (wanted.frame_address = frame_address(context))) {
+		wanted.function = entry.symbol;
+		node = context->frame->entry_value(context->frame, &wanted);
+	}
+	return node
+		       ?: refuse(context,
+				 "its register has been reused, and cannot be recorded at the function's entry");
+}
+
 static const char *constant_place(struct expression_context *context, Dwarf_Attribute *attribute,
 				  struct place *place)
 {
@@ -141,6 +177,7 @@ const char *variable_place(struct dwarf_file *file, const struct code_point *poi
 			.is_at_entry = point && point->is_entry,
 			.address = static_address,
 			.thread_address = thread_address,
+			.entry_value = point && frame->entry_value ? entry_value : NULL,
 			.frame_base = frame_base,
 			.frame_address = frame_address,
 		},

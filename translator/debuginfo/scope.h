@@ -30,6 +30,14 @@ struct place {
 	struct node *store;
 };
 
+/* A register as it was when the call that is running began. */
+struct entry_register {
+	const struct symbol *function;
+	int number;
+	struct node *frame_address; /* of that call, at the probe */
+	int64_t frame_offset; /* the same address less the stack pointer, at the entry */
+};
+
 /* How a handler reaches the probed frame. The provider knows; debuginfo only asks. */
 struct frame {
 	struct node_maker maker;
@@ -43,6 +51,9 @@ struct frame {
 	/* An offset into an image's thread-local storage. The hook, or its answer, may be NULL. */
 	struct node *(*thread_address)(const struct frame *frame, struct image *image,
 				       uint64_t offset);
+
+	/* Likewise. */
+	struct node *(*entry_value)(const struct frame *frame, const struct entry_register *wanted);
 };
 
 /* A guarded read of `size` bytes, at most 8: a call of tap_load(). */

@@ -10,6 +10,7 @@
 
 struct statement {
 	unsigned line;
+	int column;
 	Dwarf_Addr pc;
 };
 
@@ -139,6 +140,14 @@ static Dwarf_Addr row_pc(Dwarf_Lines *rows, size_t index)
 	return pc;
 }
 
+static int row_column(Dwarf_Line *row)
+{
+	int column = 0;
+
+	dwarf_linecol(row, &column);
+	return column;
+}
+
 static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr pc)
 {
 	size_t low = 0, high = count;
@@ -191,7 +200,8 @@ static statement_vec statements_of(const struct code_point *function)
 					       ?: "",
 				       function->file))
 				VEC_PUSH(file->arena, &statements,
-					 (struct statement){ (unsigned)line, row_pc(rows, i) });
+					 (struct statement){ (unsigned)line, row_column(row),
+							     row_pc(rows, i) });
 		}
 	}
 	return statements;
@@ -218,46 +228,82 @@ static unsigned nearest_line(const statement_vec *statements, unsigned line)
 static int by_line(const void *left_point, const void *right_point)
 {
 	const struct code_point *left = left_point, *right = right_point;
+	int order = (left->line > right->line) - (left->line < right->line);
 
-	return (left->line > right->line) - (left->line < right->line);
+	return order ?: address_compare(left->address, right->address);
 }
 
-static bool has_line(const struct code_point *points, size_t count, unsigned line)
+/* An optimising GCC marks where each statement starts, and nothing else, as a statement. */
+static bool marks_only_starts(const struct code_point *function)
 {
-	for (size_t i = 0; i < count; i++)
-		if (points[i].line == line)
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	if (!dwarf_diecu(&function->scope->frame, &unit, NULL, NULL))
+		return false;
+
+	const char *producer =
+		dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
+	const char *level = NULL;
+
+	for (const char *at = producer; (at = strstr(at, " -O")); at++)
+		level = at;
+	return text_starts_with(producer, "GNU ") && level && !text_starts_with(level, " -O0");
+}
+
+/*
+ * A line may have many rows, and a probe on it should fire once each time. So only its first
+ * counts, and the copies of that which the compiler has put on other paths. The statements of a
+ * macro all share one column too, but they show themselves by coming one after another.
+ */
+static bool starts_line(const statement_vec *statements, const struct statement *statement,
+			bool can_tell_copies)
+{
+	const struct statement *first = statements->items;
+
+	while (first->line != statement->line)
+		first++;
+	if (first == statement || !can_tell_copies || first->column != statement->column)
+		return first == statement;
+
+	bool is_macro = first[1].line == first->line && first[1].column == first->column;
+
+	return !is_macro && statement[-1].line != statement->line;
+}
+
+static bool is_selected(const struct code_point *function, const struct line_selection *selection,
+			const statement_vec *for_nearest, unsigned line)
+{
+	VEC_EACH(selected, &selection->ranges) {
+		struct line_range range = absolute(function, selection, *selected);
+
+		if (for_nearest && range.last >= function->line &&
+		    range.first <= function_last_line(function))
+			range = (struct line_range){ nearest_line(for_nearest, range.first),
+						     nearest_line(for_nearest, range.last) };
+		if (line >= range.first && line <= range.last)
 			return true;
+	}
 	return false;
 }
 
-/* A line may have many rows. Its first makes the point, so that it fires once each time. */
 static void add_statements(const struct code_point *function,
 			   const struct line_selection *selection, bool nearest,
 			   code_point_vec *points)
 {
 	statement_vec statements = statements_of(function);
+	bool can_tell_copies = marks_only_starts(function);
 	size_t first = points->count;
+	struct code_point point;
 
-	VEC_EACH(selected, &selection->ranges) {
-		struct line_range range = absolute(function, selection, *selected);
-		struct code_point point;
-
-		if (range.last < function->line || range.first > function_last_line(function))
+	VEC_EACH(statement, &statements) {
+		if (!is_selected(function, selection, nearest ? &statements : NULL,
+				 statement->line) ||
+		    !starts_line(&statements, statement, can_tell_copies) ||
+		    !point_moved(function, statement->pc, &point))
 			continue;
-		if (nearest) {
-			range.first = nearest_line(&statements, range.first);
-			range.last = nearest_line(&statements, range.last);
-		}
-		VEC_EACH(statement, &statements) {
-			if (statement->line < range.first || statement->line > range.last ||
-			    (points->count > first &&
-			     has_line(points->items + first, points->count - first,
-				      statement->line)) ||
-			    !point_moved(function, statement->pc, &point))
-				continue;
-			point.line = statement->line;
-			VEC_PUSH(image_state(function->image)->arena, points, point);
-		}
+		point.line = statement->line;
+		VEC_PUSH(image_state(function->image)->arena, points, point);
 	}
 	if (points->count > first)
 		qsort(points->items + first, points->count - first, sizeof(*points->items),

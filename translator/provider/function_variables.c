@@ -3,6 +3,26 @@
 #include "provider/function_variables.h"
 
 #include "common/text.h"
+#include "provider/entry_value.h"
+
+struct calling_frame {
+	struct frame frame;
+	const struct lookup *lookup;
+};
+
+static struct node *read_entry_value(const struct frame *frame, const struct entry_register *wanted)
+{
+	return entry_value_node(((const struct calling_frame *)frame)->lookup, wanted);
+}
+
+static bool variable_in_call(const struct lookup *lookup, const struct frame *frame,
+			     const char *name, struct place *place)
+{
+	struct calling_frame calling = { *frame, lookup };
+
+	calling.frame.entry_value = read_entry_value;
+	return scope_find(lookup->diag, lookup->match->code, &calling.frame, name, place);
+}
 
 bool function_variable(const struct lookup *lookup, const struct frame *frame, const char *name,
 		       struct place *place)
@@ -14,7 +34,7 @@ bool function_variable(const struct lookup *lookup, const struct frame *frame, c
 				    : diag_error(lookup->diag, lookup->maker.location,
 						 "$return exists only in .return probes");
 	if (!match->entry)
-		return scope_find(lookup->diag, match->code, frame, name, place);
+		return variable_in_call(lookup, frame, name, place);
 
 	/* The frame is gone: its variables are looked for at the entry, and only globals here. */
 	scope_variable_vec own = scope_variables(match->code);

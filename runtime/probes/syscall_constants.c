@@ -10,6 +10,7 @@
 #include <linux/string.h>
 
 #include <asm/ioctls.h>
+#include <asm/termios.h>
 #include <uapi/linux/bpf.h>
 #include <uapi/linux/eventpoll.h>
 #include <uapi/linux/fadvise.h>

@@ -3,7 +3,7 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/translator -I$(builddir)/translator \
 	-I$(srcdir)/runtime -I$(srcdir)/runtime/include
-AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wno-error=missing-field-initializers
+AM_CFLAGS = -std=gnu11 $(WARNINGS)
 ARFLAGS = cr
 LDADD = libtap.a $(TAP_LIBS)
 UNIT_TEST_LIBS = $(LDADD) -lcmocka

@@ -4,6 +4,7 @@
 libtap_a_SOURCES += \
 	translator/elaborate/assemble.c \
 	translator/elaborate/check.c \
+	translator/elaborate/constant.c \
 	translator/elaborate/context.c \
 	translator/elaborate/defined.c \
 	translator/elaborate/designate.c \

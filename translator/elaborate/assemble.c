@@ -142,8 +142,6 @@ struct program *assemble_program(struct elaboration *work)
 			VEC_PUSH(work->arena, &program->embedded, *code);
 	}
 	for (size_t i = 0; i < provider_count; i++) {
-		if (!providers[i])
-			continue; // UNLANDED
 		if (providers[i]->finish)
 			providers[i]->finish(work->environment, work->diag, program);
 	}

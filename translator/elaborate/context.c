@@ -115,8 +115,6 @@ static struct node *dereference(const struct asker *asker, struct node *at)
 {
 	int64_t size = at->kids[0]->number;
 
-	if (at->op == OP_AT_KDEREF && !require_guru(asker, at, "@kderef"))
-		return NULL;
 	if (at->kids[0]->kind == NODE_NUMBER && (size == 1 || size == 2 || size == 4 || size == 8))
 		return place_load(maker_at(asker->work, at), at->op == OP_AT_UDEREF, at->kids[1],
 				  size, false);
@@ -144,8 +142,6 @@ static struct node *ask_providers(const struct asker *asker, const struct node *
 	if (at->op == OP_AT_KREGISTER && !require_guru(asker, at, "@kregister"))
 		return NULL;
 	for (size_t i = 0; i < provider_count && !asker->diag->error_count; i++) {
-		if (!providers[i])
-			continue; // UNLANDED
 		struct node *value =
 			providers[i]->at_operator ? providers[i]->at_operator(&lookup, at) : NULL;
 
@@ -164,8 +160,6 @@ static struct node *at_value(const struct asker *asker, struct node *at)
 
 	switch (at->op) {
 	case OP_AT_CONST:
-		if (!require_guru(asker, at, "@const"))
-			return NULL;
 		code = node_new(maker_at(asker->work, at), NODE_EMBEDDED, 0, NULL);
 		code->text = arena_printf(asker->work->arena, "/* pure */ %s", at->kids[0]->text);
 		return code;
@@ -225,17 +219,43 @@ static void move_to_entry(const struct asker *asker, struct node *node)
 			  resolution);
 }
 
+/* The nodes above the one in hand. */
+struct ancestry {
+	const struct ancestry *outer;
+	const struct node *node;
+	unsigned index; /* of the kid that leads down */
+};
+
+static bool is_never_needed(const struct ancestry *above)
+{
+	for (; above; above = above->outer) {
+		if (operand_is_irrelevant(above->node, above->index))
+			return true;
+	}
+	return false;
+}
+
+static void mark_unavailable(const struct ancestry *above)
+{
+	for (; above; above = above->outer) {
+		if (above->node->kind == NODE_ASSIGN && variable_of(above->node->kids[0]))
+			variable_of(above->node->kids[0])->facts->is_unavailable = true;
+	}
+}
+
 /* What stands in for a node that failed, so that one run can go on to find other errors. */
 static struct node *give_up(const struct asker *asker, const struct node *node,
-			    const struct diag *failure, struct variable *assigned)
+			    const struct diag *failure, const struct ancestry *above)
 {
 	struct elaboration *work = asker->work;
 	bool is_text = node->kind == NODE_PRETTY ||
 		       (node->kind == NODE_CONTEXT && !is_designation(node)) ||
 		       node_is_at(node, OP_AT_ENUMNAME);
+	struct node *stand_in = is_text ? node_string(maker_at(work, node), "") : node_number(maker_at(work, node), 0);
 
-	if (assigned)
-		assigned->facts->is_unavailable = true;
+	if (!work->request->unoptimized && is_never_needed(above))
+		return stand_in;
+	mark_unavailable(above);
 	if (work->request->skip_bad_variables) {
 		if (!is_library_place(node->location))
 			diag_warning(work->diag, node->location,
@@ -247,13 +267,11 @@ static struct node *give_up(const struct asker *asker, const struct node *node,
 			diag_error(work->diag, node->location, "this is not available here");
 		explain_routine(work, asker->routine, node->location);
 	}
-	return is_text ? node_string(maker_at(work, node), "")
-		       : node_number(maker_at(work, node), 0);
+	return stand_in;
 }
 
 /* Nodes are changed in place, because the flows of carried types point at them. */
-static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node,
-			 struct variable *assigned)
+static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node, const struct ancestry *above)
 {
 	while (depends_on_context(node)) {
 		struct diag failure = { .arena = work->arena };
@@ -269,7 +287,7 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 			diag_replay(work->diag, &failure, node->location);
 			bind_names(work, routine, NULL, &value);
 		} else {
-			value = give_up(&asker, node, &failure, assigned);
+			value = give_up(&asker, node, &failure, above);
 		}
 		*node = *value;
 		if (outer)
@@ -278,10 +296,8 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 	if (work->request->skip_bad_variables && node->kind == NODE_BUILTIN &&
 	    text_equal(node->builtin->symbol, "tap_load"))
 		node->builtin = &lenient_load;
-	if (node->kind == NODE_ASSIGN)
-		assigned = variable_of(node->kids[0]);
 	NODE_EACH_KID(kid, node)
-		resolve_node(work, routine, *kid, assigned);
+		resolve_node(work, routine, *kid, &(struct ancestry){ above, node, kid - node->kids });
 }
 
 static bool is_unresolved(const struct node *node, UNUSED const void *data)

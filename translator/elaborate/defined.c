@@ -62,9 +62,11 @@ static bool is_written_by_probe(const struct folder *folder, const struct node *
 {
 	const struct step *step = folder->routine->context ? folder->routine->context->step : NULL;
 
-	while (step && step->outer)
+	if (!step || !step->outer)
+		return diag_error(folder->work->diag, operand->location, "@probewrite is for an alias to ask what the probe that uses it writes");
+	while (step->outer)
 		step = step->outer;
-	return step && operand->text &&
+	return operand->text &&
 	       node_contains(step->probe->body, writes_name, operand->text);
 }
 

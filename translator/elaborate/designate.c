@@ -90,8 +90,6 @@ static bool designate_at_var(const struct asker *asker, const struct node *node,
 		return true;
 	lookup.diag = &as_global;
 	for (size_t i = 0; i < provider_count && !as_global.error_count; i++) {
-		if (!providers[i])
-			continue; // UNLANDED
 		if (providers[i]->global && providers[i]->global(&lookup, name, where, place))
 			return true;
 	}

@@ -210,6 +210,9 @@ enum prune_scope {
 void prune(struct elaboration *work, enum prune_scope scope);
 bool statement_is_empty(const struct node *node);
 
+/* constant.c */
+bool operand_is_irrelevant(const struct node *node, unsigned index);
+
 /* context.c */
 void resolve_context(struct elaboration *work);
 

@@ -103,8 +103,6 @@ static void add_providers(struct arena *arena, struct point_branch *root)
 	for (size_t i = 0; i < provider_count; i++) {
 		string_vec forms = { 0 };
 
-		if (!providers[i])
-			continue; // UNLANDED
 		for (const char *const *form = providers[i]->forms; form && *form; form++)
 			expand_form(arena, *form, &forms);
 		VEC_EACH(form, &forms)
@@ -118,10 +116,10 @@ static void add_alias(struct point_tree *tree, struct probe *alias, const struct
 	struct point_branch *branch = &tree->root;
 
 	VEC_EACH(component, &name->components) {
-		if (component->argument || text_is_glob(component->name)) {
+		if (component->argument) {
 			diag_error(
 				tree->diag, component->location,
-				"an alias's name cannot hold an argument or a wildcard; use plain names joined by '.'");
+				"an alias's name cannot hold an argument; use plain names joined by '.'");
 			return;
 		}
 		branch = branch_child(arena, branch, component->name, ARGUMENT_NONE);

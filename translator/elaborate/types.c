@@ -96,7 +96,7 @@ static void unify(const struct inference *inference, const struct node *node,
 		report_conflict(inference, node, found, wanted);
 	} else if (found->type) {
 		/* Copied and not linked: a slot with a type may be on the stack. */
-		*wanted = (struct type_slot){ NULL, found->type, node->location };
+		*wanted = *found;
 	} else if (wanted->type) {
 		*found = (struct type_slot){ NULL, wanted->type, node->location };
 	} else {
@@ -280,17 +280,30 @@ static void expect_print(const struct inference *inference, struct node *print,
 		for (unsigned i = 0; i < print->count && i < values.count; i++)
 			expect_type(inference, print->kids[i], values.items[i].type, NULL);
 	}
-	if (print->number & PRINT_TO_STRING)
-		yields(inference, print, TYPE_STRING, wanted);
-	else if (wanted)
-		diag_error(diag, print->location,
-			   "printing gives no value; for a string, use sprint() or sprintf()");
+	yields(inference, print, print->number & PRINT_TO_STRING ? TYPE_STRING : TYPE_LONG, wanted);
+}
+
+/* `return f()` where neither function has a value. */
+static bool passes_on_nothing(const struct routine *routine, const struct node *node)
+{
+	const struct node *value = node->count ? node->kids[0] : NULL;
+
+	return value && value->kind == NODE_CALL && value->function && !routine->function->type &&
+	       slot_type(&value->function->facts->routine->result_slot) == TYPE_VOID;
 }
 
 static void expect_return(const struct inference *inference, struct node *node)
 {
 	struct routine *routine = inference->routine;
 
+	if (passes_on_nothing(routine, node)) {
+		struct node_maker maker = maker_at(inference->work, node);
+
+		expect(inference, node->kids[0], NULL);
+		yields(inference, node->kids[0], TYPE_VOID, &routine->result_slot);
+		*node = *NODE_MAKE(maker, NODE_BLOCK, node->kids[0], NODE_MAKE(maker, NODE_RETURN, NULL));
+		return;
+	}
 	if (node->count && node->kids[0])
 		expect(inference, node->kids[0], &routine->result_slot);
 	else if (routine->result.sources.count ||

@@ -68,8 +68,10 @@ static void settle_function(struct elaboration *work, struct routine *routine)
 			work->diag, function->location,
 			"'%s' cannot return an aggregate; extract a number with @count, @sum or the like",
 			function->name);
+	if (!function->type && routine->result.sources.count)
+		diag_error(work->diag, function->location, "nothing shows what '%s' returns; declare it, as in 'function %s:long'", function->name, function->name);
 	if (!function->type)
-		function->type = routine->result.sources.count ? TYPE_LONG : TYPE_VOID;
+		function->type = TYPE_VOID;
 	VEC_EACH(parameter, &function->parameters)
 		settle_variable(work, *parameter);
 }
@@ -124,7 +126,7 @@ static void settle_print(struct elaboration *work, struct node *print)
 			    print->kids[0]->kind == NODE_HISTOGRAM;
 	struct buffer format = { .arena = work->arena };
 
-	print->type = print->number & PRINT_TO_STRING ? TYPE_STRING : TYPE_VOID;
+	print->type = print->number & PRINT_TO_STRING ? TYPE_STRING : TYPE_LONG;
 	NODE_EACH_KID(kid, print)
 		settle_node(work, *kid, is_histogram ? HISTOGRAM_TOO : PLAIN_VALUE);
 	if (is_histogram)

@@ -18,8 +18,8 @@ static int use_file(void)
 	int file = open("/tmp/sample", O_CREAT | O_RDWR, 0600);
 
 	return write(file, data, 777) == 777 && writev(file, pieces, 2) == 33 &&
-	       pread(file, data, 999, 700) == 110 && lseek(file, 5, SEEK_SET) == 5 && readv(file, pieces, 2) == 33 &&
-	       read(open("/tmp/sample", O_WRONLY), data, 998) < 0;
+	       pread(file, data, 999, 700) == 110 && lseek(file, 5, SEEK_SET) == 5 &&
+	       readv(file, pieces, 2) == 33 && read(open("/tmp/sample", O_WRONLY), data, 998) < 0;
 }
 
 static int use_memory(void)

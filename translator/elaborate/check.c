@@ -18,7 +18,8 @@ static bool report_in_condition(const struct node *node, const void *data)
 		return !diag_error(
 			diag, node->location,
 			"a probe's condition cannot change anything; do that in a handler");
-	if (node->kind == NODE_CALL || (node->kind == NODE_PRINT && !(node->number & PRINT_TO_STRING)) ||
+	if (node->kind == NODE_CALL ||
+	    (node->kind == NODE_PRINT && !(node->number & PRINT_TO_STRING)) ||
 	    (node->kind == NODE_EMBEDDED && !strstr(node->text, "/* pure */")))
 		return !diag_error(
 			diag, node->location,

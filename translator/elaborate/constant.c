@@ -52,9 +52,11 @@ static bool decides(enum op op, int64_t operand)
 static bool binary_value(const struct node *node, int64_t *value)
 {
 	int64_t left = 0, right = 0;
-	bool left_known = constant_value(node->kids[0], &left), right_known = constant_value(node->kids[1], &right);
+	bool left_known = constant_value(node->kids[0], &left),
+	     right_known = constant_value(node->kids[1], &right);
 
-	if ((left_known && right_known) || (left_known && decides(node->op, left)) || (right_known && decides(node->op, right)))
+	if ((left_known && right_known) || (left_known && decides(node->op, left)) ||
+	    (right_known && decides(node->op, right)))
 		return combine(node->op, left_known ? left : 0, right_known ? right : 0, value);
 	return false;
 }
@@ -87,7 +89,8 @@ bool operand_is_irrelevant(const struct node *node, unsigned index)
 	case NODE_TERNARY:
 		return index && constant_value(node->kids[0], &value) && !value == (index == 1);
 	case NODE_FOR:
-		return index > 1 && node->kids[1] && constant_value(node->kids[1], &value) && !value;
+		return index > 1 && node->kids[1] && constant_value(node->kids[1], &value) &&
+		       !value;
 	case NODE_BINARY:
 		return constant_value(node->kids[1 - index], &value) && decides(node->op, value);
 	default:

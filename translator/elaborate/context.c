@@ -251,7 +251,8 @@ static struct node *give_up(const struct asker *asker, const struct node *node,
 	bool is_text = node->kind == NODE_PRETTY ||
 		       (node->kind == NODE_CONTEXT && !is_designation(node)) ||
 		       node_is_at(node, OP_AT_ENUMNAME);
-	struct node *stand_in = is_text ? node_string(maker_at(work, node), "") : node_number(maker_at(work, node), 0);
+	struct node *stand_in = is_text ? node_string(maker_at(work, node), "")
+					: node_number(maker_at(work, node), 0);
 
 	if (!work->request->unoptimized && is_never_needed(above))
 		return stand_in;
@@ -271,7 +272,8 @@ static struct node *give_up(const struct asker *asker, const struct node *node,
 }
 
 /* Nodes are changed in place, because the flows of carried types point at them. */
-static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node, const struct ancestry *above)
+static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node,
+			 const struct ancestry *above)
 {
 	while (depends_on_context(node)) {
 		struct diag failure = { .arena = work->arena };
@@ -297,7 +299,8 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 	    text_equal(node->builtin->symbol, "tap_load"))
 		node->builtin = &lenient_load;
 	NODE_EACH_KID(kid, node)
-		resolve_node(work, routine, *kid, &(struct ancestry){ above, node, kid - node->kids });
+		resolve_node(work, routine, *kid,
+			     &(struct ancestry){ above, node, kid - node->kids });
 }
 
 static bool is_unresolved(const struct node *node, UNUSED const void *data)

@@ -63,11 +63,12 @@ static bool is_written_by_probe(const struct folder *folder, const struct node *
 	const struct step *step = folder->routine->context ? folder->routine->context->step : NULL;
 
 	if (!step || !step->outer)
-		return diag_error(folder->work->diag, operand->location, "@probewrite is for an alias to ask what the probe that uses it writes");
+		return diag_error(
+			folder->work->diag, operand->location,
+			"@probewrite is for an alias to ask what the probe that uses it writes");
 	while (step->outer)
 		step = step->outer;
-	return operand->text &&
-	       node_contains(step->probe->body, writes_name, operand->text);
+	return operand->text && node_contains(step->probe->body, writes_name, operand->text);
 }
 
 static bool become_number(const struct folder *folder, struct node *node, int64_t number)

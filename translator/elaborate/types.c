@@ -301,7 +301,8 @@ static void expect_return(const struct inference *inference, struct node *node)
 
 		expect(inference, node->kids[0], NULL);
 		yields(inference, node->kids[0], TYPE_VOID, &routine->result_slot);
-		*node = *NODE_MAKE(maker, NODE_BLOCK, node->kids[0], NODE_MAKE(maker, NODE_RETURN, NULL));
+		*node = *NODE_MAKE(maker, NODE_BLOCK, node->kids[0],
+				   NODE_MAKE(maker, NODE_RETURN, NULL));
 		return;
 	}
 	if (node->count && node->kids[0])

@@ -69,7 +69,9 @@ static void settle_function(struct elaboration *work, struct routine *routine)
 			"'%s' cannot return an aggregate; extract a number with @count, @sum or the like",
 			function->name);
 	if (!function->type && routine->result.sources.count)
-		diag_error(work->diag, function->location, "nothing shows what '%s' returns; declare it, as in 'function %s:long'", function->name, function->name);
+		diag_error(work->diag, function->location,
+			   "nothing shows what '%s' returns; declare it, as in 'function %s:long'",
+			   function->name, function->name);
 	if (!function->type)
 		function->type = TYPE_VOID;
 	VEC_EACH(parameter, &function->parameters)

@@ -22,7 +22,7 @@ DEFINE_PER_CPU(struct tap_cpu *, tap_this_cpu);
 
 /* Held for each change of phase. */
 static DEFINE_MUTEX(tap_phase_lock);
-static unsigned tap_started_parameters, tap_armed_groups;
+static unsigned tap_started_parameters, tap_arming_steps;
 static bool tap_services_are_up;
 
 static void tap_finish_work_function(struct work_struct *work)
@@ -180,22 +180,38 @@ static void tap_stop_services(void)
 	}
 }
 
-static void tap_arm(void)
+/*
+ * Arming goes through the groups twice: for the others, then for those that arm last. Returns the
+ * group that a step arms, or NULL.
+ */
+static const struct tap_site_group *tap_group_at_step(unsigned step)
 {
-	WRITE_ONCE(tap_gate.is_open, true);
-	smp_mb(); /* pairs with tap_request_stop() */
-	for (; tap_armed_groups < tap_script.group_count && !tap_stopping(); tap_armed_groups++) {
-		const struct tap_site_group *group = &tap_script.groups[tap_armed_groups];
-		const struct tap_mechanism *mechanism = group->mechanism;
-		int error = mechanism->arm
-				    ? mechanism->arm(tap_script.sites + group->first, group->count)
-				    : 0;
+	bool is_second_round = step >= tap_script.group_count;
+	const struct tap_site_group *group = &tap_script.groups[is_second_round ? step - tap_script.group_count : step];
+
+	return group->mechanism->arm && group->mechanism->arms_last == is_second_round ? group : NULL;
+}
+
+static void tap_arm_until(unsigned end)
+{
+	for (; tap_arming_steps < end && !tap_stopping(); tap_arming_steps++) {
+		const struct tap_site_group *group = tap_group_at_step(tap_arming_steps);
+		int error = group ? group->mechanism->arm(tap_script.sites + group->first, group->count) : 0;
 
 		if (error) {
 			tap_note_failure("arm the probes", error);
 			return;
 		}
 	}
+}
+
+static void tap_arm(void)
+{
+	tap_arm_until(tap_script.group_count);
+	if (!tap_stopping())
+		smp_store_release(&tap_gate.is_open, true);
+	smp_mb(); /* pairs with tap_request_stop() */
+	tap_arm_until(2 * tap_script.group_count);
 	if (tap_stopping())
 		tap_request_stop();
 }
@@ -205,12 +221,11 @@ static void tap_disarm(void)
 	bool any = false;
 
 	tap_wait_for_handlers();
-	while (tap_armed_groups) {
-		const struct tap_mechanism *mechanism =
-			tap_script.groups[--tap_armed_groups].mechanism;
+	while (tap_arming_steps) {
+		const struct tap_site_group *group = tap_group_at_step(--tap_arming_steps);
 
-		if (mechanism->disarm) {
-			mechanism->disarm();
+		if (group) {
+			group->mechanism->disarm();
 			any = true;
 		}
 	}

@@ -35,6 +35,7 @@ int main(int argc, char **argv)
 	kill(-child, SIGINT);
 	waitpid(child, &status, 0);
 	clock_gettime(CLOCK_MONOTONIC, &end);
-	printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000);
+	printf("%ld\n",
+	       (end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000);
 	return status != 0;
 }

@@ -2,8 +2,8 @@
 /*
  * Usage: paced RATE SECONDS
  *
- * Reads /dev/zero RATE times a second on the last CPU, or with a RATE of 0 as fast as it can. Prints
- * the number of reads, then leaves the tracer a second to catch up.
+ * Reads /dev/zero RATE times a second on the last CPU, or with a RATE of 0 as fast as it can.
+ * Prints the number of reads, then leaves the tracer a second to catch up.
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -13,7 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BURST = 100, SIZE = 7 /* tells these reads from others */ };
+enum {
+	BURST = 100,
+	SIZE = 7 /* tells these reads from others */
+};
 
 static double now(void)
 {

@@ -2,6 +2,7 @@
 /* Guarded access to memory, and the measure of the stack. Nothing here faults or sleeps. */
 #include <linux/mm.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
 #include "core/internal.h"
 

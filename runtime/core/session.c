@@ -187,16 +187,20 @@ static void tap_stop_services(void)
 static const struct tap_site_group *tap_group_at_step(unsigned step)
 {
 	bool is_second_round = step >= tap_script.group_count;
-	const struct tap_site_group *group = &tap_script.groups[is_second_round ? step - tap_script.group_count : step];
+	const struct tap_site_group *group =
+		&tap_script.groups[is_second_round ? step - tap_script.group_count : step];
 
-	return group->mechanism->arm && group->mechanism->arms_last == is_second_round ? group : NULL;
+	return group->mechanism->arm && group->mechanism->arms_last == is_second_round ? group
+										       : NULL;
 }
 
 static void tap_arm_until(unsigned end)
 {
 	for (; tap_arming_steps < end && !tap_stopping(); tap_arming_steps++) {
 		const struct tap_site_group *group = tap_group_at_step(tap_arming_steps);
-		int error = group ? group->mechanism->arm(tap_script.sites + group->first, group->count) : 0;
+		int error =
+			group ? group->mechanism->arm(tap_script.sites + group->first, group->count)
+			      : 0;
 
 		if (error) {
 			tap_note_failure("arm the probes", error);

@@ -15,7 +15,8 @@ check_PROGRAMS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md runtime tapsets testsuite docs examples bench scripts
+# A bare `bench` would name the target that runs the benchmarks.
+EXTRA_DIST = README.md runtime tapsets testsuite docs examples $(srcdir)/bench/* scripts
 .PHONY:
 
 noinst_LIBRARIES = libtap.a

@@ -233,6 +233,12 @@ static bool check_combination(struct diag *diag, const struct options *options)
 	if (!guest->kernel && (guest->cpus || guest->memory_mib || guest->qemu_arguments))
 		return diag_error(diag, NULL,
 				  "--vm-cpus, --vm-memory and --vm-qemu need --vm=KERNEL");
+	if (options->flight_recorder && options->last_pass == PASS_RUN &&
+	    (guest->kernel || (options->remotes.count && options->output)))
+		return diag_error(
+			diag, NULL,
+			"-F cannot leave %s running, since it ends with tap; use -F alone with --remote, or run staprun on the target",
+			guest->kernel ? "a guest" : "the connection that -o needs");
 	if (!options->sign_key != !options->sign_certificate)
 		return diag_error(diag, NULL, "signing needs both --sign-key and --sign-cert");
 	return true;

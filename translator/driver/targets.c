@@ -59,7 +59,6 @@ static string_vec staprun_options(const struct invocation *invocation, size_t in
 	add_flag(arena, &words, "--trace-self", options->trace_self);
 	add_text(arena, &words, "-C", invocation->diag->colour ? "always" : "never");
 	add_text(arena, &words, "-c", options->command);
-	add_text(arena, &words, "-o", options->output);
 	add_text(arena, &words, "-S", options->file_sizes);
 	add_text(arena, &words, "--format", options->format);
 	add_text(arena, &words, "-r", url ? arena_printf(arena, "%zu:%s", index, url) : NULL);
@@ -107,6 +106,11 @@ static bool prepare(struct invocation *invocation, const char *url, struct launc
 			   : compile(invocation, launch->target, &launch->module);
 }
 
+static bool is_binary(const char *format)
+{
+	return format && (text_equal(format, "ctf") || text_equal(format, "perfetto"));
+}
+
 int serve_targets(struct invocation *invocation)
 {
 	const struct options *options = &invocation->options;
@@ -119,6 +123,10 @@ int serve_targets(struct invocation *invocation)
 		struct launch launch = {
 			.staprun_options = staprun_options(invocation, i, url),
 			.settings = options->settings,
+			.number = i,
+			.output = options->output,
+			.output_is_exclusive =
+				options->bulk || options->file_sizes || is_binary(options->format),
 			.prefix = options->remote_prefix ? arena_printf(diag->arena, "%zu: ", i)
 							 : NULL,
 		};

@@ -7,7 +7,7 @@
 extern const struct provider lifecycle_provider, timer_provider, kernel_function_provider,
 	kprobe_provider, tracepoint_provider, perf_provider, watchpoint_provider, procfs_provider,
 	netfilter_provider, kernel_stack_provider, syscall_provider, process_syscall_provider,
-	process_provider, process_event_provider, user_stack_provider;
+	process_provider, process_event_provider, entry_value_provider, user_stack_provider;
 
 /* Those that finish tables for the others come last. */
 const struct provider *const providers[] = {
@@ -15,7 +15,8 @@ const struct provider *const providers[] = {
 	&tracepoint_provider,	   &perf_provider,	    &watchpoint_provider,
 	&procfs_provider,	   &netfilter_provider,	    &syscall_provider,
 	&process_syscall_provider, &process_event_provider, &kernel_stack_provider,
-	&user_stack_provider,	   &process_provider,	    &kernel_function_provider,
+	&entry_value_provider,	   &user_stack_provider,    &process_provider,
+	&kernel_function_provider,
 };
 
 const size_t provider_count = ARRAY_LENGTH(providers);

@@ -80,7 +80,7 @@ struct probe_point {
 	VEC(struct component) components;
 	bool is_optional; /* `?` or `!` */
 	bool is_sufficient; /* `!` */
-	struct node *condition;
+	struct node *condition; /* shared by the points that one pair of braces makes */
 	const struct location *location;
 };
 

@@ -29,7 +29,7 @@ static struct token take(struct macro_stream *stream)
 	bool is_spent = frame->tokens.next == frame->tokens.end;
 	struct token token = is_spent ? *frame->tokens.end : *frame->tokens.next++;
 
-	stream->steps++;
+	stream->steps += 1 + token.length / 64; /* long strings multiply too */
 	if (is_spent)
 		token.kind = T_END;
 	if (frame->scope) {

@@ -21,12 +21,23 @@ static struct probe_point *concatenate(struct parser *p, const struct probe_poin
 
 	memset(&point->components, 0, sizeof(point->components));
 	point->location = head->location;
-	point->condition = node_clone(p->arena, tail->condition);
 	VEC_EACH(component, &head->components)
 		VEC_PUSH(p->arena, &point->components, *component);
 	VEC_EACH(component, &tail->components)
 		VEC_PUSH(p->arena, &point->components, *component);
 	return point;
+}
+
+/* Braces multiply, so every point that they make or move is counted. */
+static bool count_point(struct parser *p, const struct probe_point *point)
+{
+	if (++p->joined_points <= MAX_POINTS)
+		return true;
+	if (p->joined_points == MAX_POINTS + 1)
+		diag_error(p->diag, point->location,
+			   "too many probe points: the limit is %d components in a file",
+			   MAX_POINTS);
+	return false;
 }
 
 static bool can_join(struct parser *p, const struct probe_point *head, const struct token *dot,
@@ -39,11 +50,7 @@ static bool can_join(struct parser *p, const struct probe_point *head, const str
 		return diag_error(p->diag, head->location,
 				  "this probe point is too long: the limit is %d components",
 				  MAX_COMPONENTS);
-	if (++p->joined_points > MAX_POINTS)
-		return diag_error(p->diag, head->location,
-				  "too many probe points: the limit is %d components in a file",
-				  MAX_POINTS);
-	return true;
+	return count_point(p, head);
 }
 
 point_vec points_join(struct parser *p, point_vec heads, const struct token *dot, point_vec tails)
@@ -62,8 +69,8 @@ point_vec points_join(struct parser *p, point_vec heads, const struct token *dot
 
 point_vec points_add(struct parser *p, point_vec points, point_vec more)
 {
-	VEC_EACH(point, &more)
-		VEC_PUSH(p->arena, &points, *point);
+	for (size_t i = 0; i < more.count && count_point(p, more.items[i]); i++)
+		VEC_PUSH(p->arena, &points, more.items[i]);
 	return points;
 }
 
@@ -85,7 +92,7 @@ point_vec points_qualify(struct parser *p, point_vec points, const struct token 
 			point->is_sufficient = mark->kind == '!';
 		}
 		if (condition)
-			point->condition = node_clone(p->arena, condition);
+			point->condition = condition;
 	}
 	return points;
 }

@@ -21,7 +21,7 @@ static const char *failure_reason(int error)
 	case -ENOSPC:
 		return "all of the machine's counters are in use";
 	case -ESRCH:
-		return "the target process does not exist";
+		return "it follows one process, which -c COMMAND or -x PID must name";
 	case -ENOMEM:
 		return "there is not enough memory";
 	default:

@@ -84,9 +84,7 @@ static bool describe_process(struct probe_environment *environment, struct diag 
 		return program;
 	}
 	datum_set_number(environment->arena, event, "follows_target", true);
-	return environment->command || environment->target_pid || environment->is_listing ||
-	       diag_error(diag, process->location,
-			  "this event follows one process; choose it with -c COMMAND or -x PID");
+	return true;
 }
 
 static bool describe_event(struct probe_environment *environment, struct diag *diag,

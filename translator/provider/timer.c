@@ -72,10 +72,13 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 
 	if (!read_setting(diag, point, &setting))
 		return;
-	if (!setting.counts_jiffies && setting.period < TAP_SHORTEST_PERIOD)
-		diag_warning(environment->log, point->location,
-			     "this timer will fire every %d us, the shortest period allowed",
-			     TAP_SHORTEST_PERIOD / 1000);
+	if (!setting.counts_jiffies && setting.period < TAP_SHORTEST_PERIOD) {
+		diag_error(
+			diag, point->location,
+			"a timer's period must be at least %d us; for a higher rate, sample with perf.sw.cpu_clock",
+			TAP_SHORTEST_PERIOD / 1000);
+		return;
+	}
 	struct datum *data = datum_record(arena, "tap/timer.h", "struct tap_timer_site");
 
 	datum_set_number(arena, data, "period", setting.period);

@@ -1,0 +1,75 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# --remote against two boards of different architectures, singly and as a fleet.
+# on: arm
+# timeout: 900
+# skip-on: *-* one kernel proves the connection
+set -eu
+# shellcheck source=testsuite/lib.sh
+. "$SRCDIR/testsuite/lib.sh"
+# shellcheck source=testsuite/board.sh
+. "$SRCDIR/testsuite/board.sh"
+start_board small arm sudo
+start_board large arm64
+hello='probe begin { println(%( arch == "arm" %? "small" %: "large" %)) exit() }'
+waiting='probe begin { println("begin") } probe end { println("end") }'
+
+# No -a, -r or compiler is named, and the symbols come from the board. staprun is sent once.
+expect_status 0 "$TAP" -v --remote ssh://root@small --no-dwarf -c 'mkdir /tmp/new' \
+	-e 'probe kernel.function("do_mkdirat") { if (pid() == target()) println(ppfunc()) }'
+expect_lines stdout do_mkdirat
+expect_match stderr 'sending staprun'
+
+# shellcheck disable=SC2016
+text='a "b" $(c) `d` \e; * % '\'
+expect_status 0 "$TAP" -v --remote root@small -G "setting=$text" -c "printf '%s\\n' 'x  \$y'" \
+	-e 'global setting = "" probe end { println(setting) println(@1) }' "$text"
+# shellcheck disable=SC2016
+expect_lines stdout 'x  $y' "$text" "$text"
+expect_no_match stderr 'sending staprun'
+
+expect_status 0 "$TAP" --remote admin@small -e "$hello"
+expect_lines stdout small
+expect_status 1 "$TAP" --remote visitor@small -e "$hello"
+expect_match stderr 'cannot become root through sudo'
+expect_status 1 "$TAP" --remote root@small -r "$(echo "$(tap-prep arm64)"/lib/modules/*/build)" -e "$hello"
+expect_match stderr 'arm64'
+expect_status 1 "$TAP" --remote telnet://small -e "$hello"
+expect_match stderr 'remote takes'
+
+# A board whose host key is not the known one is refused, and the rest of the fleet runs.
+printf 'Host impostor\nHostKeyAlias large\n%s\n' "$(grep -A 2 '^Host small' ssh_config | tail -n 2)" >>ssh_config
+expect_status 1 "$TAP" --remote root@small --remote root@impostor --remote root@large \
+	--remote-prefix -e "$hello"
+sort stdout >sorted
+expect_lines sorted '0: small' '2: large'
+expect_match stderr 'Host key verification failed'
+
+has_begun() {
+	[ "$(grep -c begin merged 2>/dev/null)" = "$1" ]
+}
+
+env --default-signal=INT setsid "$TAP" --remote root@small --remote root@large -o merged -e "$waiting" &
+await has_begun 2
+kill -s INT -- -$!
+wait $! || fail "status $? after SIGINT"
+expect_lines merged begin begin end end
+
+is_disarmed() {
+	ssh root@large 'cat /proc/modules; pidof staprun; :' >state && cmp -s state idle
+}
+
+ssh root@large cat /proc/modules >idle
+rm merged
+"$TAP" --remote root@large -e "$waiting" >merged 2>stderr &
+await has_begun 1
+! is_disarmed || fail "a running script cannot be told from none"
+kill -s KILL "$(pgrep -P $! -x ssh)"
+! wait $! || fail "a dropped connection went unreported"
+await is_disarmed
+
+for board in $boards; do kill -0 "$board" || fail "a board's kernel crashed: $(cat ./*.log)"; done
+ssh root@small dmesg >messages
+ssh root@large dmesg >>messages
+expect_no_match messages 'WARNING: CPU|BUG:'

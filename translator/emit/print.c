@@ -59,5 +59,5 @@ struct value write_print(struct writer *writer, const struct node *node, const c
 
 	if (format_reads_memory(writer->emitter, node))
 		check_error(writer, node);
-	return result;
+	return buffer ? result : number_value("0LL", LIFETIME_CONSTANT);
 }

@@ -59,7 +59,7 @@ enum {
 	NO_PID = 0x3ffffff0,
 	NO_ID = 0x7ffffff0,
 	USR1 = 10,
-	UNKNOWN_CALL = 555,
+	UNKNOWN_CALL = 415, /* a gap in every table */
 };
 
 #define FAR 0x123456789ULL

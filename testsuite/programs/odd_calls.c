@@ -45,7 +45,7 @@ int main(int argc, char **argv)
 		return 1;
 	mmap(NULL, 4096, PROT_READ, MAP_SHARED, 77, 0x123450000);
 	connect(77, (struct sockaddr *)&address, sizeof(address));
-	syscall(555, 1, 2, 3, 4, 5, 6);
+	syscall(415, 1, 2, 3, 4, 5, 6); /* a gap in every table */
 	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_SIGINFO },
 		  NULL);
 	kill(getpid(), SIGUSR1);

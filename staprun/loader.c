@@ -58,6 +58,14 @@ static void remove_abandoned(void)
 	bytes_free(&names);
 }
 
+// Code that is built into the kernel has names in /sys/module too.
+static bool is_name_taken(const char *name, int error)
+{
+	char path[sizeof "/sys/module/" + TAP_NAME_SIZE];
+	snprintf(path, sizeof path, "/sys/module/%s", name);
+	return error == EEXIST || error == EBUSY || (error == EINVAL && !access(path, F_OK));
+}
+
 bool loader_insert(struct module *module, struct claim *claim)
 {
 	char base[TAP_NAME_SIZE];
@@ -80,8 +88,9 @@ bool loader_insert(struct module *module, struct claim *claim)
 			remove_module(claim->name);
 			return false;
 		}
-		if (errno != EEXIST && errno != EBUSY) {
-			kernel_explain_refusal(module, errno);
+		int error = errno;
+		if (!is_name_taken(module->name, error)) {
+			kernel_explain_refusal(module, error);
 			return false;
 		}
 		if (kernel_wants_signatures())

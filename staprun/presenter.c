@@ -8,12 +8,14 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-	MOST_CPUS = UINT16_MAX + 1
+	MOST_CPUS = UINT16_MAX + 1,
+	MOST_REMEMBERED_WARNINGS = 4096,
 };
 
 static void write_text(void *state, const struct event *event, struct bytes *out)
@@ -103,6 +105,24 @@ static void note_loss(struct presenter *presenter, const struct tap_loss *loss)
 	presenter->loss.messages += loss->messages;
 }
 
+static int compare_text(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+// A warning in a busy probe would otherwise bury everything else.
+static bool is_repeated_warning(struct presenter *presenter, const struct event *event)
+{
+	if (event->kind != TAP_RECORD_WARNING || presenter->options->verbose)
+		return false;
+	if (tfind(event->text, &presenter->warnings, compare_text))
+		return ++presenter->repeated_warnings;
+	if (presenter->warning_count++ < MOST_REMEMBERED_WARNINGS)
+		tsearch(strcpy(allocate(event->length + 1, 1), event->text), &presenter->warnings,
+			compare_text);
+	return false;
+}
+
 static void present_event(struct presenter *presenter, struct output *output)
 {
 	struct event *event = &presenter->event;
@@ -113,6 +133,8 @@ static void present_event(struct presenter *presenter, struct output *output)
 	case TAP_RECORD_ERROR:
 	case TAP_RECORD_WARNING:
 	case TAP_RECORD_NOTE:
+		if (is_repeated_warning(presenter, event))
+			break;
 		flush(presenter);
 		report_text(REPORT_ERROR + (event->kind - TAP_RECORD_ERROR), event->text);
 		break;
@@ -267,6 +289,10 @@ bool presenter_close(struct presenter *presenter)
 	for (int i = 0; i < 2; i++)
 		good &= output_close(&presenter->relayed[i]);
 	keyboard_restore_terminal();
+	if (presenter->repeated_warnings)
+		report_warning("%" PRIu64 " repeated warnings were not shown",
+			       presenter->repeated_warnings);
+	tdestroy(presenter->warnings, free);
 	report_loss(&presenter->loss);
 	free(presenter->outputs);
 	event_free(&presenter->event);

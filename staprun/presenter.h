@@ -17,6 +17,10 @@ struct presenter {
 	size_t output_count;
 	struct output relayed[2]; // the standard output and error of a target's commands
 
+	void *warnings; // a tsearch() tree of those already shown
+	size_t warning_count;
+	uint64_t repeated_warnings;
+
 	struct tap_loss loss;
 	bool is_closed, has_failed;
 };

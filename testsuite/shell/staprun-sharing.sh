@@ -15,6 +15,7 @@ probe syscall.getppid { if (execname() == "prog") n++ }
 probe end { println(module_name(), " ", n) }'
 compile calls -e 'global n probe syscall_any { if (pid() == target() && n++ == 0) println(name) }'
 compile huge -e 'global a[30000000] probe begin { a[1] = "x"; println(a[1]); exit() }'
+compile printk -e 'probe oneshot { println(module_name()) }'
 
 guest_script <<'END'
 cp ./*.ko prog "$(command -v staprun)" /tmp && cd /tmp || exit
@@ -47,6 +48,10 @@ echo 1 >/sys/devices/system/cpu/cpu1/online
 # The first that probes see of the command is its exec.
 expect_status 0 unshare -p -f --mount-proc staprun calls.ko -c "./prog 'an argument'"
 expect_lines stdout execve
+
+# Built-in code has this name.
+expect_status 0 staprun printk.ko
+expect_lines stdout printk_2
 
 expect_status 1 staprun huge.ko
 expect_match stderr 'not enough kernel memory: the script needs [0-9]+ KiB.*MAXMAPENTRIES'

@@ -2,21 +2,36 @@
 /* Collects what has survived elaboration into a program. */
 #include "elaborate/elaboration.h"
 
-static bool is_armed(struct elaboration *work, const struct derivation *derivation)
+static bool does_nothing(const struct derivation *derivation)
 {
-	const struct routine *handler = derivation->handler;
-	const struct context *entry = handler->context->entry;
-	const struct site *site = &derivation->match->site;
+	const struct context *entry = derivation->handler->context->entry;
 
-	if (work->request->unoptimized || work->request->timing ||
-	    derivation->match->needs_no_handler || !statement_is_empty(handler->body) ||
-	    (entry && !statement_is_empty(entry->handler->body)))
+	return !derivation->match->needs_no_handler &&
+	       statement_is_empty(derivation->handler->body) &&
+	       (!entry || statement_is_empty(entry->handler->body));
+}
+
+/* A script of nothing but empty probes on code or events is a way to see whether they resolve. */
+static bool keeps_empty_probes(const struct elaboration *work)
+{
+	bool has_event = false;
+
+	if (work->request->unoptimized || work->request->timing)
 		return true;
+	VEC_EACH(derivation, &work->derivations) {
+		if (!does_nothing(derivation))
+			return false;
+		has_event |= derivation->match->provider->variable != NULL;
+	}
+	return has_event;
+}
+
+static void warn_of_dropping(struct elaboration *work, const struct site *site)
+{
 	if (site->mechanism && !is_library_place(site->location) &&
 	    is_first_failure(work, site->location))
 		diag_warning(work->diag, site->location,
 			     "this probe does nothing, and is dropped; -u keeps it");
-	return false;
 }
 
 static void add_variable(struct arena *arena, variable_vec *list, struct variable *variable)
@@ -45,14 +60,16 @@ static void add_handler(struct elaboration *work, struct program *program, struc
 /* False if no probe is left, not even one that is never armed. */
 static bool add_sites(struct elaboration *work, struct program *program)
 {
-	bool has_probe = false;
+	bool keeps_empty = keeps_empty_probes(work), has_probe = false;
 
 	work->handlers.count = 0;
 	VEC_EACH(derivation, &work->derivations) {
 		struct site *site = &derivation->match->site;
 
-		if (!is_armed(work, derivation))
+		if (!keeps_empty && does_nothing(derivation)) {
+			warn_of_dropping(work, site);
 			continue;
+		}
 		has_probe = true;
 		if (!site->mechanism)
 			continue;

@@ -262,7 +262,7 @@ static bool check_loop(struct node **slot, void *work)
 
 	if (loop->kind == NODE_FOREACH && loop->kids[FOREACH_BASE]->kind == NODE_NAME)
 		node_contains(
-			loop->kids[FOREACH_BODY], report_change,
+			loop, report_change,
 			&(struct loop_check){ work, loop->kids[FOREACH_BASE]->variable, loop });
 	return true;
 }

@@ -35,6 +35,12 @@ static struct node *carrying(const struct asker *asker, struct node *value,
 	return value;
 }
 
+/* Such a text may grow longer than a string, so it cannot be read, and its store can append. */
+static bool is_text_sink(const struct place *place)
+{
+	return place->store && place->store->builtin->result == TYPE_STRING;
+}
+
 static struct node *read_designation(const struct asker *asker, struct node *node)
 {
 	struct access access = access_for(asker, node);
@@ -42,6 +48,13 @@ static struct node *read_designation(const struct asker *asker, struct node *nod
 
 	if (!designate(asker, node, &object))
 		return NULL;
+	if (is_text_sink(&object.place)) {
+		diag_error(
+			asker->diag, node->location,
+			"'%s' can only be assigned or appended to here; build the text in a local",
+			node->text);
+		return NULL;
+	}
 	return carrying(asker, object_read(&access, &object),
 			(struct resolution){ .type = object_value_type(&object) });
 }
@@ -54,7 +67,7 @@ static struct node *take_address(const struct asker *asker, struct node *node)
 
 	/* This is how tapsets type their results; most callers never need the type itself. */
 	if (node_is_at(operand, OP_AT_CAST) && is_library_place(node->location))
-		return carrying(asker, operand->kids[0],
+		return carrying(asker, node_unary(access.maker, OP_PLUS, operand->kids[0]),
 				(struct resolution){ .cast = { operand, asker->routine } });
 	if (!is_designation(operand)) {
 		diag_error(
@@ -94,8 +107,7 @@ static struct node *write_designation(const struct asker *asker, struct node *no
 
 	if (!is_providers_own && !require_guru(asker, node, "writing to the probed program"))
 		return NULL;
-	/* Such a text may grow longer than a string, so its store can append: see struct place. */
-	bool appends = is_providers_own && op == OP_CONCATENATE && place->store->count;
+	bool appends = op == OP_CONCATENATE && is_text_sink(place);
 
 	if (op != OP_NONE && !appends)
 		value = node_binary(access.maker, op, node_clone(access.maker.arena, target),
@@ -116,8 +128,9 @@ static struct node *dereference(const struct asker *asker, struct node *at)
 	int64_t size = at->kids[0]->number;
 
 	if (at->kids[0]->kind == NODE_NUMBER && (size == 1 || size == 2 || size == 4 || size == 8))
-		return place_load(maker_at(asker->work, at), at->op == OP_AT_UDEREF, at->kids[1],
-				  size, false);
+		return place_load(maker_at(asker->work, at), at->op == OP_AT_UDEREF,
+				  node_unary(maker_at(asker->work, at), OP_PLUS, at->kids[1]), size,
+				  false);
 	diag_error(asker->diag, at->location, "the size given to %s must be 1, 2, 4 or 8",
 		   op_spelling(at->op));
 	return NULL;

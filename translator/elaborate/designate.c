@@ -108,7 +108,8 @@ static bool designate_cast(const struct asker *asker, const struct node *node, s
 	const struct match *match = match_of(asker);
 
 	place->kind = PLACE_MEMORY;
-	place->node = node->kids[0];
+	/* The plus has the operand checked as a number, even where no offset is added to it. */
+	place->node = node_unary(maker_at(asker->work, node), OP_PLUS, node->kids[0]);
 	place->type =
 		debuginfo_type(asker->work->environment->debuginfo, &said, node->kids[1]->text,
 			       at_literal(node, 2), match ? match->code : NULL);

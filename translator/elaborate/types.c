@@ -224,6 +224,16 @@ static void expect_assignment(const struct inference *inference, struct node *no
 	}
 }
 
+static bool gives_nothing(const struct function *function)
+{
+	const struct routine *routine = function->facts->routine;
+
+	if (function->builtin)
+		return function->builtin->result == TYPE_VOID;
+	return !function->type && !routine->result.sources.count &&
+	       routine->body->kind != NODE_EMBEDDED && !function->next_overload;
+}
+
 static void expect_call(const struct inference *inference, struct node *call,
 			struct type_slot *wanted)
 {
@@ -242,6 +252,9 @@ static void expect_call(const struct inference *inference, struct node *call,
 				   "'%s' returns no value, but one is needed here", call->text);
 		return;
 	}
+	if (wanted && gives_nothing(function))
+		diag_warning(inference->work->diag, call->location,
+			     "'%s' returns no value, but one is needed here", call->text);
 	unify(inference, call, result, wanted);
 }
 
@@ -289,7 +302,7 @@ static bool passes_on_nothing(const struct routine *routine, const struct node *
 	const struct node *value = node->count ? node->kids[0] : NULL;
 
 	return value && value->kind == NODE_CALL && value->function && !routine->function->type &&
-	       slot_type(&value->function->facts->routine->result_slot) == TYPE_VOID;
+	       routine->result.sources.count == 1 && gives_nothing(value->function);
 }
 
 static void expect_return(const struct inference *inference, struct node *node)
@@ -300,7 +313,7 @@ static void expect_return(const struct inference *inference, struct node *node)
 		struct node_maker maker = maker_at(inference->work, node);
 
 		expect(inference, node->kids[0], NULL);
-		yields(inference, node->kids[0], TYPE_VOID, &routine->result_slot);
+		routine->result.sources.count = 0;
 		*node = *NODE_MAKE(maker, NODE_BLOCK, node->kids[0],
 				   NODE_MAKE(maker, NODE_RETURN, NULL));
 		return;
@@ -412,10 +425,7 @@ static void declare_function(struct routine *routine)
 	const struct function *function = routine->function;
 	enum value_type result = function->builtin ? function->builtin->result : function->type;
 
-	/* Embedded C shows no `return`, so its callers settle what it gives. */
-	if (!result && !routine->result.sources.count && routine->body->kind != NODE_EMBEDDED &&
-	    !function->next_overload)
-		result = TYPE_VOID;
+	/* One with no `return` may still be given a type by its callers, and then gives 0 or "". */
 	routine->result_slot = (struct type_slot){ NULL, result, function->location };
 	VEC_EACH(parameter, &function->parameters)
 		(*parameter)->facts->slot =

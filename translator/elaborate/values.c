@@ -225,7 +225,7 @@ static void settle_node(struct elaboration *work, struct node *node, enum allowa
 			if ((*kid)->type == TYPE_VOID)
 				diag_error(
 					work->diag, (*kid)->location,
-					"this gives no value to print; declare the function's type, as in 'function f:long()'");
+					"this gives no value to print; have the function return one");
 		}
 		return;
 	}

@@ -184,7 +184,8 @@ static void format_binary(struct tap_text *out, const struct directive *directiv
 	int padding = directive->width - size;
 
 	tap_text_repeat(out, 0, directive->left ? 0 : padding);
-	tap_text_add(out, (const char *)&bytes, size);
+	for (int i = 0; i < size; i++)
+		tap_text_add_char(out, ((const char *)&bytes)[out->swaps_bytes ? size - 1 - i : i]);
 	tap_text_repeat(out, 0, directive->left ? padding : 0);
 }
 

@@ -76,6 +76,18 @@ static void overflow_is_counted_but_not_stored(void **state)
 	assert_int_equal(out.unstored_newlines, 2);
 }
 
+static void binary_for_the_other_byte_order(void **state)
+{
+	uint32_t data = 0;
+	struct tap_text out = { .data = (char *)&data,
+				.capacity = sizeof(data),
+				.swaps_bytes = true };
+
+	(void)state;
+	tap_format(&out, "%4b", (union tap_value[]){ N(0x01020304) });
+	assert_int_equal(data, 0x04030201);
+}
+
 static void memory_directives_are_found(void **state)
 {
 	union tap_value values[] = { N(1), N(12), N(0x1000), N(0x2000) };
@@ -134,6 +146,7 @@ int main(void)
 		cmocka_unit_test(widths),
 		cmocka_unit_test(characters_and_bytes),
 		cmocka_unit_test(overflow_is_counted_but_not_stored),
+		cmocka_unit_test(binary_for_the_other_byte_order),
 		cmocka_unit_test(memory_directives_are_found),
 		cmocka_unit_test(log_histogram),
 		cmocka_unit_test(linear_histogram),

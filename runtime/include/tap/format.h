@@ -10,6 +10,7 @@ struct tap_text {
 	size_t capacity;
 	size_t length;
 	size_t unstored_newlines; /* so that lost lines can be counted */
+	bool swaps_bytes; /* %b is for a target of the other byte order */
 };
 
 static inline void tap_text_add_char(struct tap_text *out, char character)

@@ -100,6 +100,7 @@ struct elaboration {
 	struct map user_globals, user_functions; /* to vectors */
 	VEC(struct derivation) derivations;
 	size_t derivations_built;
+	size_t aliases_expanded;
 	VEC(struct routine *) handlers;
 	VEC(struct routine *) unbound;
 	struct map failed_places;

@@ -8,7 +8,7 @@
 
 enum {
 	MAX_ALIAS_DEPTH = 100,
-	MAX_DERIVATIONS = 1000000
+	MAX_EXPANSIONS = 100000
 };
 
 struct search {
@@ -88,9 +88,11 @@ static bool expand_alias(const struct search *search, const struct probe *alias,
 				"the alias '%s' leads back to itself, or through more than %d others",
 				point_text(work->arena, &at->point), MAX_ALIAS_DEPTH);
 	}
-	if (before > MAX_DERIVATIONS)
-		return diag_error(work->diag, at->point.location,
-				  "more than %d probe points; narrow the script", MAX_DERIVATIONS);
+	if (++work->aliases_expanded > MAX_EXPANSIONS)
+		return work->aliases_expanded == MAX_EXPANSIONS + 1 &&
+		       diag_error(work->diag, at->point.location,
+				  "aliases expand more than %d times; narrow the script",
+				  MAX_EXPANSIONS);
 	if (!inner.name)
 		inner.name = point_text(work->arena, &at->point);
 	bool ok = follow_points(&inner, alias, at->point.components.items + at->position,

@@ -79,6 +79,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_code_address(function) ((unsigned long)(function))
 #endif
 
+/* The first instruction that every call of the function at this address runs. */
+#ifndef tap_arch_common_entry
+#define tap_arch_common_entry(address) (address)
+#endif
+
 /* Whole registers for a return handler, made in `spare` if need be; and their way back. */
 #ifndef tap_arch_open_return
 #define tap_arch_open_return(regs, spare) ((void)(spare), (regs))

@@ -2,6 +2,8 @@
 /* 64-bit PowerPC with the ELFv2 ABI. See arch.h. */
 #pragma once
 
+#include <asm/code-patching.h>
+
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
 					       unsigned number)
 {
@@ -91,3 +93,6 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 		frame = tap_stack_word(frame);
 	while (frame && tap_stack_add(walk, tap_stack_word(frame + 2 * sizeof(long))));
 }
+
+/* Callers that share a function's table of contents skip the two instructions that load it. */
+#define tap_arch_common_entry(address) ppc_function_entry((void *)(address))

@@ -17,7 +17,8 @@ enum tap_hook_means {
 
 /* A handler's c->event. */
 struct tap_hook {
-	unsigned long address; /* 0 while idle */
+	unsigned long address; /* of the probed instruction */
+	unsigned long placed_at; /* what the sites' section and offset came to; 0 if nothing */
 	const struct tap_site **sites; /* in script order */
 	unsigned site_count;
 	enum tap_hook_means means;

@@ -10,6 +10,7 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "arch/arch.h"
 #include "probes/hook.h"
 #include "tap/images.h"
 
@@ -103,9 +104,16 @@ static void attach_probe(struct tap_hook *hook)
 /* Where the hook belongs now; 0 if its section is not in memory. */
 static unsigned long present_address(const struct tap_hook *hook)
 {
-	if (tap_hook_place(hook)->symbol)
-		return hook->address ?: ULONG_MAX;
 	return tap_section_address(tap_hook_place(hook)->section, tap_hook_place(hook)->offset);
+}
+
+static void place_hook(struct tap_hook *hook)
+{
+	const struct tap_kprobe_site *place = tap_hook_place(hook);
+
+	hook->address = hook->placed_at = present_address(hook);
+	if (hook->address && place->kind != TAP_KPROBE_STATEMENT && !place->symbol)
+		hook->address = tap_arch_common_entry(hook->address);
 }
 
 static bool is_same_address(const struct tap_kprobe_site *a, const struct tap_kprobe_site *b)
@@ -152,7 +160,8 @@ static void attach_image(struct image_hooks *image)
 	unsigned refused_before = refused_count;
 
 	for (unsigned i = 0; i < image->count; i++)
-		image->hooks[i].address = present_address(&image->hooks[i]);
+		if (image->hooks[i].means == TAP_HOOK_IDLE)
+			place_hook(&image->hooks[i]);
 	if (!image->ftrace)
 		attach_through_ftrace(image);
 	for (unsigned i = 0; i < image->count && !tap_stopping(); i++) {
@@ -184,7 +193,7 @@ static void count_misses(const struct tap_hook *hook)
 
 static bool must_go(const struct tap_hook *hook, bool all)
 {
-	return all || hook->address != present_address(hook);
+	return all || hook->placed_at != present_address(hook);
 }
 
 static unsigned gather(struct tap_hook *first, unsigned count, enum tap_hook_means means, bool all)

@@ -66,6 +66,18 @@ static bool check_path(struct probe_environment *environment, struct diag *diag,
 	return true;
 }
 
+/* The input.* aliases all share one file. */
+static bool check_unique(struct probe_environment *environment, struct diag *diag,
+			 const struct location *at, const char *path, const char *access)
+{
+	struct map *probed = provider_state(environment, "procfs probes", sizeof(*probed));
+	const char *key = arena_printf(environment->arena, "%s %s", access, path);
+
+	return map_add(environment->arena, probed, key) || text_equal(path, "__stdin") ||
+	       diag_error(diag, at, "'%s' already has a .%s probe; join the two handlers", path,
+			  access);
+}
+
 static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
@@ -79,7 +91,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 	bool is_write = point_find(point, "write");
 
 	if (!provider_require_config(environment, diag, point, "CONFIG_PROC_FS") ||
-	    !check_path(environment, diag, file->location, path))
+	    !check_path(environment, diag, file->location, path) ||
+	    !check_unique(environment, diag, file->location, path, is_write ? "write" : "read"))
 		return;
 	if ((limit || define) && (size < 1 || size > LARGEST_FILE)) {
 		diag_error(diag, point->location,

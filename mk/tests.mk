@@ -21,5 +21,5 @@ installcheck-local:
 .PHONY: soak
 soak: all
 	SOAK_CYCLES=$${SOAK_CYCLES:-500} SOAK_SEED=$${SOAK_SEED:-$$(date +%s)} TIMEOUT_FACTOR=20 \
-		$(RUN_TESTS) '$(abs_srcdir)/testsuite/shell/soak.sh'
-	@grep -H '' test-results/shell_soak.sh.*.log
+		$(RUN_TESTS) '$(abs_srcdir)/testsuite/optional/soak.sh'
+	@grep -H '' test-results/optional_soak.sh.*.log

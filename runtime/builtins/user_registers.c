@@ -2,7 +2,7 @@
 /* User-space registers, from any kind of probe. */
 #include <linux/compat.h>
 
-#include "arch/thread_pointer.h"
+#include "arch/user.h"
 #include "probes/user_frame.h"
 #include "tap/user.h"
 

@@ -7,6 +7,7 @@
 #include <linux/bitops.h>
 #include <linux/uprobes.h>
 
+#include "arch/user.h"
 #include "builtins/stack_text.h"
 #include "probes/user_frame.h"
 #include "probes/user_images.h"
@@ -88,8 +89,7 @@ static const struct tap_unwind_rule *rule_at(const struct walk *walk,
 {
 	/* Before a prologue has run, the rule is the same everywhere, and some tables do not say
 	 * so. */
-	if (walk->is_at_entry && !walk->depth && table->link_register >= 0 &&
-	    !walk->convention->stack_offset) {
+	if (walk->is_at_entry && !walk->depth && table->link_register >= 0) {
 		*at_entry = (struct tap_unwind_rule){
 			.base = walk->convention->stack_pointer,
 			.saved = { [0 ... TAP_FOLLOWED - 1] = TAP_UNWIND_UNCHANGED },
@@ -149,18 +149,24 @@ static bool apply_rule(struct walk *walk, const struct tap_user_table *table,
 
 static bool step(struct walk *walk)
 {
+	static const struct tap_user_table no_table = { .link_register = -1,
+							.frame_pointer = -1,
+							.other_frame_pointer = -1 };
+	const struct tap_unwind_rule *rule = NULL;
 	struct tap_unwind_rule at_entry;
 	struct tap_user_place place;
 
 	/* A return address may be the first of the next function. */
-	if (walk->depth + 1 >= DEEPEST || !tap_user_locate(walk->pc - (walk->depth > 0), &place) ||
-	    place.image < 0)
+	if (walk->depth + 1 >= DEEPEST || !tap_user_locate(walk->pc - (walk->depth > 0), &place))
 		return false;
 
-	const struct tap_user_table *table = &tap_user_tables.items[place.image];
-	const struct tap_unwind_rule *rule =
-		rule_at(walk, table, tap_user_place_offset(&place), &at_entry);
+	const struct tap_user_table *table =
+		place.image < 0 ? &no_table : &tap_user_tables.items[place.image];
 
+	if (place.image >= 0)
+		rule = rule_at(walk, table, tap_user_place_offset(&place), &at_entry);
+	else if (!walk->depth)
+		rule = tap_arch_system_call_rule(walk->regs, place.start);
 	if (!walk->depth) {
 		walk->followed[TAP_FOLLOW_RETURN] = first_value(walk, table->link_register);
 		walk->followed[TAP_FOLLOW_FRAME] = first_value(walk, table->frame_pointer);

@@ -121,6 +121,8 @@ int main(int count, char **arguments)
 	if (count > 1)
 		return abandon(0) != -5 || !arguments[1];
 	mixed(-1, 0x123456789, 65535, -4, -0x100000000, 6, 7, 8, -9, 0x700000001);
+	/* A probe can read only pages that the process has touched. */
+	(void)*(const volatile char *)square.name;
 	close(-1);
 	inspect(&square);
 	by_value(1.5, (struct pair){ 10, 20, 30 }, 40);

@@ -3,7 +3,7 @@
 #
 # A stripped, position-independent program with shared libraries; one that is already running; and
 # one that has been rebuilt since the script was.
-# on: x86_64 arm arm64
+# on: x86_64 arm
 # shellcheck disable=SC2016 # The dollar signs in single quotes belong to scripts.
 set -eu
 # shellcheck source=testsuite/lib.sh

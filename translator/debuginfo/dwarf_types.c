@@ -161,7 +161,8 @@ static void read_members(struct type *type)
 		};
 
 		member.bit_offset = offset * 8 + bit_field_offset(type, &child, &member);
-		VEC_PUSH(type->arena, &type->members, member);
+		if (member.bit_size <= 8 * sizeof(uint64_t))
+			VEC_PUSH(type->arena, &type->members, member);
 	}
 }
 

@@ -56,6 +56,10 @@ static bool read_rule(const struct arch_elf *conventions, Dwarf_Frame *frame, in
 
 	enum saved_kind kind = read_saved(frame, return_column, &rule->saved[TAP_FOLLOW_RETURN]);
 
+	rule->offset -= conventions->frame_address_bias;
+	for (int i = 0; i < TAP_FOLLOWED; i++)
+		if (rule->saved[i] != TAP_UNWIND_UNCHANGED)
+			rule->saved[i] += conventions->frame_address_bias;
 	range->is_outermost = kind == SAVED_NOWHERE;
 	return kind != SAVED_OTHERWISE;
 }
@@ -147,6 +151,7 @@ unwind_range_vec program_unwind_ranges(struct image *program)
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
 		    header.sh_type != SHT_PROGBITS || header.sh_addr < done ||
+		    header.sh_size > image->file->size ||
 		    !program_file_offset(program, header.sh_addr, &offset))
 			continue;
 		done = header.sh_addr + header.sh_size;

@@ -5,7 +5,7 @@
  *	$5  #5  5  i5				a constant
  *	%edi  r3  x0				a register
  *	-8(%rbp)  table+4(%rip)  0(%rax,%rdx,4)	memory
- *	[fp, #-8]  [x0, w1, sxtw 2]		memory
+ *	[fp, #-8]  [x0, w1, sxtw 2]  3,9	memory
  */
 #include "provider/marker_argument.h"
 
@@ -212,6 +212,11 @@ static struct node *parse_operand(struct operand *operand, struct place *place)
 {
 	int number = parse_register(operand);
 
+	if (number >= 0 && accept(operand, ",")) {
+		place->kind = PLACE_MEMORY;
+		return sum(operand, operand->frame->read_register(operand->frame, number),
+			   register_value(operand));
+	}
 	place->kind = PLACE_VALUE;
 	if (number >= 0)
 		return parse_register_value(operand, number, place);

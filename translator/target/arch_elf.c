@@ -125,6 +125,7 @@ static const struct arch_elf table[] = {
 		.register_count = 16,
 		.frame_pointers = { 11, -1 },
 		.link_register = 14,
+		.frame_address_bias = 160,
 		.small_structs_by_reference = true,
 		.returns_structs_in_memory = true,
 		.plt_header_size = 32,

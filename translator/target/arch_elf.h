@@ -16,6 +16,9 @@ struct arch_elf {
 	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
 	int link_register; /* -1 where a call pushes its return address */
 
+	int frame_address_bias; /* how far DWARF's address of a frame is above the caller's stack
+				   pointer */
+
 	bool has_thumb; /* an odd function address stands for Thumb code */
 	bool has_mapping_symbols; /* $a, $t, $x and $d mark kinds of code and name nothing */
 	bool has_local_entries; /* st_other tells where a function is entered once its TOC is set */

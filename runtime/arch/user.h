@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The address that the current user thread finds its thread-local storage by. */
+/* What differs between architectures about a user thread's storage and stack. */
 #pragma once
 
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 #include <linux/sched/task_stack.h>
 
+#include "tap/user_tables.h"
+
 #if defined(CONFIG_X86)
 #include <asm/desc.h>
 #endif
 
+/* The address that the current thread finds its thread-local storage by. */
 static inline unsigned long tap_arch_thread_pointer(void)
 {
 #if defined(CONFIG_X86)
@@ -31,4 +34,19 @@ static inline unsigned long tap_arch_thread_pointer(void)
 	asm volatile("stam 0,15,%0" : "=Q"(access));
 	return (unsigned long)access[0] << 32 | access[1];
 #endif
+}
+
+/* The rule for the vDSO's code that system calls pass through, if that is where `regs` are. */
+static inline const struct tap_unwind_rule *tap_arch_system_call_rule(struct pt_regs *regs,
+								      unsigned long mapping)
+{
+#if defined(CONFIG_X86)
+	/* __kernel_vsyscall has pushed ecx, edx and ebp. */
+	static const struct tap_unwind_rule rule = { 4, 16, { -4, -16, TAP_UNWIND_UNCHANGED } };
+
+	if (mapping == (unsigned long)current->mm->context.vdso && !user_64bit_mode(regs) &&
+	    (int)regs->orig_ax >= 0)
+		return &rule;
+#endif
+	return NULL;
 }

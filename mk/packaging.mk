@@ -30,3 +30,8 @@ bench: all
 check-units: $(check_PROGRAMS)
 	for test in $(check_PROGRAMS); do case $$test in *_test) \
 		SRCDIR='$(abs_srcdir)' BUILDDIR='$(abs_builddir)' ./$$test || exit ;; esac; done
+
+# Whole directories are distributed, and a build in the source tree leaves its products in them.
+dist-hook:
+	cd '$(distdir)' && chmod -R u+w . && rm -f $(check_PROGRAMS) $(noinst_PROGRAMS) && \
+		find . \( -name '*.o' -o -name .deps -o -name .dirstamp \) -prune -exec rm -rf {} +

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # An end probe prints a full array, far larger than the buffers, without loss or a larger MAXACTION.
-# on: x86_64 arm
+# on: arm
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 

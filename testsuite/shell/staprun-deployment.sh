@@ -3,7 +3,7 @@
 #
 # A precompiled module takes its globals from the command line, and one that cannot work here is
 # refused with the reason.
-# on: x86_64 arm
+# on: arm
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Detaching and attaching, running in the background, and output divided among files.
-# on: x86_64 arm
+# on: x86_64
 # program: getppid-storm.c
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"

@@ -12,6 +12,7 @@ struct cursor {
 void event_init(struct event *event, const struct description *description)
 {
 	*event = (struct event){
+		.swaps_bytes = description->big_endian != HOST_IS_BIG_ENDIAN,
 		.values = allocate(description->most_values, sizeof *event->values),
 		.lengths = allocate(description->most_values, sizeof *event->lengths),
 	};
@@ -144,7 +145,8 @@ void event_add_text(const struct event *event, struct bytes *out)
 	}
 	struct tap_text text = { .length = 256 };
 	do {
-		text = (struct tap_text){ .data = bytes_room(out, text.length) };
+		text = (struct tap_text){ .data = bytes_room(out, text.length),
+					  .swaps_bytes = event->swaps_bytes };
 		text.capacity = out->capacity - out->size;
 		if (event->kind == TAP_RECORD_PRINT)
 			tap_format(&text, event->format->text, event->values);

@@ -16,6 +16,7 @@ struct event {
 	bool is_first; // among its handler's prints
 
 	const struct print_format *format;
+	bool swaps_bytes; // so that %b writes in the target's order
 	union tap_value *values;
 	size_t *lengths; // of the values that are strings
 

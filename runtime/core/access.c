@@ -34,6 +34,10 @@ static bool tap_is_kernel_memory(unsigned long address, size_t size)
 	/* Without hardware that forbids it, the kernel's guarded copy reads user memory too. */
 	if (!IS_ENABLED(CONFIG_ALTERNATE_USER_ADDRESS_SPACE) && address < TASK_SIZE_MAX)
 		return false;
+	/* A kernel with an address space of its own may map its first pages, but NULL must fault.
+	 */
+	if (address < 2 * PAGE_SIZE)
+		return false;
 	for (size_t at = 0; at < size; at += PAGE_SIZE - offset_in_page(address + at))
 		if (tap_is_device_memory(address + at))
 			return false;

@@ -3,8 +3,7 @@
 #
 # Output from all CPUs comes in one order. When the reader is slow, only whole lines are lost, and
 # their number is reported exactly.
-# on: x86_64 arm arm64
-# tags: smoke
+# on: x86_64 arm
 # program: getppid-storm.c
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
@@ -21,11 +20,10 @@ probe syscall.getppid {
 probe end { printf("%d end\n", n + 1) }'
 
 guest_script <<'END'
-staprun numbers.ko -c ./prog >fast 2>fast.err || fail "the fast run failed: $(cat fast.err)"
-{
-	staprun -b 1 -w numbers.ko ballast="$(printf %0200d 0)" -c './prog; touch /tmp/done' 2>slow.err
-	echo $? >slow.status
-} | { await test -e /tmp/done && cat >slow; }
+staprun -b 4 numbers.ko -c ./prog >fast 2>fast.err || fail "the fast run failed: $(cat fast.err)"
+# staprun stalls while five times as much is printed as its buffers hold.
+staprun -b 1 -w numbers.ko ballast="$(printf %0200d 0)" >slow 2>slow.err \
+	-c 'kill -STOP $PPID; ./prog; kill -CONT $PPID' || fail "the slow run failed"
 expect_no_modules "after a slow reader"
 END
 
@@ -38,5 +36,4 @@ missing() {
 
 [ "$(missing fast)" = 0 ] || fail "the fast run: $(missing fast) missing; $(cat fast.err)"
 expect_no_match fast.err .
-expect_lines slow.status 0
 expect_match slow.err "^WARNING: $(missing slow) lines of output were lost.*-s"

@@ -126,6 +126,13 @@ static void big_endian_records_are_read(void **state)
 			    LITERAL(BATCH("\50", "\0") PRINT_MINUS_TWO_HI), "-2\nhi"));
 }
 
+static void binary_output_keeps_the_order_of_the_target(void **state)
+{
+	(void)state;
+	assert_true(present(DESCRIPTION("format\0%2b%s\0bs\0"),
+			    LITERAL(BATCH("\50", "\0") PRINT_MINUS_TWO_HI), "\377\376hi"));
+}
+
 static void a_cut_batch_loses_its_unfinished_line(void **state)
 {
 	(void)state;
@@ -164,6 +171,7 @@ int main(void)
 		cmocka_unit_test(merging_skips_old_gaps_and_waits_at_new_ones),
 		cmocka_unit_test(big_endian_records_are_read),
 		cmocka_unit_test(a_cut_batch_loses_its_unfinished_line),
+		cmocka_unit_test(binary_output_keeps_the_order_of_the_target),
 		cmocka_unit_test(damage_is_reported),
 		cmocka_unit_test(only_real_utf8_passes),
 	};

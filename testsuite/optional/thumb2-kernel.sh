@@ -43,5 +43,5 @@ expect_lines stdout yocto
 set -- "$@" --vm-qemu='-append module.sig_enforce=1' -e 'probe begin { println("trusted"); exit() }'
 expect_status 1 "$@"
 expect_match stderr 'only signed modules'
-expect_status 0 "$@" --sign-key="$tree/certs/signing_key.pem"
+expect_status 0 "$@" --sign-key="$tree/certs/signing_key.pem" --sign-cert="$tree/certs/signing_key.x509"
 expect_lines stdout trusted

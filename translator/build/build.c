@@ -92,7 +92,7 @@ const char *build_module(struct diag *diag, const struct target *target,
 	    !(build.kernel_key = recipe_key(diag, target)) ||
 	    !units_collect(diag, target, request, &build.units) || !obtain_module(&build))
 		return NULL;
-	if ((request->sign_key || request->sign_certificate) && !sign_module(&build))
+	if (request->sign_key && !sign_module(&build))
 		return NULL;
 	return build.module;
 }

@@ -28,15 +28,11 @@ bool sign_module(const struct build *build)
 	struct subprocess signer = { .input = SUBPROCESS_NULL };
 	struct buffer log = { .arena = arena };
 
-	if (!request->sign_key)
-		return diag_error(diag, NULL,
-				  "--sign-cert needs the private key too: add --sign-key=FILE");
-	/* The kernel's own signing_key.pem holds both the key and the certificate. */
 	const char *key = text_starts_with(request->sign_key, "pkcs11:")
 				  ? request->sign_key
 				  : readable(diag, "key", request->sign_key);
 	const char *certificate =
-		key ? readable(diag, "certificate", request->sign_certificate ?: key) : NULL;
+		key ? readable(diag, "certificate", request->sign_certificate) : NULL;
 
 	if (!certificate)
 		return false;

@@ -154,7 +154,8 @@ static bool report_mismatch(const struct search *search, const struct descent *a
 	struct arena *arena = search->work->arena;
 	const struct component *component = &at->point.components.items[at->position];
 	const char *label = branch_label(arena, component->name, argument_kind_of(component));
-	string_vec labels = labels_below(search, at);
+	/* Hints take time, and an optional point is expected to miss. */
+	string_vec labels = search->is_optional ? (string_vec){ 0 } : labels_below(search, at);
 	struct probe_point head = at->point;
 
 	head.components.count = at->position;
@@ -292,7 +293,8 @@ static bool follow_points(const struct search *outer, const struct probe *probe,
 	}
 	/* An alias that found nothing at all has the reasons of its optional points to show. */
 	if (ok && outer->step && work->derivations.count == at_start) {
-		diag_replay(outer->failures, &forgiven, NULL);
+		if (!outer->is_optional)
+			diag_replay(outer->failures, &forgiven, NULL);
 		return false;
 	}
 	return ok;

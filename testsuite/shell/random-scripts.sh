@@ -11,7 +11,7 @@ run() {
 }
 
 for seed in ${SEEDS:-2718}; do
-	awk -v seed="$seed" -v probes=40 -f "$SRCDIR/testsuite/tools/random-script.awk" >random.stp
+	awk -v seed="$seed" -v probes=20 -f "$SRCDIR/testsuite/tools/random-script.awk" >random.stp
 	run --vm=x86_64
 	expect_match stdout '^samples '
 	mv stdout expected

@@ -15,8 +15,8 @@
 #include "staprun/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,7 +46,7 @@ static struct {
 	struct bytes spawned; // the process IDs of system() commands
 	bool has_announced_start;
 
-	atomic_int channel, wake_fd; // 0 while not open
+	atomic_int channel, wake_fd, waker_fd; // 0 while not open
 	atomic_int stage;
 	atomic_bool is_armed, is_interrupted, wants_detach, wants_flush;
 	atomic_int command_status; // 0 unless its exit ended the run
@@ -54,8 +54,9 @@ static struct {
 
 void run_wake(void)
 {
-	if (run.wake_fd)
-		eventfd_write(run.wake_fd, 1);
+	// A full pipe wakes the reader just as well.
+	if (run.waker_fd && write(run.waker_fd, "", 1) < 0)
+		return;
 }
 
 // Returns false if the run was ending anyway.
@@ -161,13 +162,13 @@ static void wait_for_work(uint32_t wake_at, int milliseconds)
 {
 	struct pollfd fds[2 + RELAY_POLL_COUNT] = { { run.wake_fd, POLLIN, 0 },
 						    { run.claim.channel, POLLIN, 0 } };
-	eventfd_t count;
+	char wakes[64];
 	if (run.request->relay)
 		relay_prepare_poll(run.request->relay, fds + 2);
 	__atomic_store_n(&run.merge.shared->wake_at, wake_at, __ATOMIC_SEQ_CST);
 	poll(fds, run.request->relay ? COUNT_OF(fds) : 2, milliseconds);
-	if (fds[0].revents)
-		eventfd_read(run.wake_fd, &count);
+	while (fds[0].revents && read(run.wake_fd, wakes, sizeof wakes) == sizeof wakes)
+		;
 }
 
 static void *control(void *unused)
@@ -286,12 +287,16 @@ static bool connect_to_module(void)
 	if (!attach(&overwritten) || !describe_and_assign())
 		return false;
 	deliver_overwritten(&overwritten);
-	run.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	int ends[2];
+	if (!pipe2(ends, O_CLOEXEC | O_NONBLOCK)) { // the smallest kernels have no eventfd
+		run.wake_fd = ends[0];
+		run.waker_fd = ends[1];
+	}
 	run.channel = run.claim.channel;
 	signals_catch(on_signal);
 	if (run.is_interrupted)
 		stop();
-	return run.wake_fd > 0 || report_error("cannot make an eventfd: %s", strerror(errno));
+	return run.wake_fd > 0 || report_error("cannot make a pipe: %s", strerror(errno));
 }
 
 static struct tap_status module_status(void)

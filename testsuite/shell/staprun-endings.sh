@@ -7,7 +7,7 @@
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
-compile ticks -e '
+compile ticks -DSTP_NO_OVERLOAD -e '
 global n
 probe begin { println("begin") }
 probe syscall.getppid { if (execname() == "prog") println(++n) }

@@ -36,7 +36,7 @@ static const struct feature {
 } features[] = {
 	{ "modules", "MODULES MODULE_UNLOAD PROC_FS", "loading a script and removing it again",
 	  BLOCKS },
-	{ "staprun", "EVENTFD FUTEX", "the system calls that the loader makes", BLOCKS },
+	{ "staprun", "FUTEX", "the loader, which uses threads", BLOCKS },
 	{ "kprobes", "KPROBES", "kernel.function, module().function, kprobe.*", LIMITS },
 	{ "kretprobes", "KRETPROBES", ".return on kernel functions", LIMITS },
 	{ "tracepoints", "TRACEPOINTS", "kernel.trace, and the tapsets built on it", LIMITS },

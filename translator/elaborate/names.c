@@ -202,10 +202,20 @@ static void bind_call(const struct binder *binder, struct node *call)
 	call->function = routine->function;
 }
 
+/* A macro's local that starts with three underscores is its own in each invocation. */
+static const char *key_of(struct arena *arena, const struct node *name)
+{
+	if (!text_starts_with(name->text, "___") || !name->location || !name->location->macro)
+		return name->text;
+	return arena_printf(arena, "%s at %s", name->text,
+			    location_text(arena, location_outermost(name->location)));
+}
+
 static struct variable *bind_variable(const struct binder *binder, const struct node *name)
 {
 	struct elaboration *work = binder->work;
-	struct variable *variable = map_get(&binder->routine->names, name->text);
+	const char *key = key_of(work->arena, name);
+	struct variable *variable = map_get(&binder->routine->names, key);
 
 	if (variable && variable->storage != STORAGE_GLOBAL)
 		return variable;
@@ -215,7 +225,7 @@ static struct variable *bind_variable(const struct binder *binder, const struct 
 	if (!global && variable && !variable->is_private && !variable->facts->is_aggregate)
 		return variable;
 	variable = global ? global : variable_new(work, name->text, name->location, STORAGE_LOCAL);
-	map_put(work->arena, &binder->routine->names, name->text, variable);
+	map_put(work->arena, &binder->routine->names, key, variable);
 	return variable;
 }
 

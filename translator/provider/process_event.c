@@ -18,17 +18,17 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
 	struct arena *arena = environment->arena;
-	const struct datum *filter =
-		task_filter_for(environment, diag, &point->components.items[0]);
-	struct datum *site = datum_record(arena, "tap/user.h", "struct tap_process_site");
+	task_filter_vec filters = task_filters_for(environment, diag, point);
 
-	if (!filter)
-		return;
-	datum_set(arena, site, "filter", filter);
-	datum_set_number(arena, site, "event", event_of(point));
-	match_add(environment, matches, &process_event_provider, &mechanism,
-		  point_text(arena, point))
-		->site.data = site;
+	VEC_EACH(filter, &filters) {
+		struct datum *site = datum_record(arena, "tap/user.h", "struct tap_process_site");
+
+		datum_set(arena, site, "filter", filter->record);
+		datum_set_number(arena, site, "event", event_of(point));
+		match_add(environment, matches, &process_event_provider, &mechanism,
+			  point_text(arena, filter->point))
+			->site.data = site;
+	}
 }
 
 const struct provider process_event_provider = {

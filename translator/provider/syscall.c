@@ -192,13 +192,16 @@ static void resolve_process(struct probe_environment *environment, struct diag *
 {
 	struct request request = { environment, &process_syscall_provider, point,
 				   point_find(point, "return"), matches };
-	const struct datum *task = task_filter_for(environment, diag, point->components.items);
+	task_filter_vec filters = task_filters_for(environment, diag, point);
 
-	if (task && target_can_trace(environment, diag, point))
-		datum_set(environment->arena,
-			  add_site(&request, &every_call, point_text(environment->arena, point))
-				  ->record,
-			  "task", task);
+	if (!filters.count || !target_can_trace(environment, diag, point))
+		return;
+	VEC_EACH(filter, &filters) {
+		const char *text = point_text(environment->arena, filter->point);
+
+		datum_set(environment->arena, add_site(&request, &every_call, text)->record, "task",
+			  filter->record);
+	}
 }
 
 static bool is_context_variable(const struct syscall_variable *variable)

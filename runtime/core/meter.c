@@ -33,7 +33,7 @@ static void tap_meter_set_up(void)
 			      threshold < tap_overload_interval;
 	tap_overload_share = div64_u64(threshold << TAP_SHARE_SHIFT, tap_overload_interval);
 	TAP_EACH_CPU(cpu)
-	cpu->meter.countdown = cpu->meter.stride = 1;
+		cpu->meter.countdown = cpu->meter.stride = 1;
 }
 
 void tap_meter_start(struct tap_cpu *cpu)
@@ -136,7 +136,7 @@ static void tap_report_timings(void)
 		struct tap_timing sum = {};
 
 		TAP_EACH_CPU(cpu)
-		tap_add_timing(&sum, &cpu->timings[i]);
+			tap_add_timing(&sum, &cpu->timings[i]);
 		if (sum.hits)
 			tap_report(
 				TAP_PROGRESS,

@@ -222,7 +222,7 @@ static void tap_report_totals(void)
 	unsigned long unsent = atomic_long_read(&tap_unsent_messages), truncations = 0;
 
 	TAP_EACH_CPU(cpu)
-	truncations += cpu->truncations;
+		truncations += cpu->truncations;
 	if (truncations)
 		tap_say(TAP_WARNING, "%lu %s cut to %u bytes; keep more with -DMAXSTRINGLEN=%u",
 			truncations, truncations == 1 ? "string was" : "strings were",

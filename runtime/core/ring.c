@@ -64,8 +64,7 @@ static int tap_rings_create(uint32_t size)
 	tap_shared->wake_at = TAP_WOKEN;
 	tap_mapping_size = tap_shared_size();
 	shared = tap_shared->rings;
-	TAP_EACH_RING(ring)
-	{
+	TAP_EACH_RING(ring) {
 		bool is_for_messages = ring == &tap_message_writer.ring;
 
 		if (!tap_ring_create(ring, max_t(uint32_t, PAGE_SIZE,
@@ -81,8 +80,7 @@ static int tap_rings_create(uint32_t size)
 
 static void tap_rings_free(void)
 {
-	TAP_EACH_RING(ring)
-	{
+	TAP_EACH_RING(ring) {
 		vunmap(ring->data);
 		for (unsigned i = 0; ring->pages && i < ring->size >> PAGE_SHIFT && ring->pages[i];
 		     i++)
@@ -104,8 +102,7 @@ static void tap_rings_attach(struct tap_attachment *attachment)
 	/* Every batch before that one must be in its ring by the time the reader looks. */
 	if (tap_session.phase == TAP_STARTED)
 		kick_all_cpus_sync();
-	TAP_EACH_RING(ring)
-	{
+	TAP_EACH_RING(ring) {
 		attachment->overwritten.lines += ring->overwritten.lines;
 		attachment->overwritten.prints += ring->overwritten.prints;
 		attachment->overwritten.messages += ring->overwritten.messages;
@@ -123,8 +120,7 @@ static int tap_rings_map(struct vm_area_struct *area)
 		return -EINVAL;
 	for (size_t at = 0; at < tap_shared_size() && !error; at += PAGE_SIZE, address += PAGE_SIZE)
 		error = vm_insert_page(area, address, vmalloc_to_page((char *)tap_shared + at));
-	TAP_EACH_RING(ring)
-	{
+	TAP_EACH_RING(ring) {
 		unsigned long count = 2ul * (ring->size >> PAGE_SHIFT), left = count;
 
 		error = error ?: vm_insert_pages(area, address, ring->pages, &left);

@@ -87,8 +87,8 @@ static void tap_wait_for_handlers(void)
 {
 	kick_all_cpus_sync();
 	TAP_EACH_CPU(cpu)
-	while (READ_ONCE(cpu->is_busy)) /* on its way offline */
-		cpu_relax();
+		while (READ_ONCE(cpu->is_busy)) /* on its way offline */
+			cpu_relax();
 	smp_mb();
 }
 
@@ -332,7 +332,7 @@ static void tap_end_script(void)
 	tap_stop_services();
 
 	TAP_EACH_CPU(cpu)
-	tap_flush_loss(&cpu->writer);
+		tap_flush_loss(&cpu->writer);
 	tap_message_writer.may_sleep = true;
 	tap_report_timings();
 	tap_report_totals();

@@ -28,8 +28,7 @@ static void fire(const struct followed_task *state, enum tap_process_event event
 {
 	unsigned i;
 
-	for_each_set_bit(i, state->sites, site_count)
-	{
+	for_each_set_bit(i, state->sites, site_count) {
 		const struct tap_process_site *data = sites[i].data;
 		struct tap_context *c = data->event == event ? tap_enter(&sites[i]) : NULL;
 
@@ -166,7 +165,8 @@ static void disarm(void)
 		if (hooks[i].tracepoint)
 			tracepoint_probe_unregister(hooks[i].tracepoint, hooks[i].function, NULL);
 	tracepoint_synchronize_unregister();
-	xa_for_each(&followed, thread, state) kfree(state);
+	xa_for_each(&followed, thread, state)
+		kfree(state);
 	xa_destroy(&followed);
 	for (unsigned i = 0; i < site_count; i++)
 		tap_task_match_close(&matches[i]);

@@ -76,10 +76,10 @@ void tap_call_keep(struct tap_call *call)
 	unsigned count = 0;
 
 	spin_lock(&bucket->lock);
-	hlist_for_each_entry_safe(
-		other, next, &bucket->calls,
-		link) if (other->thread == call->thread && other->site == call->site &&
-			  (other->stack < call->stack || ++count >= MOST_PER_SITE)) drop(other);
+	hlist_for_each_entry_safe(other, next, &bucket->calls, link)
+		if (other->thread == call->thread && other->site == call->site &&
+		    (other->stack < call->stack || ++count >= MOST_PER_SITE))
+			drop(other);
 	hlist_add_head(&call->link, &bucket->calls);
 	spin_unlock(&bucket->lock);
 }
@@ -133,8 +133,9 @@ static void on_exit(void *unused, struct task_struct *task)
 	struct tap_call *call;
 
 	spin_lock(&bucket->lock);
-	hlist_for_each_entry_safe(call, next, &bucket->calls, link) if (call->thread == task->pid)
-		drop(call);
+	hlist_for_each_entry_safe(call, next, &bucket->calls, link)
+		if (call->thread == task->pid)
+			drop(call);
 	spin_unlock(&bucket->lock);
 }
 
@@ -161,5 +162,6 @@ void tap_calls_stop(void)
 	tracepoint_synchronize_unregister();
 	fork_hook = exit_hook = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
-		hlist_for_each_entry_safe(call, next, &buckets[i].calls, link) drop(call);
+		hlist_for_each_entry_safe(call, next, &buckets[i].calls, link)
+			drop(call);
 }

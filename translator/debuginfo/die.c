@@ -131,8 +131,7 @@ static bool search_below(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *die, void *
 
 	if (depth > DEEPEST)
 		return false;
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 		Dwarf_Die inner = child;
 		bool enter = tag == DW_TAG_imported_unit

@@ -14,8 +14,7 @@ static const char *spelling_below(struct type *type)
 
 static bool subrange_at(Dwarf_Die *array, unsigned dimension, Dwarf_Die *found)
 {
-	DIE_EACH_CHILD(child, array)
-	{
+	DIE_EACH_CHILD(child, array) {
 		if (dwarf_tag(&child) == DW_TAG_subrange_type && dimension-- == 0) {
 			*found = child;
 			return true;
@@ -144,8 +143,7 @@ static uint64_t bit_field_offset(struct type *type, Dwarf_Die *die,
 
 static void read_members(struct type *type)
 {
-	DIE_EACH_CHILD(child, &type->dwarf.bare)
-	{
+	DIE_EACH_CHILD(child, &type->dwarf.bare) {
 		int tag = dwarf_tag(&child);
 		uint64_t offset;
 
@@ -168,8 +166,7 @@ static void read_members(struct type *type)
 
 static void read_enumerators(struct type *type)
 {
-	DIE_EACH_CHILD(child, &type->dwarf.bare)
-	{
+	DIE_EACH_CHILD(child, &type->dwarf.bare) {
 		const char *name = dwarf_diename(&child);
 
 		/* Negative values come as DW_FORM_sdata, which this reads with their sign. */
@@ -276,7 +273,8 @@ void dwarf_prototype(struct dwarf_file *file, Dwarf_Die *function, struct protot
 
 	*prototype = (struct prototype){ .result = dwarf_type_of(file, function) };
 	DIE_EACH_CHILD(child, &origin)
-	if (dwarf_tag(&child) == DW_TAG_formal_parameter)
-		VEC_PUSH(file->arena, &prototype->parameters,
-			 (struct parameter){ dwarf_diename(&child), dwarf_type_of(file, &child) });
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+			VEC_PUSH(file->arena, &prototype->parameters,
+				 (struct parameter){ dwarf_diename(&child),
+						     dwarf_type_of(file, &child) });
 }

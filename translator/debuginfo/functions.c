@@ -147,8 +147,7 @@ static bool is_second_half(Dwarf_Die *copy, Dwarf_Die *enclosing)
 static void find_inlined(struct search *search, Dwarf_Die *parent, Dwarf_Die *enclosing,
 			 Dwarf_Die *frame, int depth)
 {
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 		bool is_copy = tag == DW_TAG_inlined_subroutine;
 
@@ -345,8 +344,7 @@ static bool covers_pc(Dwarf_Die *die, void *data)
 
 static void find_innermost(Dwarf_Die *parent, struct dwarf_scope *scope, int depth)
 {
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 
 		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||

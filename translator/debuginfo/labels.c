@@ -13,8 +13,7 @@ struct walk {
 static void walk_blocks(struct walk *walk, Dwarf_Die *parent,
 			void (*visit)(struct walk *, Dwarf_Die *), int depth)
 {
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		if (dwarf_tag(&child) != DW_TAG_lexical_block)
 			visit(walk, &child);
 		else if (depth < DIE_MAX_DEPTH)

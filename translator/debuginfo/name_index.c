@@ -99,8 +99,7 @@ static void add_function(struct builder *builder, Dwarf_Die *die)
 
 static void add_inlined_copies(struct builder *builder, Dwarf_Die *parent, int depth)
 {
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_inlined_subroutine)
@@ -121,14 +120,13 @@ static void add_type(struct builder *builder, Dwarf_Die *die, enum name_kind kin
 
 	/* Most enumerations come again in every unit, and their first name shows it. */
 	DIE_EACH_CHILD(child, die)
-	if (!add(builder, NAME_ENUMERATOR, dwarf_diename(&child), dwarf_dieoffset(die)))
-		break;
+		if (!add(builder, NAME_ENUMERATOR, dwarf_diename(&child), dwarf_dieoffset(die)))
+			break;
 }
 
 static void add_children(struct builder *builder, Dwarf_Die *parent, int depth)
 {
-	DIE_EACH_CHILD(child, parent)
-	{
+	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 		enum name_kind kind = name_kind_of_type(tag);
 		Dwarf_Addr entry;

@@ -92,8 +92,7 @@ static bool is_block_around(Dwarf_Die *die, Dwarf_Addr pc)
 
 static void add_variables_of(struct scope *scope, Dwarf_Die *block)
 {
-	DIE_EACH_CHILD(child, block)
-	{
+	DIE_EACH_CHILD(child, block) {
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
@@ -110,8 +109,8 @@ static void add_block(struct scope *scope, Dwarf_Die *block, int depth)
 		add_variables_of(scope, &origin);
 	add_variables_of(scope, block);
 	DIE_EACH_CHILD(child, block)
-	if (depth < DIE_MAX_DEPTH && is_block_around(&child, scope->point->scope->pc))
-		add_block(scope, &child, depth + 1);
+		if (depth < DIE_MAX_DEPTH && is_block_around(&child, scope->point->scope->pc))
+			add_block(scope, &child, depth + 1);
 }
 
 static struct scope read_scope(const struct code_point *point)

@@ -32,8 +32,8 @@ static bool is_wanted(Dwarf_Die *die, void *data)
 	wanted->found = *die;
 	if (kind == NAME_ENUM && (wanted->kinds & 1u << NAME_ENUMERATOR))
 		DIE_EACH_CHILD(child, die)
-	if (has_name(&child, wanted->name))
-		return true;
+			if (has_name(&child, wanted->name))
+				return true;
 	return (wanted->kinds & 1u << kind) && has_name(die, wanted->name) &&
 	       !dwarf_hasattr(die, DW_AT_declaration);
 }

@@ -11,7 +11,7 @@ check-local:
 	$(RUN_TESTS)
 
 clean-local:
-	rm -rf test-results
+	rm -rf test-results compat-results
 
 # The installed tap, on the board that REMOTE names.
 installcheck-local:
@@ -23,3 +23,8 @@ soak: all
 	SOAK_CYCLES=$${SOAK_CYCLES:-500} SOAK_SEED=$${SOAK_SEED:-$$(date +%s)} TIMEOUT_FACTOR=20 \
 		$(RUN_TESTS) '$(abs_srcdir)/testsuite/optional/soak.sh'
 	@grep -H '' test-results/optional_soak.sh.*.log
+
+.PHONY: compat
+compat: all
+	peer=$$('$(srcdir)/bench/fetch-systemtap') && \
+		PEER="$$peer/stap" TAP='$(abs_builddir)/tap' '$(srcdir)/scripts/compat' $(COMPAT_FLAGS)

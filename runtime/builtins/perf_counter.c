@@ -14,18 +14,16 @@ int64_t tap_perf_read(struct tap_context *c, int64_t index)
 	struct tap_open_event *counter = &counters[index];
 	struct perf_event *event;
 	unsigned long flags;
+	int64_t count;
 
 	/* Only this CPU's hardware can be asked; any other count is as of its last switch. */
 	local_irq_save(flags);
-	event = counter->of_task ?: counter->by_cpu[smp_processor_id()];
+	event = counter->of_task ?: smp_load_acquire(&counter->by_cpu[smp_processor_id()].event);
 	if (event && event->oncpu == smp_processor_id() && event->state == PERF_EVENT_STATE_ACTIVE)
 		event->pmu->read(event);
+	count = event ? local64_read(&event->count) : counter->by_cpu[smp_processor_id()].count_so_far;
 	local_irq_restore(flags);
-	if (event)
-		return local64_read(&event->count);
-	tap_fail(c, "this CPU was offline when %s was opened",
-		 tap_perf_counters.events[index].point);
-	return 0;
+	return count;
 }
 
 static void stop_counters(void)

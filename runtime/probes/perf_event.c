@@ -2,12 +2,14 @@
 /* Creates the kernel's performance events, and says why one cannot be had. */
 #include "probes/perf_event.h"
 
-#include <linux/cpu.h>
+#include <linux/cpumask.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
 #include "core/mechanism.h"
+
+#define UPKEEP_PERIOD (HZ / 4)
 
 static const char *failure_reason(int error)
 {
@@ -29,8 +31,7 @@ static const char *failure_reason(int error)
 	}
 }
 
-static int open_for_target(struct tap_open_event *open, struct perf_event_attr *attributes,
-			   perf_overflow_handler_t handler, void *context)
+static int open_for_target(struct tap_open_event *open)
 {
 	struct task_struct *task;
 	struct perf_event *event;
@@ -40,48 +41,92 @@ static int open_for_target(struct tap_open_event *open, struct perf_event_attr *
 	rcu_read_unlock();
 	if (!task)
 		return -ESRCH;
-	attributes->inherit = handler != NULL;
-	event = perf_event_create_kernel_counter(attributes, -1, task, handler, context);
+	open->attributes.inherit = open->handler != NULL;
+	event = perf_event_create_kernel_counter(&open->attributes, -1, task, open->handler,
+						 open->context);
 	put_task_struct(task);
 	open->of_task = IS_ERR(event) ? NULL : event;
 	return PTR_ERR_OR_ZERO(event);
 }
 
-static int open_on_cpus(struct tap_open_event *open, struct perf_event_attr *attributes,
-			perf_overflow_handler_t handler, void *context)
+/* Replaces any event that the kernel took off this CPU when it went offline. The count goes on. */
+static int open_on_cpu(struct tap_open_event *open, unsigned cpu)
+{
+	struct tap_cpu_event *slot = &open->by_cpu[cpu];
+	struct perf_event *event = slot->event;
+
+	if (event && (READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+		return 0;
+	if (event) {
+		/* First, since a watchpoint holds its debug register until then. */
+		slot->count_so_far = local64_read(&event->count);
+		smp_store_release(&slot->event, NULL);
+		synchronize_rcu();
+		perf_event_release_kernel(event);
+	}
+	event = perf_event_create_kernel_counter(&open->attributes, cpu, NULL, open->handler,
+						 open->context);
+	if (IS_ERR(event))
+		return cpu_active(cpu) ? PTR_ERR(event) : 0;
+	local64_set(&event->count, slot->count_so_far);
+	smp_store_release(&slot->event, event);
+	perf_event_enable(event);
+	return 0;
+}
+
+/* Without cpus_read_lock(): creating an event takes that lock itself. */
+static int open_where_missing(struct tap_open_event *open)
 {
 	int cpu, error = 0;
+
+	for_each_cpu(cpu, cpu_active_mask)
+		error = error ?: open_on_cpu(open, cpu);
+	return error;
+}
+
+/* Polled, because the kernel has only a few hotplug callbacks to give, and warns past them. */
+static void follow_cpus(struct work_struct *work)
+{
+	struct tap_open_event *open = container_of(work, struct tap_open_event, upkeep.work);
+	int error = open_where_missing(open);
+
+	if (error && error != -ENODEV)
+		tap_report(TAP_WARNING, "a CPU that came online is not being probed: %s (error %d)",
+			   failure_reason(error), error);
+	else
+		queue_delayed_work(system_unbound_wq, &open->upkeep, UPKEEP_PERIOD);
+}
+
+int tap_event_open_on_cpus(struct tap_open_event *open)
+{
+	int error;
 
 	open->by_cpu = kcalloc(nr_cpu_ids, sizeof(*open->by_cpu), GFP_KERNEL);
 	if (!open->by_cpu)
 		return -ENOMEM;
-	cpus_read_lock();
-	for_each_online_cpu(cpu) {
-		struct perf_event *event =
-			perf_event_create_kernel_counter(attributes, cpu, NULL, handler, context);
-
-		error = PTR_ERR_OR_ZERO(event);
-		if (error)
-			break;
-		open->by_cpu[cpu] = event;
-	}
-	cpus_read_unlock();
+	open->attributes.disabled = true;
+	INIT_DEFERRABLE_WORK(&open->upkeep, follow_cpus);
+	error = open_where_missing(open);
+	if (!error)
+		queue_delayed_work(system_unbound_wq, &open->upkeep, UPKEEP_PERIOD);
 	return error;
 }
 
 int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wanted,
 		   perf_overflow_handler_t handler, void *context)
 {
-	struct perf_event_attr attributes = {
-		.size = sizeof(attributes),
+	int error;
+
+	open->attributes = (struct perf_event_attr){
+		.size = sizeof(open->attributes),
 		.type = wanted->type,
 		.config = wanted->config,
 		.sample_period = wanted->period,
 		.freq = wanted->period_is_frequency,
 	};
-	int error = wanted->follows_target ? open_for_target(open, &attributes, handler, context)
-					   : open_on_cpus(open, &attributes, handler, context);
-
+	open->handler = handler;
+	open->context = context;
+	error = wanted->follows_target ? open_for_target(open) : tap_event_open_on_cpus(open);
 	if (error) {
 		tap_report(TAP_ERROR, "cannot open %s: %s (error %d)", wanted->point,
 			   failure_reason(error), error);
@@ -92,11 +137,14 @@ int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wan
 
 void tap_event_close(struct tap_open_event *open)
 {
+	if (open->by_cpu)
+		cancel_delayed_work_sync(&open->upkeep);
 	for (unsigned cpu = 0; open->by_cpu && cpu < nr_cpu_ids; cpu++)
-		if (open->by_cpu[cpu])
-			perf_event_release_kernel(open->by_cpu[cpu]);
+		if (open->by_cpu[cpu].event)
+			perf_event_release_kernel(open->by_cpu[cpu].event);
 	if (open->of_task)
 		perf_event_release_kernel(open->of_task);
 	kfree(open->by_cpu);
-	*open = (struct tap_open_event){ 0 };
+	open->by_cpu = NULL;
+	open->of_task = NULL;
 }

@@ -4,19 +4,20 @@
  * that access only for events with its default handler; with ours it would trap for ever. There
  * the event keeps the default, and a kprobe on the function that reports it runs the script.
  */
-// needs: probes/images
+// needs: probes/images probes/perf_event
 #include <linux/hw_breakpoint.h>
 #include <linux/kprobes.h>
 #include <linux/slab.h>
 
 #include "arch/arch.h"
 #include "probes/interrupted.h"
+#include "probes/perf_event.h"
 #include "tap/images.h"
 #include "tap/watchpoint.h"
 
 struct watch {
 	const struct tap_site *site;
-	struct perf_event *__percpu *events;
+	struct tap_open_event event;
 };
 
 static struct watch *watches;
@@ -37,7 +38,7 @@ static void *argument(struct pt_regs *regs, unsigned index)
 static int on_report(struct kprobe *probe, struct pt_regs *regs)
 {
 	for (struct watch *watch = watches; watch < watches + watch_count; watch++)
-		if (watch->events && raw_cpu_read(*watch->events) == argument(regs, 0))
+		if (READ_ONCE(watch->event.by_cpu[smp_processor_id()].event) == argument(regs, 0))
 			tap_run_interrupted(watch->site, argument(regs, 1));
 	return 0;
 }
@@ -65,35 +66,32 @@ static const char *failure_reason(int error)
 static int start_watch(struct watch *watch, const struct tap_site *site)
 {
 	const struct tap_watchpoint_site *wanted = site->data;
-	struct perf_event *__percpu *events;
-	struct perf_event_attr attributes;
+	struct perf_event_attr *attributes = &watch->event.attributes;
 	int error;
 
-	hw_breakpoint_init(&attributes);
-	attributes.bp_addr = tap_section_address(wanted->section, wanted->offset);
-	attributes.bp_len = wanted->length;
-	attributes.bp_type = wanted->sees_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
-	if (!attributes.bp_addr) {
+	hw_breakpoint_init(attributes);
+	attributes->bp_addr = tap_section_address(wanted->section, wanted->offset);
+	attributes->bp_len = wanted->length;
+	attributes->bp_type = wanted->sees_reads ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
+	if (!attributes->bp_addr) {
 		tap_report(TAP_ERROR, "cannot set %s: nothing is there; load its module first",
 			   site->point);
 		return -ENOENT;
 	}
-	events = register_wide_hw_breakpoint(
-		&attributes, TAP_ARCH_WATCHPOINT_NEEDS_STEP ? NULL : on_access, (void *)site);
-	error = PTR_ERR_OR_ZERO((void __force *)events);
+	watch->site = site;
+	watch->event.handler = TAP_ARCH_WATCHPOINT_NEEDS_STEP ? NULL : on_access;
+	watch->event.context = (void *)site;
+	error = tap_event_open_on_cpus(&watch->event);
 	if (error)
 		tap_report(TAP_ERROR, "cannot set %s: %s (error %d)", site->point,
 			   failure_reason(error), error);
-	else
-		*watch = (struct watch){ site, events };
 	return error;
 }
 
 static void stop_watches(void)
 {
 	for (struct watch *watch = watches; watch < watches + watch_count; watch++)
-		if (watch->events)
-			unregister_wide_hw_breakpoint(watch->events);
+		tap_event_close(&watch->event);
 	kfree(watches);
 }
 

@@ -83,6 +83,17 @@ fault:
 	return false;
 }
 
+/* The kernel's checks the address before it disables faults, and so warns in an interrupt. */
+static bool tap_copy_to_user(void __user *to, const void *from, size_t size)
+{
+	long error;
+
+	pagefault_disable();
+	error = copy_to_user_nofault(to, from, size);
+	pagefault_enable();
+	return !error;
+}
+
 bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size)
 {
 	unsigned long address = to;
@@ -90,7 +101,7 @@ bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size)
 	if (!tap_is_address(to, size))
 		return false;
 	if (space == TAP_USER)
-		return !copy_to_user_nofault((void __user *)address, from, size);
+		return tap_copy_to_user((void __user *)address, from, size);
 	return tap_is_kernel_memory(address, size) &&
 	       tap_copy_to_kernel((void *)address, from, size);
 }

@@ -114,6 +114,9 @@ static void check_call(const struct checker *checker, const struct node *call)
 	const struct node *body = function->facts->routine->body;
 	bool is_guru_code = body->kind == NODE_EMBEDDED && strstr(body->text, "/* guru */") &&
 			    !is_library_place(call->location);
+	/* The library's own helpers mean nothing to the user. */
+	const struct function *caller = checker->routine->function;
+	const char *name = caller && is_library_place(call->location) ? caller->name : call->text;
 
 	if (!work->environment->guru &&
 	    (is_guru_code || (function->builtin && function->builtin->needs_guru)))
@@ -121,7 +124,7 @@ static void check_call(const struct checker *checker, const struct node *call)
 			   is_library_place(call->location) && checker->routine->called_at
 				   ? checker->routine->called_at
 				   : call->location,
-			   "'%s' can harm the system, so it needs guru mode; add -g", call->text);
+			   "'%s' can harm the system, so it needs guru mode; add -g", name);
 }
 
 static void check_keys(struct checker checker, struct node *node, unsigned first,

@@ -53,5 +53,7 @@ void tap_fn_ftrace(struct tap_context *c, const char *message)
 {
 #ifdef CONFIG_TRACING
 	__trace_puts(_THIS_IP_, message, strlen(message));
+#else
+	tap_fail(c, "ftrace() needs a kernel with CONFIG_TRACING; use printk() or log()");
 #endif
 }

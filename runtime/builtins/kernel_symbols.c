@@ -4,7 +4,6 @@
 #include <linux/kallsyms.h>
 #include <linux/kernel.h>
 #include <linux/pid_namespace.h>
-#include <linux/printk.h>
 #include <linux/string.h>
 
 #include "builtins/kernel_symbols.h"
@@ -227,9 +226,4 @@ const char *tap_fn_task_backtrace(struct tap_context *c, char *out, int64_t addr
 	else if (count < 0)
 		tap_fail(c, "this kernel does not let modules unwind another task's stack");
 	return stack_in_hex(c, out, max(count, 0));
-}
-
-void tap_fn_dump_stack(struct tap_context *c)
-{
-	dump_stack();
 }

@@ -3,6 +3,8 @@
 #
 # --remote against two boards of different architectures, singly and as a fleet.
 # on: arm
+# needs: jq babeltrace2 protoc
+# program: marked-calls.c
 # timeout: 900
 # skip-on: *-* one kernel proves the connection
 set -eu
@@ -38,6 +40,20 @@ expect_match stderr 'arm64'
 expect_status 1 "$TAP" --remote telnet://small -e "$hello"
 expect_match stderr 'remote takes'
 
+expect_status 0 "$TAP" --remote root@small --doctor
+expect_match stdout '^ok +kprobes '
+
+# The program is only on the board, and the traces are written here.
+ssh root@small 'cat >/tmp/marked && chmod +x /tmp/marked' <prog
+for format in json ctf perfetto; do
+	# shellcheck disable=SC2016
+	expect_status 0 "$TAP" --remote root@small --format=$format -o trace.$format -c /tmp/marked \
+		-e 'probe process("/tmp/marked").mark("step") { printf("step %d\n", $arg1) }'
+done
+jq -es '.[0].args == [1] and .[0].execname == "marked"' trace.json || fail "the JSON trace is wrong"
+babeltrace2 trace.ctf | grep -q 'text = "step 1' || fail "the CTF trace is wrong"
+protoc --decode_raw <trace.perfetto | grep -q '"marked"' || fail "the Perfetto trace is wrong"
+
 # A board whose host key is not the known one is refused, and the rest of the fleet runs.
 printf 'Host impostor\nHostKeyAlias large\n%s\n' "$(grep -A 2 '^Host small' ssh_config | tail -n 2)" >>ssh_config
 expect_status 1 "$TAP" --remote root@small --remote root@impostor --remote root@large \
@@ -45,6 +61,9 @@ expect_status 1 "$TAP" --remote root@small --remote root@impostor --remote root@
 sort stdout >sorted
 expect_lines sorted '0: small' '2: large'
 expect_match stderr 'Host key verification failed'
+
+expect_status 0 "$TAP" --remote root@small --remote root@large --format=ctf -o fleet -e "$hello"
+babeltrace2 fleet-1 | grep -q 'text = "large' || fail "a board of the fleet has no trace of its own"
 
 has_begun() {
 	[ "$(grep -c begin merged 2>/dev/null)" = "$1" ]
@@ -61,13 +80,13 @@ is_disarmed() {
 }
 
 ssh root@large cat /proc/modules >idle
-rm merged
-"$TAP" --remote root@large -e "$waiting" >merged 2>stderr &
-await has_begun 1
+"$TAP" --remote root@large --format=ctf -o dropped -e "$waiting" 2>stderr &
+await grep -qrs begin dropped --exclude=metadata
 ! is_disarmed || fail "a running script cannot be told from none"
 kill -s KILL "$(pgrep -P $! -x ssh)"
 ! wait $! || fail "a dropped connection went unreported"
 await is_disarmed
+babeltrace2 dropped | grep -q 'text = "begin' || fail "the trace of a dropped connection does not open"
 
 for board in $boards; do kill -0 "$board" || fail "a board's kernel crashed: $(cat ./*.log)"; done
 ssh root@small dmesg >messages

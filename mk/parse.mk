@@ -56,8 +56,3 @@ testsuite_unit_float_test_SOURCES = testsuite/unit/float_test.c runtime/data/flo
 testsuite_unit_float_test_LDADD = $(UNIT_TEST_LIBS) -lm
 testsuite_unit_regex_test_SOURCES = testsuite/unit/regex_test.c runtime/data/regex_machine.c
 testsuite_unit_regex_test_LDADD = $(UNIT_TEST_LIBS)
-
-# Needs clang and libclang-rt-dev.
-.PHONY: fuzz-parsers
-fuzz-parsers:
-	FUZZDIR='$(abs_builddir)/fuzz' '$(srcdir)/testsuite/fuzz/run' -t $${FUZZ_SECONDS:-600}

@@ -28,12 +28,3 @@ dist_man_MANS += staprun/staprun.8
 check_PROGRAMS += testsuite/unit/staprun_test
 testsuite_unit_staprun_test_SOURCES = testsuite/unit/staprun_test.c $(STAPRUN_SOURCES)
 testsuite_unit_staprun_test_LDADD = -lcmocka -lpthread
-
-# Needs clang and libclang-rt-dev. Modules copied into fuzz-staprun.corpus/ make good seeds.
-.PHONY: fuzz-staprun
-fuzz-staprun:
-	cd '$(srcdir)' && clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-D_GNU_SOURCE -I. -Iruntime/include -o '$(abs_builddir)/staprun-fuzzer' \
-		testsuite/fuzz/staprun_fuzz.c $$(echo $(STAPRUN_SOURCES) | sed 's/[^ ]*\.h//g')
-	$(MKDIR_P) fuzz-staprun.corpus
-	./staprun-fuzzer -max_total_time=$${FUZZ_SECONDS:-600} fuzz-staprun.corpus

@@ -11,7 +11,7 @@ check-local:
 	$(RUN_TESTS)
 
 clean-local:
-	rm -rf test-results compat-results
+	rm -rf test-results compat-results fuzz sanitized
 
 # The installed tap, on the board that REMOTE names.
 installcheck-local:
@@ -23,6 +23,24 @@ soak: all
 	SOAK_CYCLES=$${SOAK_CYCLES:-500} SOAK_SEED=$${SOAK_SEED:-$$(date +%s)} TIMEOUT_FACTOR=20 \
 		$(RUN_TESTS) '$(abs_srcdir)/testsuite/optional/soak.sh'
 	@grep -H '' test-results/optional_soak.sh.*.log
+
+.PHONY: fuzz
+fuzz:
+	FUZZDIR='$(abs_builddir)/fuzz' '$(srcdir)/testsuite/fuzz/run' -t $${FUZZ_SECONDS:-600} $(FUZZ)
+
+# A second build. The statuses tell a report from a refusal, which tests expect.
+.PHONY: check-sanitized
+check-sanitized:
+	$(MKDIR_P) sanitized
+	cd sanitized && { [ -f Makefile ] || '$(abs_srcdir)/configure' -q \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'; } && \
+		ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) check ARCHES=$${ARCHES:-x86_64}
+
+.PHONY: check-debug-kernel
+check-debug-kernel: all
+	tree=$$('$(srcdir)/scripts/build-test-kernel' debug "$${KERNELS_DIR:-kernels}") && \
+		cd '$(abs_srcdir)/testsuite' && KERNEL_TREE=$$tree ARCHES=x86_64 TIMEOUT_FACTOR=10 \
+		SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library-abuse.sh optional/soak.sh
 
 .PHONY: compat
 compat: all

@@ -81,11 +81,12 @@ build_program() (
 build_module() (
 	source=$SRCDIR/testsuite/modules/$2 name=${2%.c}
 	root=$(tap-prep "$1") || exit
-	kept=$RESULTS/modules/$1/$name-$(cat "$source" "$root/manifest" | cksum | tr ' ' -)
+	tree=${KERNEL_TREE:-$(echo "$root"/lib/modules/*/build)}
+	kept=$RESULTS/modules/$1/$name-$(cat "$source" "$root/manifest" "$tree/.config" | cksum | tr ' ' -)
 	if [ ! -f "$kept.ko" ]; then
 		mkdir -p "${kept%/*}" "$name.build" && cp "$source" "$name.build" || exit
 		printf 'obj-m := %s.o\nccflags-y := -g\n' "$name" >"$name.build/Kbuild"
-		make -s -C "$root"/lib/modules/*/build M="$PWD/$name.build" CONFIG_DEBUG_INFO_BTF_MODULES= \
+		make -s -C "$tree" M="$PWD/$name.build" CONFIG_DEBUG_INFO_BTF_MODULES= \
 			CROSS_COMPILE="$(cross_prefix "${1%%-*}")" modules >&2 || exit
 		cp "$name.build/$name.ko" "$kept.$$" && mv "$kept.$$" "$kept.ko" || exit
 	fi
@@ -94,7 +95,7 @@ build_module() (
 
 # need_debuginfo KERNEL: skips the test unless that kernel's DWARF is in the cache.
 need_debuginfo() {
-	tap-prep --offline --debuginfo "$1" >/dev/null 2>&1 ||
+	[ -n "${KERNEL_TREE:-}" ] || tap-prep --offline --debuginfo "$1" >/dev/null 2>&1 ||
 		skip "needs DWARF: tap-prep --debuginfo $1"
 }
 

@@ -21,7 +21,8 @@ int64_t tap_perf_read(struct tap_context *c, int64_t index)
 	event = counter->of_task ?: smp_load_acquire(&counter->by_cpu[smp_processor_id()].event);
 	if (event && event->oncpu == smp_processor_id() && event->state == PERF_EVENT_STATE_ACTIVE)
 		event->pmu->read(event);
-	count = event ? local64_read(&event->count) : counter->by_cpu[smp_processor_id()].count_so_far;
+	count = event ? local64_read(&event->count)
+		      : counter->by_cpu[smp_processor_id()].count_so_far;
 	local_irq_restore(flags);
 	return count;
 }

@@ -79,8 +79,7 @@ static int open_where_missing(struct tap_open_event *open)
 {
 	int cpu, error = 0;
 
-	for_each_cpu(cpu, cpu_active_mask)
-		error = error ?: open_on_cpu(open, cpu);
+	for_each_cpu(cpu, cpu_active_mask) error = error ?: open_on_cpu(open, cpu);
 	return error;
 }
 

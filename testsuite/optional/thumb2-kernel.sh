@@ -2,12 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A kernel of the user's own: built with O=, in Thumb-2, without symbol versions, perf events or
-# debugfs. $THUMB2_DIR keeps it between runs.
+# debugfs. $KERNELS_DIR keeps it between runs.
 # timeout: 3600
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
-tree=$(build-thumb2-kernel "${THUMB2_DIR:-$BUILDDIR/thumb2}") || fail "cannot build the kernel"
+tree=$(build-test-kernel thumb2 "${KERNELS_DIR:-$BUILDDIR/kernels}") || fail "cannot build the kernel"
 set -- tap --vm=arm --vm-cpus=1 -r "$tree"
 
 expect_status 0 "$@" --doctor

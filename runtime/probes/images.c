@@ -251,6 +251,12 @@ void tap_watch_images(void (*changed)(unsigned image))
 	mutex_unlock(&images_lock);
 }
 
+bool tap_image_is_leaving(unsigned image)
+{
+	return loaded_modules[image] &&
+	       READ_ONCE(loaded_modules[image]->state) == MODULE_STATE_GOING;
+}
+
 static void stop_images(void)
 {
 	unregister_module_notifier(&module_watch);

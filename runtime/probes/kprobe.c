@@ -4,6 +4,7 @@
  * attached by the cheapest means that will serve whenever its section is in memory.
  */
 // needs: probes/images probes/ftrace probes/kretprobe
+#include <linux/delay.h>
 #include <linux/jiffies.h>
 #include <linux/kallsyms.h>
 #include <linux/mm.h>
@@ -20,6 +21,7 @@ enum {
 	FEWEST_RETURN_SLOTS = 16,
 	RETURN_MEMORY_SHARE = 8, /* slots take at most this fraction of the free memory */
 	NAMED_REFUSALS = 3,
+	OPTIMIZER_PATIENCE = 10, /* seconds */
 };
 
 struct image_hooks {
@@ -77,6 +79,11 @@ static const char *refusal_reason(int error)
 	}
 }
 
+static unsigned image_of(const struct tap_kprobe_site *place)
+{
+	return tap_layout.sections[place->section].image;
+}
+
 static void attach_probe(struct tap_hook *hook)
 {
 	int error;
@@ -96,6 +103,8 @@ static void attach_probe(struct tap_hook *hook)
 		return;
 	}
 	hook->means = TAP_HOOK_REFUSED;
+	if (tap_image_is_leaving(image_of(tap_hook_place(hook))))
+		return;
 	tap_report(++refused_count <= NAMED_REFUSALS ? TAP_WARNING : TAP_VERBOSE,
 		   "the kernel refused %s: %s (error %d)", hook->sites[0]->point,
 		   refusal_reason(error), error);
@@ -238,11 +247,6 @@ static void on_image_changed(unsigned index)
 	attach_image(image);
 }
 
-static unsigned image_of(const struct tap_kprobe_site *place)
-{
-	return tap_layout.sections[place->section].image;
-}
-
 /*
  * A return probe comes before an entry probe at the same address. The kernel calls the later one
  * first, and so before the return address has been replaced.
@@ -349,9 +353,51 @@ static void free_hooks(void)
 	kvfree(batch);
 }
 
+static bool is_module_kprobe(const struct tap_hook *hook)
+{
+	return (hook->means == TAP_HOOK_KPROBE || hook->means == TAP_HOOK_KRETPROBE) &&
+	       tap_layout.images[image_of(tap_hook_place(hook))].module;
+}
+
+/* The probes at one address form a ring with the kernel's own, which alone is ever optimized. */
+static bool awaits_optimizer(struct kprobe *probe)
+{
+	const u32 pending = KPROBE_FLAG_OPTIMIZED | KPROBE_FLAG_DISABLED;
+	struct kprobe *other;
+	bool awaits = false;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(other, &probe->list, list)
+		awaits |= (READ_ONCE(other->flags) & pending) == pending;
+	rcu_read_unlock();
+	return awaits;
+}
+
+/*
+ * The kernel takes an optimized probe's jump out a little after the probe is removed. If the module
+ * goes meanwhile, it loses track of that probe, and warns at the next one in the same place. So
+ * the jumps are made to go while the probes are still registered.
+ */
+static void retire_module_kprobes(void)
+{
+	unsigned long deadline;
+
+	for (struct tap_hook *hook = hooks; hook < hooks + hook_count; hook++) {
+		if (is_module_kprobe(hook))
+			disable_kprobe(&hook->kprobe);
+		cond_resched();
+	}
+	deadline = jiffies + OPTIMIZER_PATIENCE * HZ;
+	for (struct tap_hook *hook = hooks; hook < hooks + hook_count; hook++)
+		while (is_module_kprobe(hook) && awaits_optimizer(&hook->kprobe) &&
+		       time_before(jiffies, deadline))
+			msleep(1);
+}
+
 static void disarm_kprobes(void)
 {
 	tap_watch_images(NULL);
+	retire_module_kprobes();
 	for (unsigned i = 0; i < tap_layout.image_count; i++) {
 		if (images[i].count && !images[i].hooks->address)
 			tap_report(TAP_VERBOSE, "module %s is not loaded",

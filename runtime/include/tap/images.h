@@ -51,3 +51,6 @@ int64_t tap_kernel_address(struct tap_context *c, int64_t section, int64_t offse
  * NULL ends them.
  */
 void tap_watch_images(void (*changed)(unsigned image));
+
+/* Within such a call: the module is being unloaded, and another call is about to say so. */
+bool tap_image_is_leaving(unsigned image);

@@ -34,3 +34,4 @@ expect_no_match stderr 'kernel (crashed|hung)'
 export TAP_VM_TIMEOUT=4
 run 1 'insmod ./misbehave.ko how=hang'
 expect_match stderr "kernel hung"
+expect_match stderr 'RIP.*misbehave'

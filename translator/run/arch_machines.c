@@ -15,7 +15,7 @@ static const struct machine_model models[] = {
 		.virtio_bus = "pci",
 		.virtio_module = "virtio_pci",
 		/* The kernel's check of its timer fails at random on a busy host. */
-		.kernel_arguments = "console=ttyS0 no_timer_check syscall.x32=y",
+		.kernel_arguments = "console=ttyS0 no_timer_check unknown_nmi_panic syscall.x32=y",
 		.built_image = "arch/x86/boot/bzImage",
 		.kvm_flags = "vmx svm",
 	},
@@ -27,7 +27,7 @@ static const struct machine_model models[] = {
 		.cpu = "qemu32,+nx,+smep,+smap,+rdrand",
 		.virtio_bus = "pci",
 		.virtio_module = "virtio_pci",
-		.kernel_arguments = "console=ttyS0 no_timer_check pti=off",
+		.kernel_arguments = "console=ttyS0 no_timer_check unknown_nmi_panic pti=off",
 		.built_image = "arch/x86/boot/bzImage",
 		.kvm_flags = "vmx svm",
 	},

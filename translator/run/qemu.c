@@ -15,7 +15,7 @@
 /* Warnings reach the console, and anything worse ends the guest rather than leaving it stuck. */
 static const char kernel_arguments[] =
 	"loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
-	"sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests cma=0";
+	"sysctl.kernel.panic_on_rcu_stall=1 panic_print=64 cryptomgr.notests cma=0";
 
 #define ADD(...) subprocess_add(arena, command, __VA_ARGS__, NULL)
 
@@ -163,6 +163,13 @@ const char *qemu_messages(struct arena *arena, const struct qemu *qemu)
 		file_read(arena, arena_printf(arena, "/proc/self/fd/%d", qemu->messages), NULL);
 
 	return text ? text : "";
+}
+
+void qemu_inject_nmi(const struct qemu *qemu)
+{
+	static const char commands[] = "{'execute': 'qmp_capabilities'}{'execute': 'inject-nmi'}\n";
+
+	send(qemu->channels[QEMU_MONITOR], commands, strlen(commands), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void qemu_stop(struct qemu *qemu)

@@ -53,4 +53,7 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 		enum qemu_mode mode, int state);
 
 const char *qemu_messages(struct arena *arena, const struct qemu *qemu);
+/* Does nothing on a machine that has no such interrupt. */
+void qemu_inject_nmi(const struct qemu *qemu);
+
 void qemu_stop(struct qemu *qemu);

@@ -15,6 +15,7 @@ enum {
 	BOOT_PATIENCE_FACTOR = 5, /* a booting kernel is quiet, and does not echo yet */
 	POKE_INTERVAL_SECONDS = 2,
 	ERRORS_PATIENCE_SECONDS = 10,
+	BACKTRACE_PATIENCE_SECONDS = 20,
 };
 
 static unsigned patience(void)
@@ -223,6 +224,17 @@ void vm_start_command(struct vm *vm, const char *command)
 		    mark, vm->shell.output.mark);
 }
 
+/* A kernel that is stuck with interrupts off can still be made to show where. */
+static void collect_backtraces(struct vm *vm)
+{
+	struct pollfd console = { .fd = vm->console.socket, .events = POLLIN };
+
+	qemu_inject_nmi(&vm->qemu);
+	for (time_t start = time(NULL); time(NULL) - start < BACKTRACE_PATIENCE_SECONDS;)
+		if (poll(&console, 1, 1000) > 0 && !console_read(&vm->console))
+			return;
+}
+
 bool vm_stop(struct vm *vm)
 {
 	if (!vm->qemu.process)
@@ -243,6 +255,8 @@ bool vm_stop(struct vm *vm)
 						     : "the guest stopped before the run was over");
 	else if (!is_healthy)
 		diag_error(vm->diag, NULL, "the guest's kernel reported a problem");
+	if (vm->health == VM_HUNG)
+		collect_backtraces(vm);
 	if (!is_healthy)
 		show_evidence(vm);
 	qemu_stop(&vm->qemu);

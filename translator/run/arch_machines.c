@@ -17,6 +17,7 @@ static const struct machine_model models[] = {
 		/* The kernel's check of its timer fails at random on a busy host. */
 		.kernel_arguments = "console=ttyS0 no_timer_check unknown_nmi_panic syscall.x32=y",
 		.built_image = "arch/x86/boot/bzImage",
+		.needs_one_thread = true,
 		.kvm_flags = "vmx svm",
 	},
 	{
@@ -29,6 +30,7 @@ static const struct machine_model models[] = {
 		.virtio_module = "virtio_pci",
 		.kernel_arguments = "console=ttyS0 no_timer_check unknown_nmi_panic pti=off",
 		.built_image = "arch/x86/boot/bzImage",
+		.needs_one_thread = true,
 		.kvm_flags = "vmx svm",
 	},
 	{

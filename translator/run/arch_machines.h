@@ -14,6 +14,11 @@ struct machine_model {
 	const char *virtio_module; /* the kernel's driver for that bus */
 	const char *kernel_arguments;
 	const char *built_image; /* where kbuild leaves the kernel that boots */
+	/*
+	 * Before 8.1, QEMU can keep a translation of code that another CPU's thread was rewriting.
+	 * x86 patches through a breakpoint, and a CPU that keeps that one traps for ever.
+	 */
+	bool needs_one_thread;
 	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
 	bool cannot_resume; /* from a saved state */
 };

@@ -65,8 +65,9 @@ static bool can_use_kvm(struct arena *arena, const struct guest *guest)
 
 	if (guest->arch != arch_of_host() || access("/dev/kvm", R_OK | W_OK) != 0)
 		return false;
-	/* Counting instructions takes emulation. */
-	if (string_vec_contains(&guest->config.extra_arguments, "-icount"))
+	/* Counting instructions takes emulation, and the user may have chosen it. */
+	if (string_vec_contains(&guest->config.extra_arguments, "-icount") ||
+	    string_vec_contains(&guest->config.extra_arguments, "-accel"))
 		return false;
 	if (!flags)
 		return true;

@@ -45,6 +45,13 @@ static void add_devices(struct arena *arena, struct subprocess *command,
 					    bus, i, i));
 }
 
+static const char *accelerator(const struct qemu_config *config)
+{
+	if (config->use_kvm)
+		return "kvm";
+	return config->model->needs_one_thread ? "tcg,thread=single" : "tcg";
+}
+
 string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config *config)
 {
 	struct subprocess *command = ARENA_NEW(arena, struct subprocess);
@@ -52,7 +59,9 @@ string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config 
 	struct buffer append = { .arena = arena };
 
 	ADD(config->program, "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
-	ADD("-machine", config->model->board, "-accel", config->use_kvm ? "kvm" : "tcg");
+	ADD("-machine", config->model->board);
+	if (!string_vec_contains(extra, "-accel"))
+		ADD("-accel", accelerator(config));
 	ADD("-cpu", config->use_kvm ? "host" : config->model->cpu);
 	ADD("-smp", arena_printf(arena, "%u", config->cpus));
 	ADD("-m", arena_printf(arena, "%u", config->memory_mib), "-kernel", config->image);

@@ -12,16 +12,16 @@
 #include "core/mechanism.h"
 #include "probes/user_images.h"
 
-struct held_lock {
+struct held_mappings {
 	struct irq_work release;
 	struct mm_struct *mm;
 };
 
-static struct held_lock __percpu *held_locks;
+static struct held_mappings __percpu *held_by_cpu;
 
 static void release_lock(struct irq_work *work)
 {
-	struct mm_struct *mm = xchg(&container_of(work, struct held_lock, release)->mm, NULL);
+	struct mm_struct *mm = xchg(&container_of(work, struct held_mappings, release)->mm, NULL);
 
 	if (mm)
 		up_read_non_owner(&mm->mmap_lock);
@@ -31,13 +31,13 @@ static int start(void)
 {
 	int cpu;
 
-	held_locks = alloc_percpu(struct held_lock);
-	if (!held_locks) {
+	held_by_cpu = alloc_percpu(struct held_mappings);
+	if (!held_by_cpu) {
 		tap_report(TAP_ERROR, "there is not enough memory to look at processes' mappings");
 		return -ENOMEM;
 	}
 	for_each_possible_cpu(cpu)
-		init_irq_work(&per_cpu_ptr(held_locks, cpu)->release, release_lock);
+		init_irq_work(&per_cpu_ptr(held_by_cpu, cpu)->release, release_lock);
 	return 0;
 }
 
@@ -45,18 +45,18 @@ static void stop(void)
 {
 	int cpu;
 
-	if (!held_locks)
+	if (!held_by_cpu)
 		return;
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu_ptr(held_locks, cpu)->release);
-	free_percpu(held_locks);
+		irq_work_sync(&per_cpu_ptr(held_by_cpu, cpu)->release);
+	free_percpu(held_by_cpu);
 }
 
 TAP_SERVICE(user_maps_service, start, stop);
 
 static struct mm_struct *lock_mappings(void)
 {
-	struct held_lock *held = raw_cpu_ptr(held_locks);
+	struct held_mappings *held = raw_cpu_ptr(held_by_cpu);
 	struct mm_struct *mm = current->mm;
 
 	/* A real-time kernel's lock cannot even be tried here. */

@@ -29,8 +29,9 @@ expect_status() {
 	actual_status=0
 	"$@" >stdout 2>stderr || actual_status=$?
 	[ "$actual_status" = "$wanted_status" ] && return
-	tail -n 20 stdout
-	tail -n 60 stderr
+	tail -n 20 stdout | cut -c 1-500
+	# A kernel's first complaint explains the rest.
+	grep -aE -A 40 -m 1 '\] (WARNING|BUG): ' stderr || tail -n 60 stderr
 	fail "status $actual_status instead of $wanted_status from: $*"
 }
 

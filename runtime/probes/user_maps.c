@@ -76,6 +76,17 @@ static struct mm_struct *lock_mappings(void)
 	return mm;
 }
 
+/* lockdep was told that the lock is free, since this task is not the one to release it. */
+static struct vm_area_struct *find_mapping(struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *mapping;
+
+	rwsem_acquire_read(&mm->mmap_lock.dep_map, 0, 1, _RET_IP_);
+	mapping = find_vma(mm, address);
+	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	return mapping;
+}
+
 static bool image_address(const struct tap_user_image *image, uint64_t file_offset,
 			  uint64_t *address)
 {
@@ -97,7 +108,7 @@ static uint64_t mapping_offset(const struct vm_area_struct *mapping)
 bool tap_user_locate(unsigned long address, struct tap_user_place *place)
 {
 	struct mm_struct *mm = lock_mappings();
-	struct vm_area_struct *mapping = mm ? find_vma(mm, address) : NULL;
+	struct vm_area_struct *mapping = mm ? find_mapping(mm, address) : NULL;
 
 	if (!mapping || address < mapping->vm_start)
 		return false;
@@ -142,10 +153,11 @@ int64_t tap_user_bias(struct tap_context *c, int64_t index)
 	const struct tap_user_image *image = &tap_user_images.items[index];
 	struct inode *inode = tap_user_image_inode(index);
 	struct mm_struct *mm = lock_mappings();
-	struct vm_area_struct *mapping = mm ? find_vma(mm, 0) : NULL;
+	struct vm_area_struct *mapping = mm ? find_mapping(mm, 0) : NULL;
 	int64_t bias;
 
-	for (int i = 0; mapping && i < MOST_MAPPINGS; i++, mapping = find_vma(mm, mapping->vm_end))
+	for (int i = 0; mapping && i < MOST_MAPPINGS;
+	     i++, mapping = find_mapping(mm, mapping->vm_end))
 		if ((mapping->vm_flags & VM_EXEC) && mapping->vm_file &&
 		    file_inode(mapping->vm_file) == inode && bias_from(image, mapping, &bias))
 			return bias;

@@ -227,6 +227,9 @@ static bool multiplexer_reaches(unsigned multiplexer, unsigned form)
 
 static bool selects(const struct tap_syscall_site *data, unsigned form)
 {
+	/* Only the kernel's own trampoline for return probes can make this call. */
+	if (form == TAP_SYS_uretprobe)
+		return false;
 	if (data->is_return && tap_calls[tap_forms[form].call].result == TAP_RESULT_NEVER)
 		return false;
 	switch (data->selection) {

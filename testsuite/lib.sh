@@ -31,7 +31,7 @@ expect_status() {
 	[ "$actual_status" = "$wanted_status" ] && return
 	tail -n 20 stdout | cut -c 1-500
 	# A kernel's first complaint explains the rest.
-	grep -aE -A 40 -m 1 '\] (WARNING|BUG): ' stderr || tail -n 60 stderr
+	grep -aE -A 40 -m 1 '\] (WARNING|BUG|Oops|kernel BUG)' stderr || tail -n 60 stderr
 	fail "status $actual_status instead of $wanted_status from: $*"
 }
 

@@ -12,6 +12,7 @@
 
 #include "arch/arch.h"
 #include "compat/module.h"
+#include "compat/module_text.h"
 #include "core/mechanism.h"
 #include "tap/images.h"
 
@@ -255,6 +256,11 @@ bool tap_image_is_leaving(unsigned image)
 {
 	return loaded_modules[image] &&
 	       READ_ONCE(loaded_modules[image]->state) == MODULE_STATE_GOING;
+}
+
+bool tap_image_overruns_decoder(unsigned image, unsigned long address)
+{
+	return loaded_modules[image] && tap_decoder_would_overrun(loaded_modules[image], address);
 }
 
 static void stop_images(void)

@@ -72,6 +72,8 @@ static const char *refusal_reason(int error)
 		return "it has no such function, or no code at that address";
 	case -ENOMEM:
 		return "there is not enough memory";
+	case -EOVERFLOW:
+		return "it would crash while decoding this, the module's last function; probe another";
 	case -E2BIG:
 		return "@entry saves more than 4096 bytes; save fewer strings or lower MAXSTRINGLEN";
 	default:
@@ -86,9 +88,13 @@ static unsigned image_of(const struct tap_kprobe_site *place)
 
 static void attach_probe(struct tap_hook *hook)
 {
+	unsigned image = image_of(tap_hook_place(hook));
 	int error;
 
-	if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN) {
+	if (tap_image_overruns_decoder(image, hook->address) &&
+	    !tap_ftrace_reaches(hook->address)) {
+		error = -EOVERFLOW;
+	} else if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN) {
 		hook->means = TAP_HOOK_KRETPROBE;
 		error = tap_kretprobe_attach(hook, return_slots);
 	} else {
@@ -103,7 +109,7 @@ static void attach_probe(struct tap_hook *hook)
 		return;
 	}
 	hook->means = TAP_HOOK_REFUSED;
-	if (tap_image_is_leaving(image_of(tap_hook_place(hook))))
+	if (tap_image_is_leaving(image))
 		return;
 	tap_report(++refused_count <= NAMED_REFUSALS ? TAP_WARNING : TAP_VERBOSE,
 		   "the kernel refused %s: %s (error %d)", hook->sites[0]->point,

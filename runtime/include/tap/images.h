@@ -54,3 +54,6 @@ void tap_watch_images(void (*changed)(unsigned image));
 
 /* Within such a call: the module is being unloaded, and another call is about to say so. */
 bool tap_image_is_leaving(unsigned image);
+
+/* Within such a call: a breakpoint there would crash the kernel; compat/module_text.h says why. */
+bool tap_image_overruns_decoder(unsigned image, unsigned long address);

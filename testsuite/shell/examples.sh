@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The examples build without debuginfo or warnings, and report what a workload does.
 # on: x86_64 arm arm64
+# skip-on: s390x its kernel has no I2C or GPIO
 # module: toy_board.c
 # timeout: 600
 # shellcheck source=testsuite/lib.sh
@@ -24,7 +25,7 @@ example() {
 
 quiet='>/dev/null 2>&1'
 toy='echo 1 >/sys/module/toy_board/parameters/exercise'
-disk="dd if=/dev/nullb0 of=/dev/null iflag=direct bs=4096 count=7 $quiet"
+disk="dd if=/dev/nullb0 of=/dev/null iflag=direct bs=65536 count=7 $quiet"
 example opened-files "cat /no/such /proc/version $quiet"
 example executions '/bin/sh -c "exit 3"'
 example syscall-top "dd if=/dev/zero of=/dev/null bs=1 count=300 $quiet"

@@ -16,17 +16,26 @@ calls='echo calls >/sys/module/probed/parameters/run'
 expect_status 0 in-guest "$KERNEL" "insmod probed.ko && staprun -c '$calls' loaded.ko"
 expect_lines stdout 'top 41' 'event 7'
 
-expect_status 0 tap --vm="$KERNEL" -p4 -m watch -e \
-	'probe module("./probed.ko").data("probed_watched").write { println(symname(addr())) }'
 watch="insmod probed.ko && staprun -c '$calls' watch.ko"
-if [ "$ARCH" = arm ]; then
+set -- tap --vm="$KERNEL" -p4 -m watch -e \
+	'probe module("./probed.ko").data("probed_watched").write { println(symname(addr())) }'
+case $ARCH in
+s390x)
+	expect_status 1 "$@"
+	expect_match stderr 'needs CONFIG_HAVE_HW_BREAKPOINT'
+	;;
+arm | ppc64le)
+	expect_status 0 "$@"
 	expect_status 1 in-guest "$KERNEL" "$watch"
-	expect_match stderr 'cannot step over a watched access'
-else
+	expect_match stderr 'cannot step over a watched access|no usable watchpoints'
+	;;
+*)
+	expect_status 0 "$@"
 	expect_status 0 in-guest "$KERNEL" "$watch"
 	# On arm64 an interrupt can make one access trap twice.
 	[ "$(grep -cx probed_leaf stdout)" -ge 3 ] || fail "three writes were not all seen"
-fi
+	;;
+esac
 
 objcopy=$(cross_prefix "$ARCH")objcopy
 build_id=$(readelf -n probed.ko | sed -n 's/.*Build ID: //p')

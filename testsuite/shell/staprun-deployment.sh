@@ -42,7 +42,7 @@ refuses 'cannot read absent.ko' absent.ko
 refuses 'tap did not build it' foreign.ko
 refuses 'built by SystemTap' systemtap.ko
 refuses 'protocol version 9' future.ko
-refuses "running: +$(uname -r)" release.ko
+refuses "running: +$(uname -r | tr + .)" release.ko
 refuses 'built for: .*build-id feedface[0-9a-f]{32} \(from /' rebuilt.ko
 expect_match stderr 'running: .*build-id [0-9a-f]{40} \(from /sys/kernel/notes\)'
 

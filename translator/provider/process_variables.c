@@ -192,7 +192,7 @@ static user_image_vec images_for_global(const struct lookup *lookup, const char 
 	struct user_image *program =
 		where ? where->program : user_target_program(lookup->environment, &ignored);
 
-	if (program)
+	if (program && program_linkage(program->image).needed.count)
 		images = user_libraries_matching(lookup->environment, &ignored, program, path);
 
 	/* A static program has the library within it. */

@@ -9,7 +9,7 @@ set -eu
 . "$SRCDIR/testsuite/lib.sh"
 # shellcheck source=testsuite/board.sh
 . "$SRCDIR/testsuite/board.sh"
-start_board board "$KERNEL"
+start_board board "${KERNEL:?}"
 
 make -s -C "$BUILDDIR" install DESTDIR="$PWD/staged" prefix=/usr >/dev/null
 make -s -C "$BUILDDIR" installcheck REMOTE=ssh://root@board bindir="$PWD/staged/usr/bin"

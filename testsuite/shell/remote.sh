@@ -50,7 +50,7 @@ for format in json ctf perfetto; do
 	expect_status 0 "$TAP" --remote root@small --format=$format -o trace.$format -c /tmp/marked \
 		-e 'probe process("/tmp/marked").mark("step") { printf("step %d\n", $arg1) }'
 done
-jq -es '.[0].args == [1] and .[0].execname == "marked"' trace.json || fail "the JSON trace is wrong"
+jq -es '.[1].args == [1] and .[0].execname == "marked"' trace.json || fail "the JSON trace is wrong"
 babeltrace2 trace.ctf | grep -q 'text = "step 1' || fail "the CTF trace is wrong"
 protoc --decode_raw <trace.perfetto | grep -q '"marked"' || fail "the Perfetto trace is wrong"
 

@@ -61,11 +61,20 @@ extern const struct kernel_param_ops tap_service_marker;
 	static struct tap_service name = { start_function, stop_function }; \
 	module_param_cb(name, &tap_service_marker, &name, 0)
 
+/*
+ * Each running handler adds this to the task's count of pagefault_disable() calls. Scripts share
+ * no memory, so that count is how one learns that it has interrupted another.
+ */
+#define TAP_HANDLER_MARK 0x10000
+
 static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_site *site,
 					long actions)
 {
 	struct tap_context *c = &cpu->context;
 
+	/* First, so that the compiler can drop the stores below that a mechanism overwrites. */
+	if (unlikely(--cpu->meter.countdown == 0))
+		tap_meter_start(cpu);
 	c->site = site;
 	c->regs = NULL;
 	c->frame_kind = TAP_FRAME_NONE;
@@ -73,8 +82,6 @@ static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_si
 	c->event = NULL;
 	c->saved = NULL;
 	c->actions_left = actions;
-	if (unlikely(--cpu->meter.countdown == 0))
-		tap_meter_start(cpu);
 }
 
 /*
@@ -111,6 +118,7 @@ static __always_inline struct tap_context *tap_enter(const struct tap_site *site
 		WRITE_ONCE(cpu->is_busy, false);
 		goto refuse;
 	}
+	current->pagefault_disabled += TAP_HANDLER_MARK;
 	cpu->interrupt_flags = flags;
 	cpu->stack_mark = stack;
 	tap_prepare(cpu, site, tap_gate.actions);
@@ -130,6 +138,7 @@ static __always_inline void tap_leave(struct tap_context *c)
 		tap_wind_up(cpu);
 	flags = cpu->interrupt_flags;
 	barrier();
+	current->pagefault_disabled -= TAP_HANDLER_MARK;
 	WRITE_ONCE(cpu->is_busy, false);
 	local_irq_restore(flags);
 }

@@ -121,9 +121,15 @@ void tap_pause(void)
 	struct tap_meter *meter = &raw_cpu_read(tap_this_cpu)->meter;
 	uint64_t before = meter->is_running ? ktime_get_mono_fast_ns() : 0;
 
+	cpu_relax(); /* lets an emulator run the CPU that holds the lock */
 	udelay(1);
 	if (meter->is_running)
 		meter->started += ktime_get_mono_fast_ns() - before;
+}
+
+bool tap_is_nested(void)
+{
+	return current->pagefault_disabled >= 2 * TAP_HANDLER_MARK;
 }
 
 static void tap_report_timings(void)

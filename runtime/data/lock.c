@@ -6,10 +6,15 @@
 // Most handlers are over before a pause would be.
 #define EAGER_TRIES 64
 
+// Two scripts that each fire inside the other's handler can deadlock until one gives up.
+#define NESTED_PATIENCE 200
+
 static bool keep_waiting(uint32_t *tries)
 {
 	if (++*tries <= EAGER_TRIES)
 		return true;
+	if (*tries - EAGER_TRIES > NESTED_PATIENCE && tap_is_nested())
+		return false;
 	tap_pause();
 	return *tries - EAGER_TRIES <= tap_lock_patience;
 }

@@ -59,6 +59,11 @@ void tap_pause(void)
 	sched_yield();
 }
 
+bool tap_is_nested(void)
+{
+	return false;
+}
+
 static int reset(void **state)
 {
 	(void)state;

@@ -59,6 +59,9 @@ extern struct tap_context *tap_contexts;
 /* Waits about a microsecond, for a lock. */
 void tap_pause(void);
 
+/* Whether this handler has interrupted another script's, which may hold locks. */
+bool tap_is_nested(void);
+
 /* The bytes of stack that the handler may still use. */
 unsigned long tap_stack_room(void);
 

@@ -106,6 +106,9 @@ static __always_inline struct tap_context *tap_enter(const struct tap_site *site
 	if (unlikely(!READ_ONCE(tap_gate.is_open)))
 		goto refuse;
 	cpu = raw_cpu_read(tap_this_cpu);
+	/* The kernel's compiler flags would keep the caller's test of the result. */
+	if (!cpu)
+		__builtin_unreachable();
 	if (unlikely(cpu->is_busy)) {
 		tap_count_skipped(site, TAP_SKIP_REENTERED, 1);
 		goto refuse;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Locks for a script's globals, and the per-CPU totals that spare most handlers from sharing one.
 // A handler takes all its locks at once, in one order common to all handlers, and with interrupts
-// off, so no two of one script can deadlock. Every wait is bounded all the same. The unit is data/lock.
+// off, so no two of one script can deadlock. Every wait is bounded all the same.
+// The unit is data/lock.
 #pragma once
 
 #include "tap/context.h"

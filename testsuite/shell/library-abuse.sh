@@ -72,5 +72,5 @@ expect_status 0 "$@" -g -p4 all.stp
 # The first few end the run or start programs; the rest need -g.
 write_script 'exit|abort|system|dump_stack|panic|printk|raise|[mu]delay|set_(kernel|user)_.*|set_.*_arg' >abuse.stp
 expect_status 0 "$@" -DMAXACTION=10000000 -DMAXSKIPPED=1000000 -DSTP_NO_OVERLOAD --no-global-var-display abuse.stp \
-	-c 'while :; do cat /proc/version >/dev/null; done'
+	-c 'while :; do read -r _ </proc/version; cat /dev/null; done'
 expect_match stdout '^survived [5-9][0-9][0-9] functions in 6 contexts$'

@@ -4,10 +4,13 @@
 #include "staprun/kernel.h"
 
 #include "staprun/report.h"
+#include "tap/protocol.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/capability.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -81,6 +84,27 @@ bool kernel_suits(const struct module *module)
 			notes_path);
 	bytes_free(&id);
 	return suits;
+}
+
+uint64_t kernel_memory_to_spare(void)
+{
+	static const char label[] = "MemAvailable:";
+	struct bytes file = { 0 };
+	bytes_read_file(&file, "/proc/meminfo");
+	const char *line = strstr(bytes_text(&file), label);
+	uint64_t available = line ? strtoull(line + strlen(label), NULL, 10) << 10 : UINT64_MAX;
+	bytes_free(&file);
+	return tap_memory_to_spare(available);
+}
+
+bool kernel_has_room(const char *path, uint64_t size)
+{
+	uint64_t spare = kernel_memory_to_spare();
+	return size <= spare ||
+	       report_error("not enough kernel memory: loading %s needs at least %" PRIu64
+			    " KiB, and what the machine can spare is %" PRIu64
+			    " KiB; use fewer globals, or fewer files with -d and --ldd",
+			    path, size >> 10, spare >> 10);
 }
 
 static bool is_locked_down(void)

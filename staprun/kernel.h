@@ -9,4 +9,9 @@ bool kernel_allows_loading(void);
 bool kernel_suits(const struct module *module);
 void kernel_explain_refusal(const struct module *module, int error);
 
+// What a script may take, in bytes. The second function reports if a module needs more to be
+// loaded.
+uint64_t kernel_memory_to_spare(void);
+bool kernel_has_room(const char *path, uint64_t size);
+
 bool kernel_wants_signatures(void);

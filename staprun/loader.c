@@ -72,6 +72,9 @@ bool loader_insert(struct module *module, struct claim *claim)
 	if (!kernel_suits(module))
 		return false;
 	remove_abandoned();
+	// The kernel copies the file, and then lays out its sections beside the copy.
+	if (!kernel_has_room(module->path, module->image.size + module->loaded_size))
+		return false;
 	strcpy(base, module->name);
 	for (unsigned copy = 2; copy < MOST_COPIES; copy++) {
 		strcpy(claim->name, module->name);

@@ -2,6 +2,7 @@
 // Reads a module's ELF sections, for its identity and its name.
 #include "staprun/module.h"
 
+#include "staprun/kernel.h"
 #include "staprun/report.h"
 #include "tap/protocol.h"
 
@@ -10,6 +11,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 struct elf {
@@ -86,6 +88,17 @@ static struct section section_named(const struct elf *elf, const char *name)
 	return (struct section){ 0 };
 }
 
+static uint64_t loaded_size(const struct elf *elf)
+{
+	uint64_t size = 0;
+	for (size_t i = 0; i < elf->count; i++) {
+		size_t header = elf->headers + i * header_size(elf);
+		if (FIELD(elf, header, Shdr, sh_flags) & SHF_ALLOC)
+			size += FIELD(elf, header, Shdr, sh_size);
+	}
+	return size;
+}
+
 // A signature is followed by a 12-byte trailer that ends in its length, then by a marker.
 static size_t size_without_signature(const struct bytes *image)
 {
@@ -151,6 +164,7 @@ bool module_parse(struct module *module)
 		return report_error("%s is truncated or damaged; copy or compile it again",
 				    module->path);
 
+	module->loaded_size = loaded_size(&elf);
 	struct section identity = section_named(&elf, TAP_IDENTITY_SECTION);
 	module->name = find_name(&elf, section_named(&elf, ".gnu.linkonce.this_module"));
 	if (FIELD(&elf, 0, Ehdr, e_type) != ET_REL || !module->name)
@@ -172,7 +186,10 @@ static bool read_installed(struct module *module, const char *name)
 
 bool module_read(struct module *module, const char *path)
 {
+	struct stat file;
 	*module = (struct module){ .path = path };
+	if (!stat(path, &file) && !kernel_has_room(path, file.st_size))
+		return false;
 	if (!bytes_read_file(&module->image, path)) {
 		int error = errno;
 		if (error != ENOENT || !read_installed(module, path))

@@ -3,6 +3,7 @@
 // stream ends or falls silent, the run ends.
 #include "staprun/serve.h"
 
+#include "staprun/kernel.h"
 #include "staprun/report.h"
 #include "staprun/run.h"
 #include "staprun/signals.h"
@@ -87,6 +88,7 @@ static bool receive_request(struct server *server)
 	bool greeted = stream_greet(&server->stream) &&
 		       stream_await_greeting(&server->stream, &noise) == STREAM_VERSION;
 	bytes_free(&noise);
+	server->stream.room = kernel_memory_to_spare();
 	return greeted && stream_receive(&server->stream, &server->arguments) == FRAME_ARGUMENTS &&
 	       stream_receive(&server->stream, &server->module.image) == FRAME_MODULE;
 }
@@ -103,7 +105,8 @@ static int run_request(struct server *server)
 	if (options_load_module(&server->options)) {
 		request.module = &server->module;
 		server->module.path = server->options.module;
-		if (!module_parse(&server->module))
+		if (!kernel_has_room(server->module.path, server->stream.passed_over) ||
+		    !module_parse(&server->module))
 			return 1;
 	}
 	return run_module(&request);

@@ -10,7 +10,9 @@ static const char greeting[] = "tap-stream ";
 
 void stream_open(struct stream *stream, int in, int out)
 {
-	*stream = (struct stream){ .in = in, .out = out, .sending = PTHREAD_MUTEX_INITIALIZER };
+	*stream = (struct stream){
+		.in = in, .out = out, .sending = PTHREAD_MUTEX_INITIALIZER, .room = UINT64_MAX
+	};
 }
 
 bool stream_greet(struct stream *stream)
@@ -73,6 +75,15 @@ bool stream_send_number(struct stream *stream, enum frame_type type, uint32_t nu
 	return stream_send(stream, type, &number, sizeof number);
 }
 
+static bool pass_over(struct stream *stream, size_t size)
+{
+	char piece[4096];
+	for (stream->passed_over = size; size > sizeof piece; size -= sizeof piece)
+		if (!read_all(stream->in, piece, sizeof piece))
+			return false;
+	return read_all(stream->in, piece, size);
+}
+
 enum frame_type stream_receive(struct stream *stream, struct bytes *payload)
 {
 	enum {
@@ -83,8 +94,11 @@ enum frame_type stream_receive(struct stream *stream, struct bytes *payload)
 	if (!read_all(stream->in, header, sizeof header))
 		return 0;
 	uint32_t type = le32toh(header[0]), size = le32toh(header[1]);
-	if (type > FRAME_STATUS || size > LARGEST ||
-	    !read_all(stream->in, bytes_room(payload, size), size))
+	if (type > FRAME_STATUS || size > LARGEST)
+		return 0;
+	if (size > stream->room)
+		return pass_over(stream, size) ? type : 0;
+	if (!read_all(stream->in, bytes_room(payload, size), size))
 		return 0;
 	payload->size = size;
 	return type;

@@ -52,6 +52,8 @@ struct stream {
 	int in, out;
 	pthread_mutex_t sending;
 	bool broken;
+	// A frame that is larger than `room` arrives empty, and leaves its size in `passed_over`.
+	uint64_t room, passed_over;
 };
 
 void stream_open(struct stream *stream, int in, int out);

@@ -12,7 +12,7 @@ compile() {
 	"$TAP" --vm="$KERNEL" -p4 -m "$module" "$@" >/dev/null || fail "cannot compile $module"
 }
 
-# guest_script <SCRIPT: runs it in a guest, with the assertions of lib.sh.
+# guest_script [IN-GUEST-OPTION...] <SCRIPT: runs it in a guest, with the assertions of lib.sh.
 guest_script() {
 	cat "$SRCDIR/testsuite/lib.sh" - >guest.sh <<-'END'
 		await() { until "$@"; do usleep 20000; done; }
@@ -22,5 +22,5 @@ guest_script() {
 		expect_exit() { wait "$2"; s=$?; [ $s = "$1" ] || fail "$3: status $s instead of $1"; }
 	END
 	cat >>guest.sh
-	in-guest "$KERNEL" 'sh ./guest.sh' || exit 1
+	in-guest "$@" "$KERNEL" 'sh ./guest.sh' || exit 1
 }

@@ -5,7 +5,7 @@
  * the check word shows whether a slot still holds the value that is wanted, and whole.
  */
 #include <linux/hash.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
 
 #include "core/mechanism.h"
 #include "probes/frame.h"
@@ -22,15 +22,13 @@ static struct slot *slots;
 
 static int start(void)
 {
-	slots = vzalloc(sizeof(*slots) << SLOT_BITS);
-	if (!slots)
-		tap_report(TAP_ERROR, "there is not enough memory to keep functions' arguments");
+	slots = tap_allocate_table(1 << SLOT_BITS, sizeof(*slots), "functions' arguments");
 	return slots ? 0 : -ENOMEM;
 }
 
 static void stop(void)
 {
-	vfree(slots);
+	kvfree(slots);
 }
 
 TAP_SERVICE(entry_value_service, start, stop);

@@ -31,18 +31,17 @@ static void stop_counters(void)
 {
 	for (unsigned i = 0; i < tap_perf_counters.count; i++)
 		tap_event_close(&counters[i]);
-	kfree(counters);
+	kvfree(counters);
 }
 
 static int start_counters(void)
 {
 	int error = 0;
 
-	counters = kcalloc(tap_perf_counters.count, sizeof(*counters), GFP_KERNEL);
-	if (!counters) {
-		tap_report(TAP_ERROR, "no memory for the performance counters");
+	counters = tap_allocate_table(tap_perf_counters.count, sizeof(*counters),
+				      "performance counters");
+	if (!counters)
 		return -ENOMEM;
-	}
 	for (unsigned i = 0; !error && i < tap_perf_counters.count; i++)
 		error = tap_event_open(&counters[i], &tap_perf_counters.events[i], NULL, NULL);
 	if (error)

@@ -62,9 +62,9 @@ static int tap_assign(const struct tap_assignment *assignment)
 	}
 	if (assignment->string.size >= tap_string_size)
 		return -E2BIG;
-	if (copy_from_user(setting->string, u64_to_user_ptr(assignment->string.address),
+	if (copy_from_user(*setting->string, u64_to_user_ptr(assignment->string.address),
 			   assignment->string.size))
 		return -EFAULT;
-	setting->string[assignment->string.size] = '\0';
+	(*setting->string)[assignment->string.size] = '\0';
 	return 0;
 }

@@ -42,7 +42,6 @@ static void tap_wake_reader(void);
 
 /* memory.c */
 static void *tap_allocate(uint64_t size);
-static uint64_t tap_memory_to_spare(void);
 static int tap_memory_set_up(struct tap_set_up *request);
 static void tap_memory_free(void);
 
@@ -52,6 +51,7 @@ struct vm_area_struct;
 static struct tap_shared *tap_shared;
 static struct tap_writer tap_message_writer;
 
+static uint64_t tap_rings_memory(uint64_t size);
 static int tap_rings_create(uint32_t size);
 static void tap_rings_free(void);
 static void tap_rings_attach(struct tap_attachment *attachment);
@@ -59,6 +59,12 @@ static int tap_rings_map(struct vm_area_struct *area);
 
 /* writer.c */
 static atomic_t tap_next_order;
+
+enum {
+	/* What precedes the contents of a batch's first print, at most. */
+	TAP_BATCH_HEADERS =
+		sizeof(struct tap_batch) + 2 * sizeof(struct tap_record) + sizeof(struct tap_origin)
+};
 
 /* Once a record has not fitted, the rest of its batch is lost too. */
 static inline bool tap_is_losing(const struct tap_writer *writer)
@@ -75,6 +81,8 @@ static void tap_close_batch(struct tap_writer *writer);
 static void tap_flush_loss(struct tap_writer *writer);
 
 /* print.c */
+static uint64_t tap_formats_memory(void);
+static uint64_t tap_largest_print(void);
 static int tap_formats_prepare(void);
 static void tap_formats_free(void);
 static void tap_print_message(struct tap_context *c, uint32_t kind, const char *text);
@@ -82,6 +90,7 @@ static void tap_print_message(struct tap_context *c, uint32_t kind, const char *
 /* report.c */
 static const char tap_abort_marker[] = "aborted";
 
+static uint64_t tap_tallies_memory(void);
 static int tap_tallies_create(void);
 static void tap_tallies_free(void);
 static void tap_report_handler_error(struct tap_context *c);

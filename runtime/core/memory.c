@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * All of a run's memory, which is allocated before the first handler runs. A script that asks for
- * more than the machine can spare is refused, rather than left to the out-of-memory killer.
+ * A run's budget of memory, and the variables and buffers that it gets before the first handler
+ * runs. A script that asks for more than the machine can spare is refused, rather than left to the
+ * out-of-memory killer.
  */
 #include <linux/mm.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "compat/module_size.h"
 #include "core/internal.h"
 
 enum {
@@ -14,19 +17,84 @@ enum {
 	TAP_RING_SHARE_SHIFT = 5, /* by default, the rings take up to 1/32 of the spare memory */
 };
 
+/* Fails in preference to waking the out-of-memory killer, and quietly. */
+#define TAP_GFP (GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
 struct tap_context *tap_contexts;
 static void *tap_script_memory;
 
+static struct {
+	atomic64_t used;
+	uint64_t limit;
+	const char *limit_name;
+} tap_budget;
+
 static void *tap_allocate(uint64_t size)
 {
-	if (size > LONG_MAX)
-		return NULL;
-	return __vmalloc(size ?: 1, GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	return size > LONG_MAX ? NULL : __vmalloc(size ?: 1, TAP_GFP);
 }
 
-static uint64_t tap_memory_to_spare(void)
+uint64_t tap_memory_left(void)
 {
-	return (uint64_t)(si_mem_available() / 4 * 3) << PAGE_SHIFT;
+	return tap_budget.limit -
+	       min_t(uint64_t, tap_budget.limit, atomic64_read(&tap_budget.used));
+}
+
+void tap_return_memory(uint64_t size)
+{
+	atomic64_sub(size, &tap_budget.used);
+}
+
+bool tap_borrow_memory(uint64_t size)
+{
+	if (atomic64_add_return(size, &tap_budget.used) <= tap_budget.limit)
+		return true;
+	tap_return_memory(size);
+	return false;
+}
+
+bool tap_reserve_memory(uint64_t size, const char *purpose)
+{
+	if (tap_borrow_memory(size))
+		return true;
+	tap_report(
+		TAP_ERROR,
+		"not enough kernel memory: the script needs %llu KiB for %s on top of %llu KiB, and %s is %llu KiB; "
+		"use fewer probes, or lower .maxactive() or -DMAXSTRINGLEN",
+		(size + 1023) >> 10, purpose, (uint64_t)atomic64_read(&tap_budget.used) >> 10,
+		tap_budget.limit_name, tap_budget.limit >> 10);
+	return false;
+}
+
+void *tap_allocate_table(size_t count, size_t size, const char *purpose)
+{
+	uint64_t bytes = (uint64_t)count * size;
+	void *table;
+
+	if (!tap_reserve_memory(bytes, purpose))
+		return NULL;
+	table = bytes <= PAGE_SIZE ? kmalloc(bytes, TAP_GFP) : tap_allocate(bytes);
+	if (!table)
+		tap_report(TAP_ERROR, "not enough kernel memory: cannot get %llu KiB for %s",
+			   (bytes + 1023) >> 10, purpose);
+	return table;
+}
+
+/* The module is already in memory, and is the first thing to be counted. */
+static void tap_open_budget(void)
+{
+	uint64_t cap = (uint64_t)tap_script.limits.max_memory_kb << 10;
+	unsigned text, whole;
+
+	tap_module_sizes(THIS_MODULE, &text, &whole);
+	atomic64_set(&tap_budget.used, whole);
+	tap_budget.limit =
+		tap_memory_to_spare(((uint64_t)si_mem_available() << PAGE_SHIFT) + whole);
+	tap_budget.limit_name = "what the machine can spare";
+	if (cap && cap < tap_budget.limit) {
+		tap_budget.limit = cap;
+		tap_budget.limit_name = "STP_MAXMEMORY";
+	}
 }
 
 /* A CPU's state is followed by its scratch space, its frames and its timings. */
@@ -70,57 +138,54 @@ static bool tap_contexts_create(void)
 	return true;
 }
 
-/* Large enough for any record of a few full strings. */
-static uint32_t tap_smallest_ring(void)
+/* Holds a few full strings, and the script's largest record whatever that is. */
+static uint64_t tap_choose_ring_size(uint32_t requested, uint64_t spare)
 {
-	return max_t(uint32_t, TAP_SMALL_RING, roundup_pow_of_two(tap_string_size) * 16);
-}
+	uint64_t least = max3((uint64_t)requested, 16ull * tap_string_size,
+			      tap_largest_print() + TAP_BATCH_HEADERS);
+	uint64_t size = TAP_SMALL_RING;
 
-static uint32_t tap_choose_ring_size(uint32_t requested, uint64_t spare)
-{
-	uint32_t size = tap_smallest_ring();
-
-	if (requested)
-		return max_t(uint32_t, size, roundup_pow_of_two(requested));
-	while (tap_script.prints_when_armed && size < TAP_LARGEST_DEFAULT_RING &&
-	       2ull * size * num_possible_cpus() <= spare >> TAP_RING_SHARE_SHIFT)
+	while (size < least)
+		size *= 2;
+	while (!requested && tap_script.prints_when_armed && size < TAP_LARGEST_DEFAULT_RING &&
+	       2 * size * num_possible_cpus() <= spare >> TAP_RING_SHARE_SHIFT)
 		size *= 2;
 	return size;
 }
 
-static int tap_refuse_memory(struct tap_set_up *request, uint64_t globals, uint64_t buffers,
+static int tap_refuse_memory(struct tap_set_up *request, uint64_t variables, uint64_t buffers,
 			     uint64_t limit, const char *limit_name)
 {
 	snprintf(
 		request->failure, sizeof(request->failure),
-		"not enough kernel memory: the script needs %llu KiB for its variables and %llu KiB for output buffers, "
+		"not enough kernel memory: the script needs %llu KiB for code and variables and %llu KiB for output buffers, "
 		"and %s is %llu KiB; use smaller arrays, -DMAXMAPENTRIES, -DMAXSTRINGLEN or -s",
-		globals >> 10, buffers >> 10, limit_name, limit >> 10);
+		variables >> 10, buffers >> 10, limit_name, limit >> 10);
 	return -ENOMEM;
 }
 
 static int tap_memory_set_up(struct tap_set_up *request)
 {
-	uint64_t arrays = tap_script.memory_size ? tap_script.memory_size(nr_cpu_ids) : 0;
-	uint64_t variables = arrays + tap_cpu_size() * num_possible_cpus();
-	uint64_t limit = tap_memory_to_spare(),
-		 cap = (uint64_t)tap_script.limits.max_memory_kb << 10;
-	const char *limit_name = "what the machine can spare";
-	uint64_t buffers;
-	uint32_t ring_size;
+	const uint64_t largest_ring = (uint64_t)TAP_MAX_BUFFER_MEGABYTES << 20;
+	uint64_t globals = tap_script.memory_size ? tap_script.memory_size(nr_cpu_ids) : 0;
+	uint64_t variables, buffers, ring_size;
 
-	if (cap && cap < limit) {
-		limit = cap;
-		limit_name = "STP_MAXMEMORY";
-	}
-	if (request->ring_size > (uint32_t)TAP_MAX_BUFFER_MEGABYTES << 20)
+	if (request->ring_size > largest_ring)
 		return -EINVAL;
-	ring_size = tap_choose_ring_size(request->ring_size, limit - min(limit, variables));
-	buffers = (uint64_t)ring_size * num_possible_cpus();
-	if (arrays > limit || variables + buffers > limit)
-		return tap_refuse_memory(request, variables, buffers, limit, limit_name);
+	tap_open_budget();
+	variables = atomic64_add_return(globals + tap_tallies_memory() + tap_formats_memory() +
+						PAGE_ALIGN(tap_cpu_size()) * num_possible_cpus(),
+					&tap_budget.used);
+	ring_size = tap_choose_ring_size(request->ring_size, tap_memory_left());
+	buffers = tap_rings_memory(ring_size);
+	if (globals > tap_budget.limit || !tap_borrow_memory(buffers))
+		return tap_refuse_memory(request, variables, buffers, tap_budget.limit,
+					 tap_budget.limit_name);
+	if (ring_size > largest_ring)
+		return tap_refuse_memory(request, variables, buffers, largest_ring,
+					 "the largest buffer for one CPU");
 
-	tap_script_memory = tap_allocate(arrays);
+	tap_script_memory = tap_allocate(globals);
 	if (!tap_script_memory || !tap_contexts_create() || tap_tallies_create() ||
 	    tap_formats_prepare() || tap_rings_create(ring_size))
 		return tap_refuse_memory(request, variables, buffers, VMALLOC_END - VMALLOC_START,
@@ -128,7 +193,7 @@ static int tap_memory_set_up(struct tap_set_up *request)
 	if (tap_script.set_up)
 		tap_script.set_up(tap_script_memory, nr_cpu_ids);
 	tap_report(TAP_VERBOSE,
-		   "kernel memory: %llu KiB for variables, %llu KiB for output buffers",
+		   "kernel memory: %llu KiB for code and variables, %llu KiB for output buffers",
 		   variables >> 10, buffers >> 10);
 	return 0;
 }

@@ -30,10 +30,29 @@ static uint32_t tap_count_lines(const char *text, size_t length)
 	return lines;
 }
 
+/* The most that one record can hold, with every string full. */
+static uint64_t tap_largest_print(void)
+{
+	uint64_t string = tap_encoded_string_size(tap_string_size - 1), largest = string;
+
+	for (unsigned i = 0; i < tap_script.format_count; i++) {
+		uint64_t size = TAP_SCRATCH_SIZE; /* for all of %m and %M */
+
+		for (const char *value = tap_script.formats[i].signature; *value; value++)
+			size += *value == 's' ? string : 8;
+		largest = max(largest, size);
+	}
+	return largest;
+}
+
+static uint64_t tap_formats_memory(void)
+{
+	return (uint64_t)tap_script.format_count * sizeof(*tap_format_facts);
+}
+
 static int tap_formats_prepare(void)
 {
-	tap_format_facts =
-		tap_allocate((uint64_t)tap_script.format_count * sizeof(*tap_format_facts));
+	tap_format_facts = tap_allocate(tap_formats_memory());
 	if (!tap_format_facts)
 		return -ENOMEM;
 	for (unsigned i = 0; i < tap_script.format_count; i++) {

@@ -31,9 +31,14 @@ static atomic_long_t tap_limited_skips, tap_errors, tap_unsent_messages;
 /* One more than the number of the CPU that is writing a message. */
 static atomic_t tap_message_owner;
 
+static uint64_t tap_tallies_memory(void)
+{
+	return (uint64_t)tap_script.site_count * sizeof(*tap_skips);
+}
+
 static int tap_tallies_create(void)
 {
-	tap_skips = tap_allocate((uint64_t)tap_script.site_count * sizeof(*tap_skips));
+	tap_skips = tap_allocate(tap_tallies_memory());
 	return tap_skips ? 0 : -ENOMEM;
 }
 

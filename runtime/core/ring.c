@@ -34,6 +34,14 @@ static size_t tap_shared_size(void)
 
 static uint64_t tap_mapping_size;
 
+/* Each page is listed twice here, and twice in the page tables of both the kernel and staprun. */
+static uint64_t tap_rings_memory(uint64_t size)
+{
+	uint64_t data = size * num_possible_cpus() + TAP_MESSAGE_RING;
+
+	return data + (data >> PAGE_SHIFT) * 6 * sizeof(long) + tap_shared_size();
+}
+
 static bool tap_ring_create(struct tap_ring *ring, uint32_t size)
 {
 	unsigned count = size >> PAGE_SHIFT;

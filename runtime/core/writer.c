@@ -102,10 +102,7 @@ static void tap_add_origin(struct tap_writer *writer);
 
 static bool tap_make_room(struct tap_writer *writer, size_t size)
 {
-	size_t headers =
-		sizeof(struct tap_batch) + sizeof(struct tap_record) + sizeof(struct tap_origin);
-
-	if (size > writer->ring.size - headers)
+	if (size > writer->ring.size - TAP_BATCH_HEADERS + sizeof(struct tap_record))
 		return false;
 	/* Nothing can come between the halves of a batch that is written alone. */
 	if (writer->may_sleep && writer->cursor != (char *)(writer->batch + 1)) {

@@ -107,4 +107,4 @@ void tap_ftrace_detach(struct tap_ftrace_set *set);
 
 /* probes/kretprobe. `slots` is the number of callers at once, for sites that name none. */
 int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots);
-size_t tap_kretprobe_slot_size(const struct tap_hook *hook);
+uint64_t tap_kretprobe_memory(const struct tap_hook *hook, unsigned slots);

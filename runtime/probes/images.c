@@ -274,15 +274,15 @@ static int start_images(void)
 {
 	int error;
 
-	section_bases = kvcalloc(tap_layout.section_count, sizeof(*section_bases), GFP_KERNEL);
-	loaded_modules = kvcalloc(tap_layout.image_count, sizeof(*loaded_modules), GFP_KERNEL);
+	section_bases = tap_allocate_table(tap_layout.section_count, sizeof(*section_bases),
+					   "the table of sections");
+	loaded_modules = tap_allocate_table(tap_layout.image_count, sizeof(*loaded_modules),
+					    "the table of modules");
 	error = section_bases && loaded_modules ? register_module_notifier(&module_watch) : -ENOMEM;
 	mutex_lock(&images_lock);
 	for (unsigned i = TAP_ABSOLUTE + 1; !error && i < tap_layout.image_count; i++)
 		error = tap_layout.images[i].module ? find_module_image(i) : find_kernel_image(i);
 	mutex_unlock(&images_lock);
-	if (error == -ENOMEM)
-		tap_report(TAP_ERROR, "no memory for the table of modules");
 	if (error)
 		stop_images();
 	return error;

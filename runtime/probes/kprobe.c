@@ -19,7 +19,8 @@ enum {
 	USUAL_RETURN_SLOTS = 1024,
 	PROMISED_RETURN_SLOTS = 512,
 	FEWEST_RETURN_SLOTS = 16,
-	RETURN_MEMORY_SHARE = 8, /* slots take at most this fraction of the free memory */
+	RETURN_MEMORY_SHARE = 6, /* slots that nobody asked for take 1/6 of what is left */
+	KERNELS_PROBE_SIZE = 512, /* for its own record, and copies of the probed instructions */
 	NAMED_REFUSALS = 3,
 	OPTIMIZER_PATIENCE = 10, /* seconds */
 };
@@ -316,33 +317,43 @@ static void make_hooks(const struct tap_site *sites, unsigned count)
 	}
 }
 
+static u64 return_memory(unsigned slots)
+{
+	u64 size = 0;
+
+	for (struct tap_hook *hook = hooks; hook < hooks + hook_count; hook++)
+		if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN)
+			size += tap_kretprobe_memory(hook, slots);
+	return size;
+}
+
+/* A 32-bit kernel keeps its own objects in low memory, which may be little of the whole. */
+static u64 low_memory_share(void)
+{
+	struct sysinfo memory;
+
+	si_meminfo(&memory);
+	return (u64)(memory.totalram - memory.totalhigh) * PAGE_SIZE / 2;
+}
+
 static bool size_return_slots(void)
 {
-	u64 budget = (u64)si_mem_available() * PAGE_SIZE / RETURN_MEMORY_SHARE;
-	u64 requested = 0, each = 0;
+	u64 allowance = return_memory(FEWEST_RETURN_SLOTS) +
+			min(tap_memory_left(), low_memory_share()) / RETURN_MEMORY_SHARE;
+	u64 size;
 
-	for (struct tap_hook *hook = hooks; hook < hooks + hook_count; hook++) {
-		unsigned named = 0;
-
-		if (tap_hook_place(hook)->kind != TAP_KPROBE_RETURN)
-			continue;
-		for (unsigned i = 0; i < hook->site_count; i++)
-			named = max(
-				named,
-				((const struct tap_kprobe_site *)hook->sites[i]->data)->max_active);
-		requested += (u64)named * tap_kretprobe_slot_size(hook);
-		each += named ? 0 : tap_kretprobe_slot_size(hook);
-	}
-	if (requested > budget * RETURN_MEMORY_SHARE / 2) {
+	return_slots = USUAL_RETURN_SLOTS;
+	while ((size = return_memory(return_slots)) > allowance)
+		return_slots /= 2;
+	if (!tap_reserve_memory(size, "calls that are waiting to return"))
+		return false;
+	if (size > low_memory_share()) {
 		tap_report(
 			TAP_ERROR,
-			"the return probes would take %llu MiB, more than half of the free memory; lower .maxactive()",
-			requested >> 20);
+			"not enough kernel memory: the return probes would take %llu MiB, more than half of the kernel's own; lower .maxactive()",
+			size >> 20);
 		return false;
 	}
-	return_slots = USUAL_RETURN_SLOTS;
-	while (return_slots > FEWEST_RETURN_SLOTS && each * return_slots > budget)
-		return_slots /= 2;
 	if (return_slots < PROMISED_RETURN_SLOTS)
 		tap_report(
 			TAP_WARNING,
@@ -414,14 +425,20 @@ static void disarm_kprobes(void)
 	free_hooks();
 }
 
+static bool allocate_hooks(unsigned count)
+{
+	static const char purpose[] = "kernel probes";
+
+	return tap_reserve_memory((u64)count * KERNELS_PROBE_SIZE, purpose) &&
+	       (sorted_sites = tap_allocate_table(count, sizeof(*sorted_sites), purpose)) &&
+	       (hooks = tap_allocate_table(count, sizeof(*hooks), purpose)) &&
+	       (images = tap_allocate_table(tap_layout.image_count, sizeof(*images), purpose)) &&
+	       (batch = tap_allocate_table(count, sizeof(*batch), purpose));
+}
+
 static int arm_kprobes(const struct tap_site *sites, unsigned count)
 {
-	sorted_sites = kvcalloc(count, sizeof(*sorted_sites), GFP_KERNEL);
-	hooks = kvcalloc(count, sizeof(*hooks), GFP_KERNEL);
-	images = kvcalloc(tap_layout.image_count, sizeof(*images), GFP_KERNEL);
-	batch = kvcalloc(count, sizeof(*batch), GFP_KERNEL);
-	if (!sorted_sites || !hooks || !images || !batch) {
-		tap_report(TAP_ERROR, "no memory for %u kernel probes", count);
+	if (!allocate_hooks(count)) {
 		free_hooks();
 		return -ENOMEM;
 	}

@@ -4,6 +4,7 @@
  * something on entry has what it saved for @entry.
  */
 #include "arch/arch.h"
+#include "compat/kretprobe_pool.h"
 #include "compat/uninitialized.h"
 #include "probes/hook.h"
 
@@ -113,10 +114,26 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline
 	return 0;
 }
 
-size_t tap_kretprobe_slot_size(const struct tap_hook *hook)
+static unsigned slot_count(const struct tap_hook *hook, unsigned usual)
 {
-	return roundup_pow_of_two(sizeof(struct kretprobe_instance) + records_size(hook) +
-				  sizeof(long));
+	unsigned slots = 0;
+
+	for (unsigned i = 0; i < hook->site_count; i++) {
+		const struct tap_kprobe_site *place = hook->sites[i]->data;
+
+		slots = max(slots, place->max_active ?: usual);
+	}
+	return slots;
+}
+
+uint64_t tap_kretprobe_memory(const struct tap_hook *hook, unsigned slots)
+{
+	size_t size = records_size(hook);
+
+	/* The kernel refuses more without allocating. */
+	return size > KRETPROBE_MAX_DATA_SIZE
+		       ? 0
+		       : tap_kretprobe_pool_size(slot_count(hook, slots), size);
 }
 
 int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots)
@@ -127,13 +144,9 @@ int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots)
 		.kp = tap_hook_kprobe(hook),
 		.handler = on_return,
 		.data_size = records_size(hook),
+		.maxactive = slot_count(hook, slots),
 	};
 	if (probe->data_size)
 		probe->entry_handler = on_entry;
-	for (unsigned i = 0; i < hook->site_count; i++) {
-		const struct tap_kprobe_site *place = hook->sites[i]->data;
-
-		probe->maxactive = max_t(int, probe->maxactive, place->max_active ?: slots);
-	}
 	return register_kretprobe(probe);
 }

@@ -165,16 +165,18 @@ static void disarm_hooks(void)
 {
 	nf_unregister_net_hooks(&init_net, hooks, hook_count);
 	synchronize_net();
-	kfree(hooks);
+	kvfree(hooks);
 }
 
 static int arm_hooks(const struct tap_site *sites, unsigned count)
 {
 	int error;
 
-	hooks = kcalloc(count, sizeof(*hooks), GFP_KERNEL);
+	hooks = tap_allocate_table(count, sizeof(*hooks), "netfilter hooks");
+	if (!hooks)
+		return -ENOMEM;
 	hook_count = count;
-	for (unsigned i = 0; hooks && i < count; i++) {
+	for (unsigned i = 0; i < count; i++) {
 		const struct tap_netfilter_site *wanted = sites[i].data;
 
 		hooks[i] = (struct nf_hook_ops){ .hook = on_packet,
@@ -183,11 +185,11 @@ static int arm_hooks(const struct tap_site *sites, unsigned count)
 						 .hooknum = wanted->hook,
 						 .priority = wanted->priority };
 	}
-	error = hooks ? nf_register_net_hooks(&init_net, hooks, count) : -ENOMEM;
+	error = nf_register_net_hooks(&init_net, hooks, count);
 	if (error) {
 		tap_report(TAP_ERROR, "cannot add the netfilter hooks (error %d)", error);
 		synchronize_net();
-		kfree(hooks);
+		kvfree(hooks);
 	}
 	return error;
 }

@@ -62,11 +62,9 @@ static int arm_samplers(const struct tap_site *sites, unsigned count)
 {
 	int error = 0;
 
-	samplers = kvcalloc(count, sizeof(*samplers), GFP_KERNEL);
-	if (!samplers) {
-		tap_report(TAP_ERROR, "no memory for %u performance events", count);
+	samplers = tap_allocate_table(count, sizeof(*samplers), "performance events");
+	if (!samplers)
 		return -ENOMEM;
-	}
 	sampler_count = count;
 	for (unsigned i = 0; !error && i < count; i++)
 		error = start_sampler(&samplers[i], &sites[i]);

@@ -98,9 +98,11 @@ static void follow_cpus(struct work_struct *work)
 
 int tap_event_open_on_cpus(struct tap_open_event *open)
 {
+	static const char purpose[] = "a performance event on each CPU";
 	int error;
 
-	open->by_cpu = kcalloc(nr_cpu_ids, sizeof(*open->by_cpu), GFP_KERNEL);
+	if (tap_reserve_memory((uint64_t)nr_cpu_ids * sizeof(struct perf_event), purpose))
+		open->by_cpu = tap_allocate_table(nr_cpu_ids, sizeof(*open->by_cpu), purpose);
 	if (!open->by_cpu)
 		return -ENOMEM;
 	open->attributes.disabled = true;
@@ -143,7 +145,7 @@ void tap_event_close(struct tap_open_event *open)
 			perf_event_release_kernel(open->by_cpu[cpu].event);
 	if (open->of_task)
 		perf_event_release_kernel(open->of_task);
-	kfree(open->by_cpu);
+	kvfree(open->by_cpu);
 	open->by_cpu = NULL;
 	open->of_task = NULL;
 }

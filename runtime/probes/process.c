@@ -49,11 +49,37 @@ static void begin_if_due(void)
 	}
 }
 
+static size_t state_size(void)
+{
+	return sizeof(struct followed_task) + BITS_TO_LONGS(site_count) * sizeof(long);
+}
+
+/* With its share of the table's nodes. */
+#define FOOTPRINT (state_size() + 64)
+
+static struct followed_task *new_state(void)
+{
+	struct followed_task *state;
+
+	if (!tap_borrow_memory(FOOTPRINT))
+		return NULL;
+	state = kzalloc(state_size(), GFP_ATOMIC | __GFP_NOWARN);
+	if (!state)
+		tap_return_memory(FOOTPRINT);
+	return state;
+}
+
+static void free_state(struct followed_task *state)
+{
+	if (state)
+		tap_return_memory(FOOTPRINT);
+	kfree(state);
+}
+
 /* Returns whether the task is newly followed. */
 static bool follow(struct task_struct *task, bool has_begun)
 {
-	struct followed_task *state = kzalloc(struct_size(state, sites, BITS_TO_LONGS(site_count)),
-					      GFP_ATOMIC | __GFP_NOWARN);
+	struct followed_task *state = new_state();
 	int error = state ? -ENOENT : -ENOMEM;
 
 	for (unsigned i = 0; state && i < site_count; i++)
@@ -66,13 +92,13 @@ static bool follow(struct task_struct *task, bool has_begun)
 	if (error == -ENOMEM)
 		tap_count_skipped(sites, TAP_SKIP_NO_MEMORY, 1);
 	if (error)
-		kfree(state);
+		free_state(state);
 	return !error;
 }
 
 static void forget(int thread)
 {
-	kfree(xa_erase(&followed, thread));
+	free_state(xa_erase(&followed, thread));
 }
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
@@ -98,7 +124,7 @@ static void on_exit(void *unused, struct task_struct *task)
 
 	if (state)
 		fire(state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
-	kfree(state);
+	free_state(state);
 }
 
 static void on_system_call(void *unused, struct pt_regs *regs, long number)
@@ -166,7 +192,7 @@ static void disarm(void)
 			tracepoint_probe_unregister(hooks[i].tracepoint, hooks[i].function, NULL);
 	tracepoint_synchronize_unregister();
 	xa_for_each(&followed, thread, state)
-		kfree(state);
+		free_state(state);
 	xa_destroy(&followed);
 	for (unsigned i = 0; i < site_count; i++)
 		tap_task_match_close(&matches[i]);
@@ -177,11 +203,9 @@ static int arm(const struct tap_site *all, unsigned count)
 {
 	int error = 0;
 
-	matches = kvcalloc(count, sizeof(*matches), GFP_KERNEL);
-	if (!matches) {
-		tap_report(TAP_ERROR, "there is not enough memory for %u process probes", count);
+	matches = tap_allocate_table(count, sizeof(*matches), "process probes");
+	if (!matches)
 		return -ENOMEM;
-	}
 	sites = all;
 	site_count = count;
 	for (unsigned i = 0; i < count && !error; i++)

@@ -88,15 +88,29 @@ static size_t text_size(const char *path, bool is_write)
 	return size;
 }
 
+/* Any reader can have many of these, by opening a file many times. */
 static struct text *new_text(size_t size)
 {
-	struct text *text = kvzalloc(struct_size(text, data, size), GFP_KERNEL);
+	size_t bytes = sizeof(struct text) + size;
+	struct text *text;
 
-	if (text) {
-		mutex_init(&text->lock);
-		text->size = size;
+	if (!tap_borrow_memory(bytes))
+		return NULL;
+	text = kvzalloc(bytes, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	if (!text) {
+		tap_return_memory(bytes);
+		return NULL;
 	}
+	mutex_init(&text->lock);
+	text->size = size;
 	return text;
+}
+
+static void free_text(struct text *text)
+{
+	if (text)
+		tap_return_memory(sizeof(*text) + text->size);
+	kvfree(text);
 }
 
 static int open_file(struct inode *inode, struct file *file)
@@ -112,7 +126,7 @@ static int open_file(struct inode *inode, struct file *file)
 
 static int release_file(struct inode *inode, struct file *file)
 {
-	kvfree(file->private_data);
+	free_text(file->private_data);
 	return 0;
 }
 
@@ -152,7 +166,7 @@ static ssize_t write_file(struct file *file, const char __user *from, size_t cou
 			done += value->length;
 		cond_resched();
 	}
-	kvfree(value);
+	free_text(value);
 	return done ? (ssize_t)done : error;
 }
 

@@ -290,7 +290,8 @@ static int make_route(unsigned form)
 
 	if (!entries && !returns && !is_multiplexer)
 		return 0;
-	route = kzalloc(struct_size(route, on_entry, entries + returns + 2), GFP_KERNEL);
+	route = tap_allocate_table(1, struct_size(route, on_entry, entries + returns + 2),
+				   "system-call probes");
 	if (!route)
 		return -ENOMEM;
 	route->on_return = route->on_entry + entries + 1;
@@ -327,7 +328,7 @@ static int make_routes(void)
 
 static int open_listeners(const struct tap_site *sites, unsigned count)
 {
-	listeners = kvcalloc(count, sizeof(*listeners), GFP_KERNEL);
+	listeners = tap_allocate_table(count, sizeof(*listeners), "system-call probes");
 	if (!listeners)
 		return -ENOMEM;
 	for (listener_count = 0; listener_count < count; listener_count++) {
@@ -353,7 +354,7 @@ static void disarm(void)
 	tracepoint_synchronize_unregister();
 	tap_pending_destroy(&pending);
 	for (unsigned form = 0; form < TAP_FORM_COUNT; form++)
-		kfree(routes[form]);
+		kvfree(routes[form]);
 	for (unsigned i = 0; i < listener_count; i++)
 		tap_task_match_close(&listeners[i].task);
 	kvfree(listeners);
@@ -362,9 +363,6 @@ static void disarm(void)
 static int arm(const struct tap_site *sites, unsigned count)
 {
 	int error = open_listeners(sites, count) ?: make_routes();
-
-	if (error == -ENOMEM)
-		tap_report(TAP_ERROR, "there is not enough memory for the system-call probes");
 
 	/* The return first, so that no call is remembered and then missed. */
 	if (!error && pending.buckets)

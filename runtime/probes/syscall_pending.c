@@ -4,7 +4,9 @@
 
 #include <linux/mm.h>
 #include <linux/sizes.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
+
+#include "core/mechanism.h"
 
 enum {
 	SHARE_OF_MEMORY = 256,
@@ -14,16 +16,20 @@ enum {
 
 int tap_pending_create(struct tap_pending *table, size_t record_size)
 {
+	static const char purpose[] = "the system calls in progress";
 	unsigned long pages = totalram_pages() / SHARE_OF_MEMORY;
 	size_t budget = min_t(unsigned long, pages, MAX_TABLE_SIZE / PAGE_SIZE) * PAGE_SIZE;
 
+	budget = min_t(uint64_t, budget, tap_memory_left() / 2);
 	table->record_size = ALIGN(record_size, sizeof(uint64_t));
 	table->bucket_bits =
 		ilog2(max_t(size_t, budget / TAP_PENDING_WAYS / table->record_size, MIN_BUCKETS));
-	table->buckets = vzalloc(sizeof(*table->buckets) << table->bucket_bits);
-	table->records =
-		vmalloc(array_size(table->record_size, TAP_PENDING_WAYS << table->bucket_bits));
-	if (table->buckets && table->records)
+	table->buckets =
+		tap_allocate_table(1 << table->bucket_bits, sizeof(*table->buckets), purpose);
+	if (table->buckets)
+		table->records = tap_allocate_table(TAP_PENDING_WAYS << table->bucket_bits,
+						    table->record_size, purpose);
+	if (table->records)
 		return 0;
 	tap_pending_destroy(table);
 	return -ENOMEM;
@@ -31,8 +37,8 @@ int tap_pending_create(struct tap_pending *table, size_t record_size)
 
 void tap_pending_destroy(struct tap_pending *table)
 {
-	vfree(table->buckets);
-	vfree(table->records);
+	kvfree(table->buckets);
+	kvfree(table->records);
 	*table = (struct tap_pending){ 0 };
 }
 

@@ -12,7 +12,6 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "probes/kernel_tracepoint.h"
 
@@ -42,11 +41,11 @@ int tap_follow_target_tree(void)
 
 	if (fork_hook || !tap_target_pid())
 		return 0;
-	target_tree = target_tree ?: vzalloc(BITS_TO_LONGS(PID_MAX_LIMIT) * sizeof(long));
-	if (!target_tree) {
-		tap_report(TAP_ERROR, "there is not enough memory to follow the target's children");
+	target_tree = target_tree
+			      ?: tap_allocate_table(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long),
+						    "following the target's children");
+	if (!target_tree)
 		return -ENOMEM;
-	}
 	int error = tap_hook_tracepoint("sched_process_fork", on_fork, &fork_hook);
 
 	rcu_read_lock();
@@ -63,7 +62,7 @@ static void stop_following(void)
 		tracepoint_probe_unregister(fork_hook, on_fork, NULL);
 		tracepoint_synchronize_unregister();
 	}
-	vfree(target_tree);
+	kvfree(target_tree);
 }
 
 TAP_SERVICE(task_filter_service, NULL, stop_following);

@@ -68,11 +68,9 @@ static void on_coarse_timer(struct timer_list *coarse)
 
 static int arm_timers(const struct tap_site *sites, unsigned count)
 {
-	timers = kvcalloc(count, sizeof(*timers), GFP_KERNEL);
-	if (!timers) {
-		tap_report(TAP_ERROR, "no memory for %u timers", count);
+	timers = tap_allocate_table(count, sizeof(*timers), "timers");
+	if (!timers)
 		return -ENOMEM;
-	}
 	timer_count = count;
 	for (unsigned i = 0; i < count; i++) {
 		struct periodic *timer = &timers[i];

@@ -129,11 +129,9 @@ static void disarm_tracepoints(void)
 
 static int arm_tracepoints(const struct tap_site *sites, unsigned count)
 {
-	attached = kvcalloc(count, sizeof(*attached), GFP_KERNEL);
-	if (!attached) {
-		tap_report(TAP_ERROR, "no memory for %u tracepoints", count);
+	attached = tap_allocate_table(count, sizeof(*attached), "tracepoints");
+	if (!attached)
 		return -ENOMEM;
-	}
 	trace_sites = sites;
 	trace_site_count = count;
 	for_each_kernel_tracepoint(attach_sites, NULL);

@@ -17,6 +17,10 @@
 #include "probes/uprobe_calls.h"
 #include "probes/user_images.h"
 
+enum {
+	KERNELS_PROBE_SIZE = 256 /* no header declares its struct uprobe */
+};
+
 /* Sites that share an instruction share one registration, and so run in the script's order. */
 struct probe {
 	struct uprobe_consumer consumer;
@@ -224,7 +228,8 @@ static int by_place(const void *left_slot, const void *right_slot)
 /* Gives a handler to the first site at each place, and chains the others to it. */
 static int group_by_place(void)
 {
-	struct probe **order = kvcalloc(probe_count, sizeof(*order), GFP_KERNEL), *first = NULL;
+	struct probe **order = tap_allocate_table(probe_count, sizeof(*order), "user-space probes");
+	struct probe *first = NULL;
 
 	if (!order)
 		return -ENOMEM;
@@ -313,14 +318,13 @@ static int arm(const struct tap_site *sites, unsigned count)
 {
 	int error;
 
-	probes = kvcalloc(count, sizeof(*probes), GFP_KERNEL);
+	if (tap_reserve_memory((uint64_t)count * KERNELS_PROBE_SIZE, "user-space probes"))
+		probes = tap_allocate_table(count, sizeof(*probes), "user-space probes");
 	probe_count = probes ? count : 0;
 	error = probes ? 0 : -ENOMEM;
 	for (unsigned i = 0; i < probe_count && !error; i++)
 		error = prepare(&probes[i], &sites[i]);
 	error = error ?: group_by_place();
-	if (error == -ENOMEM)
-		tap_report(TAP_ERROR, "there is not enough memory for %u user-space probes", count);
 	error = error ?: register_all();
 	if (error)
 		disarm();

@@ -29,12 +29,23 @@ static struct bucket *bucket_of(int thread)
 	return &buckets[hash_32(thread, BUCKET_BITS)];
 }
 
+/* The allocator rounds up. */
+static size_t footprint(const struct tap_site *site)
+{
+	return roundup_pow_of_two(sizeof(struct tap_call) + site->saved_size);
+}
+
+/* The traced process pays for this, so it must not wait long or wake the out-of-memory killer. */
 static struct tap_call *allocate(const struct tap_site *site, gfp_t flags)
 {
 	struct tap_call *call = NULL;
 
-	if (atomic_inc_return(&call_count) <= MOST_CALLS)
-		call = kzalloc(sizeof(*call) + site->saved_size, flags | __GFP_NOWARN);
+	if (atomic_inc_return(&call_count) <= MOST_CALLS && tap_borrow_memory(footprint(site))) {
+		call = kzalloc(sizeof(*call) + site->saved_size,
+			       flags | __GFP_NORETRY | __GFP_NOWARN);
+		if (!call)
+			tap_return_memory(footprint(site));
+	}
 	if (!call)
 		atomic_dec(&call_count);
 	return call;
@@ -54,6 +65,7 @@ struct tap_call *tap_call_new(const struct tap_site *site, unsigned long stack)
 
 void tap_call_free(struct tap_call *call)
 {
+	tap_return_memory(footprint(call->site));
 	kfree(call);
 	atomic_dec(&call_count);
 }

@@ -85,11 +85,10 @@ static int open_image(const struct tap_user_image *image, struct opened_image *s
 
 static int open_images(void)
 {
-	opened = kvcalloc(tap_user_images.count + 1, sizeof(*opened), GFP_KERNEL);
-	if (!opened) {
-		tap_report(TAP_ERROR, "there is not enough memory to open the probed programs");
+	opened = tap_allocate_table(tap_user_images.count + 1, sizeof(*opened),
+				    "the probed programs");
+	if (!opened)
 		return -ENOMEM;
-	}
 	for (unsigned i = 0; i < tap_user_images.count; i++) {
 		opened[i].error = open_image(&tap_user_images.items[i], &opened[i]);
 		if (!opened[i].inode && tap_user_images.items[i].is_for_symbols)

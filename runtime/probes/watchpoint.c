@@ -92,7 +92,7 @@ static void stop_watches(void)
 {
 	for (struct watch *watch = watches; watch < watches + watch_count; watch++)
 		tap_event_close(&watch->event);
-	kfree(watches);
+	kvfree(watches);
 }
 
 static void disarm_watches(void)
@@ -105,11 +105,9 @@ static int arm_watches(const struct tap_site *sites, unsigned count)
 {
 	int error = 0;
 
-	watches = kcalloc(count, sizeof(*watches), GFP_KERNEL);
-	if (!watches) {
-		tap_report(TAP_ERROR, "no memory for %u watchpoints", count);
+	watches = tap_allocate_table(count, sizeof(*watches), "watchpoints");
+	if (!watches)
 		return -ENOMEM;
-	}
 	watch_count = count;
 	for (unsigned i = 0; !error && i < count; i++)
 		error = start_watch(&watches[i], &sites[i]);

@@ -266,8 +266,8 @@ static void write_accessors(struct emitter *emitter, struct buffer *out,
 	struct buffer names = { .arena = emitter->arena }, keys = { .arena = emitter->arena };
 
 	if (!variable->key_count) {
-		buffer_printf(out, "extern %s\n",
-			      member(emitter->arena, variable->type, "", global->name));
+		buffer_printf(out, "extern %s%s;\n",
+			      variable->type == TYPE_STRING ? "char *" : "int64_t ", global->name);
 		buffer_printf(out, "#define STAP_GLOBAL_GET_%s() (%s + 0)\n", variable->name,
 			      global->name);
 		buffer_printf(out, "#define STAP_GLOBAL_SET_%s(value) TAP_SET_%s(%s, value)\n",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The C for globals. Scalars are C variables. Arrays are described by a struct tap_map, and their
- * entries lie in one block whose size is worked out here, before anything is loaded.
+ * The C for globals. Numbers and aggregates are C variables. Strings, and the entries of arrays,
+ * lie in one block, which the runtime allocates only if the machine can spare its size.
  */
 #include "emit/emitter.h"
 
@@ -153,17 +153,13 @@ static void write_scalar(struct emitter *emitter, const struct global *global)
 			emitter->arena, "TAP_STAT_OF(%llu) %s",
 			(unsigned long long)bytes_of(emitter, variable, TYPE_STATS), global->name);
 	} else {
-		declaration = arena_printf(emitter->arena,
-					   variable->type == TYPE_STRING ? "char %s[MAXSTRINGLEN]"
-									 : "int64_t %s",
+		declaration = arena_printf(emitter->arena, "%s%s",
+					   variable->type == TYPE_STRING ? "char *" : "int64_t ",
 					   global->name);
 	}
 	buffer_add_text(&emitter->data, declaration);
-	if (initial)
-		buffer_printf(&emitter->data, " = %s",
-			      initial->kind == NODE_STRING
-				      ? string_literal(emitter, initial)
-				      : c_number(emitter->arena, initial->number));
+	if (initial && initial->kind != NODE_STRING)
+		buffer_printf(&emitter->data, " = %s", c_number(emitter->arena, initial->number));
 	buffer_add_text(&emitter->data, ";\n");
 	if (global->is_per_cpu) {
 		need_data(emitter, "totals");
@@ -214,7 +210,7 @@ static void write_settings(struct emitter *emitter, struct buffer *fields)
 			continue;
 		buffer_printf(&rows, "\t{ .name = %s, %s%s },\n",
 			      c_string(emitter->arena, variable->name),
-			      variable->type == TYPE_STRING ? ".string = " : ".number = &",
+			      variable->type == TYPE_STRING ? ".string = &" : ".number = &",
 			      global->name);
 		count++;
 	}
@@ -223,6 +219,21 @@ static void write_settings(struct emitter *emitter, struct buffer *fields)
 	buffer_printf(&emitter->code, "static const struct tap_setting settings[] = {\n%s};\n\n",
 		      buffer_text(&rows));
 	buffer_printf(fields, "\t.settings = settings, .setting_count = %u,\n", count);
+}
+
+/* Returns the bytes that the string takes. */
+static uint64_t place_string(struct emitter *emitter, struct buffer *calls,
+			     const struct global *global, unsigned long long offset)
+{
+	const struct node *initial = global->variable->initial;
+
+	buffer_printf(calls, "\t%s = (char *)memory + %lluULL;\n", global->name, offset);
+	if (initial) {
+		need_data(emitter, "string");
+		buffer_printf(calls, "\ttap_string_put(%s, %s, MAXSTRINGLEN);\n", global->name,
+			      string_literal(emitter, initial));
+	}
+	return bytes_of(emitter, global->variable, TYPE_STRING);
 }
 
 static void write_memory(struct emitter *emitter, struct buffer *fields)
@@ -234,6 +245,8 @@ static void write_memory(struct emitter *emitter, struct buffer *fields)
 		const struct global *global = &emitter->globals[i];
 		const struct variable *variable = global->variable;
 
+		if (!variable->key_count && variable->type == TYPE_STRING)
+			bytes += place_string(emitter, &calls, global, bytes);
 		if (!variable->key_count)
 			continue;
 
@@ -244,12 +257,13 @@ static void write_memory(struct emitter *emitter, struct buffer *fields)
 			     (unsigned long long)layout.capacity);
 		buffer_printf(&calls, "\ttap_map_init(&%s, (char *)memory + %lluULL);\n",
 			      global->name, bytes);
-		if (__builtin_add_overflow(bytes, layout.bytes, &bytes))
+		if (__builtin_add_overflow(bytes, layout.bytes, &bytes) || bytes > INT64_MAX)
 			bytes = INT64_MAX;
 		actions += layout.capacity * END_ACTIONS_PER_ELEMENT;
 	}
 	if (bytes)
-		diag_verbose(emitter->diag, 1, "arrays take %llu KiB of kernel memory",
+		diag_verbose(emitter->diag, 1,
+			     "arrays and global strings take %llu KiB of kernel memory",
 			     (bytes + 1023) / 1024);
 	buffer_printf(&emitter->code,
 		      "static uint64_t memory_size(unsigned cpu_count)\n{\n\treturn %lluULL;\n}\n\n"

@@ -26,6 +26,12 @@ enum {
 	TAP_MAX_BUFFER_MEGABYTES = 1024,
 };
 
+/* The part of the machine's available memory that one script may take. */
+static inline uint64_t tap_memory_to_spare(uint64_t available)
+{
+	return available / 4 * 3;
+}
+
 /* ioctl numbers. A run is CLAIM, SET_UP, SET_GLOBAL..., DESCRIBE, ATTACH, mmap, START, FINISH. */
 enum tap_request {
 	TAP_GET_STATUS = 0x7a9000, /* struct tap_status; the only one that needs no CLAIM */

@@ -52,7 +52,7 @@ struct tap_print_format {
 struct tap_setting {
 	const char *name;
 	int64_t *number; /* one of these two is NULL */
-	char *string;
+	char **string;
 };
 
 struct tap_limits {
@@ -85,7 +85,7 @@ struct tap_script {
 	long end_actions; /* added to the budget of end and error probes, to print full arrays */
 	bool prints_when_armed; /* and so needs large rings */
 
-	/* Arrays and aggregates live in one zeroed block that the core allocates and frees. */
+	/* Arrays and strings live in one zeroed block that the core allocates and frees. */
 	uint64_t (*memory_size)(unsigned cpu_count);
 	void (*set_up)(void *memory, unsigned cpu_count);
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Searching, cutting and converting script strings. */
 // needs: data/string
+#include <linux/bitmap.h>
 #include <linux/ctype.h>
 #include <linux/string.h>
 
@@ -12,16 +13,31 @@ int64_t tap_fn_strlen(struct tap_context *c, const char *s)
 	return tap_string_length(s);
 }
 
+/* The kernel's strstr() can take the product of the two lengths, and cannot be stopped. */
+static const char *tap_find_text(struct tap_context *c, const char *text, const char *wanted)
+{
+	for (;; text++) {
+		size_t same = 0;
+
+		while (wanted[same] && text[same] == wanted[same])
+			same++;
+		if (!wanted[same])
+			return text;
+		if (!text[same] || (same && !tap_count_work(c, same)))
+			return NULL;
+	}
+}
+
 int64_t tap_fn_strpos(struct tap_context *c, const char *s1, const char *s2)
 {
-	const char *found = strstr(s1, s2);
+	const char *found = tap_find_text(c, s1, s2);
 
 	return found ? found - s1 : -1;
 }
 
 int64_t tap_fn_isinstr(struct tap_context *c, const char *s1, const char *s2)
 {
-	return strstr(s1, s2) != NULL;
+	return tap_find_text(c, s1, s2) != NULL;
 }
 
 int64_t tap_fn_isdigit(struct tap_context *c, const char *str)
@@ -89,7 +105,7 @@ const char *tap_fn_str_replace(struct tap_context *c, char *out, const char *tex
 {
 	size_t used = 0, old_length = strlen(old), new_length = strlen(new);
 
-	for (const char *found; old_length && (found = strstr(text, old));
+	for (const char *found; old_length && (found = tap_find_text(c, text, old));
 	     text = found + old_length) {
 		used = tap_append_part(c, out, used, text, found - text);
 		used = tap_append_part(c, out, used, new, new_length);
@@ -109,16 +125,22 @@ const char *tap_fn_tokenize(struct tap_context *c, char *out, const char *input,
 			    const char *delimiters)
 {
 	struct tap_tokenizer *state = tap_tokenizer(c);
+	DECLARE_BITMAP(is_delimiter, 256) = {};
 	const char *token;
-	size_t length;
+	size_t length = 0;
 
+	/* With a table, the time is that of one pass over each string. */
+	for (; *delimiters; delimiters++)
+		__set_bit((u8)*delimiters, is_delimiter);
 	if (*input) {
 		tap_string_copy(c, state->input, input);
 		state->position = 0;
 	}
 	token = state->input + state->position;
-	token += strspn(token, delimiters);
-	length = strcspn(token, delimiters);
+	while (test_bit((u8)*token, is_delimiter))
+		token++;
+	while (token[length] && !test_bit((u8)token[length], is_delimiter))
+		length++;
 	state->position = token + length + (token[length] != '\0') - state->input;
 	tap_append_part(c, out, 0, token, length);
 	return out;

@@ -11,8 +11,7 @@ void tap_fn_exit(struct tap_context *c)
 void tap_fn_abort(struct tap_context *c)
 {
 	tap_request_stop();
-	c->error = tap_abort_marker;
-	c->error_is_fatal = true;
+	tap_abandon_handler(c);
 }
 
 void tap_fn_error(struct tap_context *c, const char *message)

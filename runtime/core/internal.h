@@ -88,9 +88,8 @@ static void tap_formats_free(void);
 static void tap_print_message(struct tap_context *c, uint32_t kind, const char *text);
 
 /* report.c */
-static const char tap_abort_marker[] = "aborted";
-
 static uint64_t tap_tallies_memory(void);
+static void tap_abandon_handler(struct tap_context *c);
 static int tap_tallies_create(void);
 static void tap_tallies_free(void);
 static void tap_report_handler_error(struct tap_context *c);

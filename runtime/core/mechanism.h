@@ -76,6 +76,13 @@ extern const struct kernel_param_ops tap_service_marker;
 	static struct tap_service name = { start_function, stop_function }; \
 	module_param_cb(name, &tap_service_marker, &name, 0)
 
+/* Has `release` called when the handler ends, with interrupts still off. There is room for one. */
+static inline void tap_release_later(struct tap_context *c, void (*release)(struct tap_context *c))
+{
+	tap_cpu_of(c)->release = release;
+	tap_cpu_of(c)->duties |= TAP_DUTY_RELEASE;
+}
+
 /*
  * Each running handler adds this to the task's count of pagefault_disable() calls. Scripts share
  * no memory, so that count is how one learns that it has interrupted another.
@@ -151,8 +158,7 @@ static __always_inline void tap_leave(struct tap_context *c)
 	struct tap_cpu *cpu = tap_cpu_of(c);
 	unsigned long flags;
 
-	if (unlikely((unsigned long)c->error | (unsigned long)cpu->writer.batch |
-		     cpu->meter.is_running))
+	if (unlikely((unsigned long)c->error | (unsigned long)cpu->writer.batch | cpu->duties))
 		tap_wind_up(cpu);
 	flags = cpu->interrupt_flags;
 	barrier();

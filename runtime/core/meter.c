@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Time spent in handlers: the overload check and -t. Reading the clock costs more than a small
- * handler does, so frequent hits are only sampled. A sample that looks like overload starts a watch
- * in which every hit is timed, and only a whole interval of that can end the run.
+ * Time spent in handlers: the overload check and -t. Only time that was really measured goes into a
+ * CPU's ledger, and the run ends once that holds more than the threshold.
+ *
+ * Reading the clock costs more than a small handler does, so frequent hits are only sampled. A
+ * sample that looks like overload starts a watch, in which every hit is timed. Whatever the samples
+ * say, a handler that goes on for long starts the meter itself, and comes back to it every so many
+ * actions or steps of work. That is also where it is stopped.
  */
 #include <linux/delay.h>
 #include <linux/math64.h>
+#include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
 #include "core/internal.h"
@@ -17,29 +22,137 @@ enum {
 	TAP_RARE_HIT_GAP = 200 * NSEC_PER_USEC, /* hits this far apart are all timed */
 	TAP_SHORTEST_WATCH = 32, /* hits */
 	TAP_SHARE_SHIFT = 10,
+	TAP_STEPS_AT_A_TIME = 4096,
+	TAP_ACTIONS_AT_A_TIME = 128,
+	TAP_LONG_STRING = 4096, /* past this size, even one statement can take long */
 };
 
-static uint64_t tap_overload_interval;
+static uint64_t tap_overload_threshold, tap_overload_interval;
 static uint32_t tap_overload_share; /* in 1024ths */
 static bool tap_checks_overload;
+
+static long tap_actions_at_a_time(void)
+{
+	return tap_string_size > TAP_LONG_STRING ? 1 : TAP_ACTIONS_AT_A_TIME;
+}
+
+static void tap_restock_actions(struct tap_meter *meter)
+{
+	meter->actions_in_store = tap_script.limits.max_action - tap_gate.actions;
+}
 
 static void tap_meter_set_up(void)
 {
 	const struct tap_limits *limits = &tap_script.limits;
-	uint64_t threshold = limits->overload_threshold ?: TAP_DEFAULT_OVERLOAD_THRESHOLD;
 
+	tap_overload_threshold = limits->overload_threshold ?: TAP_DEFAULT_OVERLOAD_THRESHOLD;
 	tap_overload_interval = limits->overload_interval ?: TAP_DEFAULT_OVERLOAD_INTERVAL;
 	tap_checks_overload = !limits->no_overload && !limits->suppress_time_limits &&
-			      threshold < tap_overload_interval;
-	tap_overload_share = div64_u64(threshold << TAP_SHARE_SHIFT, tap_overload_interval);
-	TAP_EACH_CPU(cpu)
+			      tap_overload_threshold < tap_overload_interval;
+	tap_overload_share =
+		div64_u64(tap_overload_threshold << TAP_SHARE_SHIFT, tap_overload_interval);
+	tap_gate.actions = limits->max_action;
+	if (tap_checks_overload)
+		tap_gate.actions = min(tap_gate.actions, tap_actions_at_a_time());
+	TAP_EACH_CPU(cpu) {
 		cpu->meter.countdown = cpu->meter.stride = 1;
+		tap_restock_actions(&cpu->meter);
+	}
 }
 
 void tap_meter_start(struct tap_cpu *cpu)
 {
-	cpu->meter.is_running = true;
-	cpu->meter.started = ktime_get_mono_fast_ns();
+	cpu->duties |= TAP_DUTY_METER;
+	cpu->meter.spent = 0;
+	cpu->meter.last_reading = ktime_get_mono_fast_ns();
+}
+
+/* Enters a stretch of busy time. False as soon as one interval holds more than the threshold. */
+static bool tap_book(struct tap_ledger *ledger, uint64_t from, uint64_t to)
+{
+	uint64_t slot_length = DIV_ROUND_UP(tap_overload_interval, TAP_LEDGER_SLOTS);
+
+	if (from >= ledger->slot_end + tap_overload_interval) {
+		memset(ledger, 0, sizeof(*ledger));
+		ledger->slot_end = from + slot_length;
+	}
+	for (;;) {
+		uint64_t end = min(to, ledger->slot_end);
+
+		if (end > from) {
+			ledger->slots[ledger->slot] += end - from;
+			ledger->total += end - from;
+			from = end;
+		}
+		if (ledger->total > tap_overload_threshold)
+			return false;
+		if (to <= ledger->slot_end)
+			return true;
+		ledger->slot = (ledger->slot + 1) % TAP_LEDGER_SLOTS;
+		ledger->total -= ledger->slots[ledger->slot];
+		ledger->slots[ledger->slot] = 0;
+		ledger->slot_end += slot_length;
+	}
+}
+
+/* False if the CPU is overloaded. */
+static bool tap_meter_read(struct tap_cpu *cpu)
+{
+	struct tap_meter *meter = &cpu->meter;
+	uint64_t from = meter->last_reading;
+
+	meter->last_reading = max_t(uint64_t, from, ktime_get_mono_fast_ns());
+	meter->spent += meter->last_reading - from;
+	if (!tap_checks_overload || cpu->writer.may_sleep ||
+	    tap_book(&meter->ledger, from, meter->last_reading))
+		return true;
+	if (!tap_session.is_aborting)
+		tap_report(
+			TAP_ERROR,
+			"probe overhead exceeded threshold: handlers overloaded CPU %u for %llu of %llu ms, lately in probe %s; "
+			"probe less, or raise -DSTP_OVERLOAD_THRESHOLD (in nanoseconds), or use -DSTP_NO_OVERLOAD",
+			cpu->context.cpu, div64_u64(meter->ledger.total, NSEC_PER_MSEC),
+			div64_u64(tap_overload_interval, NSEC_PER_MSEC), cpu->context.site->point);
+	return false;
+}
+
+/* Embedded C may have left a lock held. Once staprun is killed, nobody waits for the result. */
+static bool tap_take_turns(void)
+{
+	if (!tap_script.has_embedded_c)
+		cond_resched();
+	return !fatal_signal_pending(current);
+}
+
+bool tap_check_time(struct tap_context *c)
+{
+	struct tap_cpu *cpu = tap_cpu_of(c);
+	bool may_go_on = true;
+
+	if (c->error_is_fatal)
+		return false;
+	if (cpu->writer.may_sleep)
+		may_go_on = tap_take_turns();
+	else if (cpu->duties & TAP_DUTY_METER)
+		may_go_on = tap_meter_read(cpu);
+	else if (tap_checks_overload)
+		tap_meter_start(cpu);
+	c->work_left = may_go_on ? TAP_STEPS_AT_A_TIME : 0;
+	if (!may_go_on) {
+		c->actions_left = 0;
+		tap_abandon_handler(c);
+	}
+	return may_go_on;
+}
+
+bool tap_renew_actions(struct tap_context *c)
+{
+	struct tap_meter *meter = &tap_cpu_of(c)->meter;
+	long handed = min(meter->actions_in_store, tap_actions_at_a_time() - c->actions_left);
+
+	meter->actions_in_store -= handed;
+	c->actions_left += handed;
+	return tap_check_time(c) && c->actions_left >= 0;
 }
 
 static bool tap_is_too_busy(uint64_t busy, uint64_t elapsed)
@@ -48,38 +161,29 @@ static bool tap_is_too_busy(uint64_t busy, uint64_t elapsed)
 }
 
 /* Returns the number of hits until the next to be timed. */
-static unsigned tap_judge_sample(struct tap_meter *meter, uint64_t now, uint64_t spent)
+static unsigned tap_judge_sample(struct tap_meter *meter)
 {
-	uint64_t elapsed = now - meter->window_start;
+	uint64_t elapsed = meter->last_reading - meter->window_start;
 
-	meter->window_start = now;
-	if (tap_is_too_busy(spent * meter->stride, elapsed)) {
+	meter->window_start = meter->last_reading;
+	if (tap_is_too_busy(meter->spent * meter->stride, elapsed)) {
 		meter->watched_hits = 1;
 		meter->busy = 0;
 		return 1;
 	}
-	return elapsed > (uint64_t)TAP_RARE_HIT_GAP * meter->stride ? 1 : TAP_SAMPLE_STRIDE;
+	if (tap_string_size > TAP_LONG_STRING ||
+	    elapsed > (uint64_t)TAP_RARE_HIT_GAP * meter->stride)
+		return 1;
+	return TAP_SAMPLE_STRIDE;
 }
 
-static void tap_watch(struct tap_cpu *cpu, uint64_t now, uint64_t spent)
+static void tap_watch(struct tap_meter *meter)
 {
-	struct tap_meter *meter = &cpu->meter;
-	uint64_t elapsed = now - meter->window_start;
-	bool is_over = elapsed >= tap_overload_interval;
-
-	meter->busy += spent;
-	if (++meter->watched_hits < TAP_SHORTEST_WATCH && !is_over)
-		return;
-	if (!tap_is_too_busy(meter->busy, elapsed)) {
+	meter->busy += meter->spent;
+	if (++meter->watched_hits >= TAP_SHORTEST_WATCH &&
+	    !tap_is_too_busy(meter->busy, meter->last_reading - meter->window_start)) {
 		meter->watched_hits = 0;
-		meter->window_start = now;
-	} else if (is_over) {
-		tap_report(
-			TAP_ERROR,
-			"probe overhead exceeded threshold: handlers overloaded CPU %u for %llu of %llu ms, lately in probe %s; "
-			"probe less, or raise -DSTP_OVERLOAD_THRESHOLD (in nanoseconds), or use -DSTP_NO_OVERLOAD",
-			cpu->context.cpu, div_u64(meter->busy, NSEC_PER_MSEC),
-			div_u64(elapsed, NSEC_PER_MSEC), cpu->context.site->point);
+		meter->window_start = meter->last_reading;
 	}
 }
 
@@ -96,20 +200,22 @@ static void tap_add_timing(struct tap_timing *sum, const struct tap_timing *part
 static void tap_meter_stop(struct tap_cpu *cpu)
 {
 	struct tap_meter *meter = &cpu->meter;
-	uint64_t now = ktime_get_mono_fast_ns();
-	uint64_t spent = now > meter->started ? now - meter->started : 0;
 	unsigned stride = 1;
 
-	meter->is_running = false;
+	tap_meter_read(cpu);
+	tap_restock_actions(meter);
+	/* A handler that started the meter itself is no fair sample. */
+	if (meter->countdown)
+		return;
 	if (!tap_checks_overload)
 		stride = UINT_MAX;
 	else if (meter->watched_hits && !cpu->writer.may_sleep)
-		tap_watch(cpu, now, spent);
+		tap_watch(meter);
 	else if (!cpu->writer.may_sleep)
-		stride = tap_judge_sample(meter, now, spent);
+		stride = tap_judge_sample(meter);
 	if (cpu->timings) {
 		tap_add_timing(&cpu->timings[cpu->context.site - tap_script.sites],
-			       &(struct tap_timing){ 1, spent, spent, spent });
+			       &(struct tap_timing){ 1, meter->spent, meter->spent, meter->spent });
 		stride = 1;
 	}
 	meter->countdown = meter->stride = stride;
@@ -118,13 +224,14 @@ static void tap_meter_stop(struct tap_cpu *cpu)
 /* Waiting for another CPU is not this one's work, and has a limit of its own. */
 void tap_pause(void)
 {
-	struct tap_meter *meter = &raw_cpu_read(tap_this_cpu)->meter;
-	uint64_t before = meter->is_running ? ktime_get_mono_fast_ns() : 0;
+	struct tap_cpu *cpu = raw_cpu_read(tap_this_cpu);
+	bool is_timed = cpu->duties & TAP_DUTY_METER;
+	uint64_t before = is_timed ? ktime_get_mono_fast_ns() : 0;
 
 	cpu_relax(); /* lets an emulator run the CPU that holds the lock */
 	udelay(1);
-	if (meter->is_running)
-		meter->started += ktime_get_mono_fast_ns() - before;
+	if (is_timed)
+		cpu->meter.last_reading += ktime_get_mono_fast_ns() - before;
 }
 
 bool tap_is_nested(void)

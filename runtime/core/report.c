@@ -144,6 +144,15 @@ void tap_fail(struct tap_context *c, const char *format, ...)
 	c->error = cpu->message;
 }
 
+static const char tap_abort_marker[] = "aborted";
+
+/* Unwinds the handler past any `catch`, with no message of its own. */
+static void tap_abandon_handler(struct tap_context *c)
+{
+	c->error = tap_abort_marker;
+	c->error_is_fatal = true;
+}
+
 static void tap_count_error(struct tap_context *c)
 {
 	const struct tap_limits *limits = &tap_script.limits;

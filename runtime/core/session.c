@@ -75,11 +75,14 @@ int tap_namespace_pid(void)
 
 void tap_wind_up(struct tap_cpu *cpu)
 {
+	if (cpu->duties & TAP_DUTY_RELEASE)
+		cpu->release(&cpu->context);
 	tap_commit_output(&cpu->context);
 	if (cpu->context.error)
 		tap_report_handler_error(&cpu->context);
-	if (cpu->meter.is_running)
+	if (cpu->duties & TAP_DUTY_METER)
 		tap_meter_stop(cpu);
+	cpu->duties = 0;
 }
 
 /* Handlers run with interrupts off, so a CPU that answers has left any that it was in. */
@@ -97,7 +100,9 @@ static void tap_run_alone(const struct tap_site *site, long actions)
 	struct tap_cpu *cpu = per_cpu(tap_this_cpu, raw_smp_processor_id());
 
 	cpu->writer.may_sleep = true;
-	tap_prepare(cpu, site, actions);
+	tap_prepare(cpu, site, 0);
+	tap_meter_start(cpu);
+	cpu->meter.actions_in_store = actions;
 	site->handler(&cpu->context);
 	tap_wind_up(cpu);
 	cpu->writer.may_sleep = false;
@@ -265,7 +270,6 @@ static int tap_take_settings(struct tap_set_up *request)
 	request->zone_name[sizeof(request->zone_name) - 1] = '\0';
 	tap_session.settings = *request;
 	tap_session.flags = request->flags;
-	tap_gate.actions = tap_script.limits.max_action;
 	tap_gate.min_stack = tap_script.limits.min_stack_space ?: TAP_DEFAULT_MIN_STACK;
 	return 0;
 }

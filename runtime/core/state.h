@@ -29,13 +29,32 @@ struct tap_writer {
 	struct tap_loss loss; /* not yet recorded */
 };
 
+enum {
+	TAP_LEDGER_SLOTS = 16
+};
+
+/* The time that handlers were measured to take, in each part of the latest overload interval. */
+struct tap_ledger {
+	uint64_t slots[TAP_LEDGER_SLOTS], total;
+	uint64_t slot_end;
+	unsigned slot;
+};
+
 /* Measures the share of a CPU's time that handlers take. */
 struct tap_meter {
 	unsigned countdown; /* hits until the next one that is timed */
 	unsigned stride; /* what the countdown began at */
 	unsigned watched_hits; /* non-zero while every hit is being timed */
-	bool is_running;
-	uint64_t started, window_start, busy;
+	long actions_in_store; /* beyond those that the handler has been handed */
+	uint64_t last_reading, spent; /* of the handler that is being timed */
+	uint64_t window_start, busy;
+	struct tap_ledger ledger;
+};
+
+/* What tap_leave() has to do beyond the usual, output and errors aside. */
+enum tap_duty {
+	TAP_DUTY_METER = 1,
+	TAP_DUTY_RELEASE = 2,
 };
 
 struct tap_timing {
@@ -45,10 +64,12 @@ struct tap_timing {
 struct tap_cpu {
 	struct tap_context context;
 	bool is_busy;
+	unsigned char duties;
 	unsigned long interrupt_flags;
 	unsigned long stack_mark;
 	struct tap_meter meter;
 	struct tap_writer writer;
+	void (*release)(struct tap_context *c);
 	struct tap_timing *timings; /* by site, under -t */
 	unsigned long truncations;
 	char message[1024];
@@ -58,7 +79,7 @@ struct tap_cpu {
 struct tap_gate {
 	bool is_open;
 	int loader_pid; /* -1 if there is none to hide */
-	long actions;
+	long actions; /* that a handler starts with */
 	unsigned long min_stack;
 };
 
@@ -72,5 +93,5 @@ static inline struct tap_cpu *tap_cpu_of(struct tap_context *c)
 
 void tap_meter_start(struct tap_cpu *cpu);
 
-/* Whatever tap_leave() has to do beyond the usual: output, an error or a measurement. */
+/* Commits output, reports an error, and does the duties. */
 void tap_wind_up(struct tap_cpu *cpu);

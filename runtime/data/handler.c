@@ -16,10 +16,12 @@ void tap_raise(struct tap_context *c, const char *place, const char *message)
 }
 
 // The limit for begin, end and error probes follows MAXACTION unless it is set by itself.
-void tap_out_of_actions(struct tap_context *c, const char *place)
+bool tap_has_more_actions(struct tap_context *c, const char *place)
 {
 	const struct tap_limits *limits = &tap_script.limits;
 
+	if (tap_renew_actions(c))
+		return true;
 	if (limits->max_action_interruptible == 10 * limits->max_action)
 		tap_fail(
 			c,
@@ -32,6 +34,7 @@ void tap_out_of_actions(struct tap_context *c, const char *place)
 			10ll * limits->max_action, 10ll * limits->max_action_interruptible);
 	c->error_is_fatal = true;
 	tap_blame(c, place);
+	return false;
 }
 
 void tap_too_deep(struct tap_context *c, const char *place, int limit)

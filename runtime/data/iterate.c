@@ -21,7 +21,13 @@ static void charge_pass(struct tap_context *c, const struct tap_map *map)
 	if (actions > MOST_ACTIONS_PER_PASS)
 		actions = MOST_ACTIONS_PER_PASS;
 	// The handler's next charge is the one that fails, with a place in the script.
-	c->actions_left = c->actions_left > actions ? c->actions_left - actions : 0;
+	c->actions_left -= actions;
+}
+
+// The steps that it may take to look at one entry.
+static long steps_per_entry(const struct tap_map *map)
+{
+	return 2 + map->entry_bytes / 64;
 }
 
 static bool in_slice(struct tap_map *map, struct tap_entry *entry, const union tap_value *keys,
@@ -40,12 +46,17 @@ static bool in_slice(struct tap_map *map, struct tap_entry *entry, const union t
 	return true;
 }
 
-static struct tap_entry *first_in_slice(struct tap_map *map, struct tap_entry *entry,
-					const union tap_value *keys, unsigned given)
+// NULL also if time runs out.
+static struct tap_entry *first_in_slice(struct tap_context *c, struct tap_map *map,
+					struct tap_entry *entry, const union tap_value *keys,
+					unsigned given)
 {
-	for (; entry != &map->list; entry = entry->newer)
+	for (; entry != &map->list; entry = entry->newer) {
+		if (given && !tap_count_work(c, steps_per_entry(map)))
+			break;
 		if (in_slice(map, entry, keys, given))
 			return entry;
+	}
 	return NULL;
 }
 
@@ -53,15 +64,16 @@ bool tap_map_has_slice(struct tap_context *c, struct tap_map *map, const union t
 		       unsigned given)
 {
 	charge_pass(c, map);
-	return first_in_slice(map, map->list.newer, keys, given);
+	return first_in_slice(c, map, map->list.newer, keys, given);
 }
 
 void tap_map_delete_slice(struct tap_context *c, struct tap_map *map, const union tap_value *keys,
 			  unsigned given)
 {
 	charge_pass(c, map);
-	for (struct tap_entry *entry = first_in_slice(map, map->list.newer, keys, given); entry;
-	     entry = first_in_slice(map, entry->newer, keys, given))
+	for (struct tap_entry *entry = first_in_slice(c, map, map->list.newer, keys, given);
+	     entry && tap_count_work(c, steps_per_entry(map));
+	     entry = first_in_slice(c, map, entry->newer, keys, given))
 		tap_map_delete_entry(map, entry);
 }
 
@@ -90,13 +102,15 @@ static int compare(const struct tap_cursor *cursor, struct tap_entry *a, struct 
 			       tap_stat_extract(y, map->shape, order.extractor));
 }
 
-// Ties go to `early`.
-static struct tap_entry *merge(const struct tap_cursor *cursor, struct tap_entry *early,
-			       struct tap_entry *late)
+// Ties go to `early`. If time runs out, the result is cut short.
+static struct tap_entry *merge(struct tap_context *c, const struct tap_cursor *cursor,
+			       struct tap_entry *early, struct tap_entry *late)
 {
 	struct tap_entry *head, **tail = &head;
+	long steps = steps_per_entry(cursor->map);
 
-	for (uint32_t room = cursor->limit; room && (early || late); room--) {
+	for (uint32_t room = cursor->limit; room && (early || late) && tap_count_work(c, steps);
+	     room--) {
 		bool take_late =
 			!early ||
 			(late && compare(cursor, early, late) * cursor->order.direction > 0);
@@ -121,19 +135,21 @@ static struct tap_entry *sort(struct tap_context *c, struct tap_cursor *cursor)
 	for (struct tap_entry *entry = map->list.newer; entry != &map->list; entry = entry->newer) {
 		unsigned i;
 
+		if (!tap_count_work(c, steps_per_entry(map)))
+			return NULL;
 		if (!in_slice(map, entry, cursor->keys, cursor->given))
 			continue;
 		entry->sorted = NULL;
 		for (run = entry, i = 0; seen >> i & 1; i++)
-			run = merge(cursor, runs[i], run);
+			run = merge(c, cursor, runs[i], run);
 		runs[i] = run;
 		seen++;
 	}
 	run = NULL;
 	for (unsigned i = 0; seen; i++, seen >>= 1)
 		if (seen & 1)
-			run = merge(cursor, runs[i], run);
-	return run;
+			run = merge(c, cursor, runs[i], run);
+	return c->error ? NULL : run;
 }
 
 // Moves the sorted entries to the front of the array's own order, as SystemTap does. Scripts can
@@ -173,8 +189,8 @@ static struct tap_entry *next_sorted(struct tap_context *c, struct tap_cursor *c
 	}
 	// A nested loop has sorted the array its own way. Sorting is stable, so ours can be had
 	// again.
-	if (cursor->sort != map->sorts)
-		sort(c, cursor);
+	if (cursor->sort != map->sorts && !sort(c, cursor))
+		return NULL;
 	return cursor->entry->sorted;
 }
 
@@ -189,7 +205,7 @@ bool tap_cursor_next(struct tap_context *c, struct tap_cursor *cursor)
 	if (cursor->order.direction)
 		cursor->entry = next_sorted(c, cursor);
 	else
-		cursor->entry = first_in_slice(map, entry ? entry->newer : map->list.newer,
+		cursor->entry = first_in_slice(c, map, entry ? entry->newer : map->list.newer,
 					       cursor->keys, cursor->given);
 	return cursor->entry;
 }

@@ -18,11 +18,10 @@ bool tap_regex_match(struct tap_context *c, const struct tap_regex *regex, const
 {
 	struct tap_last_match *last = tap_last_match(c);
 
-	/* The copy is searched, because a task's name can change at any moment. */
+	/* matched() needs the subject after its variable has changed. */
 	if (tap_string_put(last->subject, subject, tap_string_size) >= TAP_REGEX_NOWHERE)
 		tap_fail(c, "=~ cannot search more than %d bytes", TAP_REGEX_NOWHERE - 1);
-	last->regex =
-		tap_regex_search(regex, last->subject, c->scratch, &last->span) ? regex : NULL;
+	last->regex = tap_regex_search(c, regex, last->subject, &last->span) ? regex : NULL;
 	return last->regex;
 }
 
@@ -47,7 +46,7 @@ const char *tap_fn_matched(struct tap_context *c, char *out, int64_t group)
 		return "";
 	}
 	if (group)
-		span = tap_regex_group(last->regex, last->subject, c->scratch, span, group);
+		span = tap_regex_group(c, last->regex, last->subject, span, group);
 	if (span.start == TAP_REGEX_NOWHERE)
 		return "";
 	memcpy(out, last->subject + span.start, span.end - span.start);

@@ -118,14 +118,16 @@ static bool find_accepted(const struct machine *m, struct tap_regex_span *span)
 
 static const struct tap_regex_span nowhere = { TAP_REGEX_NOWHERE, TAP_REGEX_NOWHERE };
 
-bool tap_regex_search(const struct tap_regex *regex, const char *subject, void *memory,
+bool tap_regex_search(struct tap_context *c, const struct tap_regex *regex, const char *subject,
 		      struct tap_regex_span *match)
 {
 	struct machine m = { .regex = regex, .subject = subject };
 	bool found = false;
 
 	*match = nowhere;
-	for (start_machine(&m, memory, 0);; advance(&m, match->start)) {
+	for (start_machine(&m, c->scratch, 0);; advance(&m, match->start)) {
+		if (!tap_count_work(c, regex->step_count))
+			return false;
 		if (!found)
 			add_thread(&m, 0, nowhere);
 		found |= find_accepted(&m, match);
@@ -135,15 +137,16 @@ bool tap_regex_search(const struct tap_regex *regex, const char *subject, void *
 	}
 }
 
-struct tap_regex_span tap_regex_group(const struct tap_regex *regex, const char *subject,
-				      void *memory, struct tap_regex_span match, unsigned group)
+struct tap_regex_span tap_regex_group(struct tap_context *c, const struct tap_regex *regex,
+				      const char *subject, struct tap_regex_span match,
+				      unsigned group)
 {
 	struct machine m = { .regex = regex, .subject = subject, .group = group };
 	struct tap_regex_span span = nowhere;
 
-	start_machine(&m, memory, match.start);
+	start_machine(&m, c->scratch, match.start);
 	add_thread(&m, 0, nowhere);
-	while (m.position < match.end)
+	while (m.position < match.end && tap_count_work(c, regex->step_count))
 		advance(&m, TAP_REGEX_NOWHERE);
 	find_accepted(&m, &span);
 	return span;

@@ -5,22 +5,23 @@
 
 #include "regex/regex.h"
 #include "tap/regex.h"
+#include "testsuite/unit/endless_time.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void match(const struct tap_regex *program, const char *text)
 {
 	/* Exact sizes, so that the sanitizer sees any overrun. */
-	void *memory = malloc(tap_regex_memory(program));
+	struct tap_context c = { .scratch = malloc(tap_regex_memory(program)) };
 	char *subject = strdup(text);
 	struct tap_regex_span whole;
 
 	assert(tap_regex_memory(program) <= TAP_SCRATCH_SIZE);
-	if (tap_regex_search(program, subject, memory, &whole)) {
+	if (tap_regex_search(&c, program, subject, &whole)) {
 		assert(whole.start <= whole.end && whole.end <= strlen(subject));
 		for (unsigned i = 0; i < program->group_count && i < 10; i++) {
 			struct tap_regex_span span =
-				tap_regex_group(program, subject, memory, whole, i);
+				tap_regex_group(&c, program, subject, whole, i);
 
 			assert(i > 0 || (span.start == whole.start && span.end == whole.end));
 			assert(span.start == TAP_REGEX_NOWHERE ||
@@ -29,7 +30,7 @@ static void match(const struct tap_regex *program, const char *text)
 		}
 	}
 	free(subject);
-	free(memory);
+	free(c.scratch);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

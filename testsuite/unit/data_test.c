@@ -18,6 +18,7 @@
 
 #include "tap/arith.h"
 #include "tap/map.h"
+#include "testsuite/unit/endless_time.h"
 
 enum {
 	STRING_SIZE = 29,

@@ -12,6 +12,7 @@
 #include "common/buffer.h"
 #include "regex/regex.h"
 #include "tap/regex.h"
+#include "testsuite/unit/endless_time.h"
 
 /* Every group in brackets, "no match", or the error. */
 static const char *outcome(struct arena *arena, const char *pattern, const char *subject)
@@ -24,19 +25,19 @@ static const char *outcome(struct arena *arena, const char *pattern, const char 
 	if (!regex)
 		return diag.messages.items[0].message;
 
-	void *memory = test_malloc(tap_regex_memory(regex->program)); /* with guards around it */
-	bool found = tap_regex_search(regex->program, subject, memory, &match);
+	/* cmocka puts guards around it. */
+	struct tap_context c = { .scratch = test_malloc(tap_regex_memory(regex->program)) };
+	bool found = tap_regex_search(&c, regex->program, subject, &match);
 
 	for (unsigned i = 0; found && i < regex->group_count; i++) {
-		struct tap_regex_span span =
-			tap_regex_group(regex->program, subject, memory, match, i);
+		struct tap_regex_span span = tap_regex_group(&c, regex->program, subject, match, i);
 
 		if (span.start == TAP_REGEX_NOWHERE)
 			buffer_add_text(&out, "-");
 		else
 			buffer_printf(&out, "[%.*s]", span.end - span.start, subject + span.start);
 	}
-	test_free(memory);
+	test_free(c.scratch);
 	return found ? buffer_text(&out) : "no match";
 }
 

@@ -142,6 +142,12 @@ static unsigned own_effects(struct emitter *emitter, const struct node *node)
 		return EFFECT_FAILS | EFFECT_MAY_PRINT;
 	case NODE_FOREACH:
 		return EFFECT_FAILS | EFFECT_ITERATES;
+	case NODE_IN:
+		return is_slice(node) ? EFFECT_FAILS : 0;
+	case NODE_DELETE:
+		return node->kids[0]->kind == NODE_ELEMENT && is_slice(node->kids[0]) ? EFFECT_FAILS
+										      : 0;
+	case NODE_MATCH:
 	case NODE_FOR:
 	case NODE_EXTRACT:
 	case NODE_HISTOGRAM:

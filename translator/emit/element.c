@@ -21,7 +21,7 @@ unsigned given_keys(struct node *const *keys, size_t count)
 	return given;
 }
 
-static bool is_slice(const struct node *node)
+bool is_slice(const struct node *node)
 {
 	return given_keys(node->kids + 1, node->count - 1) != (1u << (node->count - 1)) - 1;
 }
@@ -138,10 +138,17 @@ struct value write_in(struct writer *writer, const struct node *node)
 	else
 		test = is_bucket(writer, node->kids[0],
 				 write_value(writer, node->kids[1], NULL).text);
-	return hold(writer, mark, TYPE_LONG, test);
+
+	struct value found = hold(writer, mark, TYPE_LONG, test);
+
+	if (is_slice(node))
+		check_error(writer, node);
+	return found;
 }
 
 void delete_element(struct writer *writer, const struct node *node)
 {
 	line(writer, "%s;", lookup(writer, node, "delete"));
+	if (is_slice(node))
+		check_error(writer, node);
 }

@@ -64,7 +64,7 @@ static bool prints_when_armed(const struct emitter *emitter)
 	return false;
 }
 
-static bool write_script_record(struct emitter *emitter)
+static bool write_script_record(struct emitter *emitter, bool has_embedded_c)
 {
 	struct buffer fields = { .arena = emitter->arena };
 	unsigned long long frame_bytes = size_frames(emitter);
@@ -86,6 +86,8 @@ static bool write_script_record(struct emitter *emitter)
 	write_global_fields(emitter, &fields);
 	buffer_printf(&fields, "\t.frame_size = sizeof(struct cpu) + %llu,\n", frame_bytes);
 	buffer_printf(&fields, "\t.prints_when_armed = %d,\n", prints_when_armed(emitter));
+	if (has_embedded_c)
+		buffer_add_text(&fields, "\t.has_embedded_c = true,\n");
 	limits_write(emitter, &fields);
 	buffer_printf(&emitter->code, "const struct tap_script tap_script = {\n%s};\n\n",
 		      buffer_text(&fields));
@@ -147,7 +149,7 @@ bool emit_program(struct diag *diag, const struct emit_options *options,
 	VEC_EACH(routine, &emitter.callees_first)
 		write_routine(&emitter, *routine);
 	*result = (struct emitted){ .embedded_c = embedded_file(&emitter) };
-	if (!write_script_record(&emitter))
+	if (!write_script_record(&emitter, result->embedded_c))
 		return false;
 	result->script_c = script_file(&emitter);
 	VEC_EACH(unit, &program->units)

@@ -172,6 +172,9 @@ unsigned bucket_count(const struct variable *variable);
 void write_routine(struct emitter *emitter, struct routine *routine);
 uint64_t saved_offset(const struct emitter *emitter, const variable_vec *saved, size_t index);
 
+/* element.c */
+bool is_slice(const struct node *node); /* of an array and its keys */
+
 /* tables.c */
 const char *datum_reference(struct emitter *emitter, const struct datum *datum);
 void write_tables(struct emitter *emitter);

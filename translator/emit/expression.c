@@ -255,9 +255,14 @@ static struct value write_match(struct writer *writer, const struct node *node)
 	struct value subject = write_value(writer, node->kids[0], NULL);
 
 	need_data(writer->emitter, "regex");
-	return hold(writer, mark, TYPE_LONG,
-		    TEXT(writer, "%stap_regex_match(c, %s, %s)", node->op == OP_MATCH ? "" : "!",
-			 datum_reference(writer->emitter, node->regex->automaton), subject.text));
+
+	struct value matches =
+		hold(writer, mark, TYPE_LONG,
+		     TEXT(writer, "%stap_regex_match(c, %s, %s)", node->op == OP_MATCH ? "" : "!",
+			  datum_reference(writer->emitter, node->regex->automaton), subject.text));
+
+	check_error(writer, node);
+	return matches;
 }
 
 static struct value write_operator(struct writer *writer, const struct node *node,

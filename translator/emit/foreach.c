@@ -91,6 +91,9 @@ static void write_array_loop(struct writer *writer, const struct node *loop)
 		store_from_entry(writer, loop->kids[FOREACH_VALUE],
 				 TEXT(writer, "%s.entry->value", cursor));
 	write_loop_body(writer, loop, loop->kids[FOREACH_BODY], NULL);
+	/* Sorting and searching can run out of time. */
+	if (given || loop->sort.direction)
+		check_error(writer, loop);
 }
 
 void write_foreach(struct writer *writer, const struct node *node)

@@ -48,6 +48,7 @@ struct tap_context {
 	bool error_is_fatal; /* cannot be caught */
 	void *frames; /* the script's frame_size bytes, per CPU; zeroed only at first */
 
+	long work_left; /* steps until the next look at the clock; it runs on from hit to hit */
 	char *scratch; /* TAP_SCRATCH_SIZE bytes for use within one built-in */
 	struct tap_context *next;
 	unsigned cpu;
@@ -55,6 +56,24 @@ struct tap_context {
 
 /* One for each possible CPU. */
 extern struct tap_context *tap_contexts;
+
+/*
+ * Looks at the clock. If handlers have overloaded this CPU, it ends the run, raises an error that
+ * cannot be caught, and returns false. A handler that runs alone lets other tasks run here.
+ */
+bool tap_check_time(struct tap_context *c);
+
+/*
+ * For work that MAXACTION does not count. A step is about one turn of a small loop. Only a built-in
+ * that is declared to fail may leave its work unfinished when this is false.
+ */
+static inline bool tap_count_work(struct tap_context *c, long steps)
+{
+	return TAP_LIKELY((c->work_left -= steps) >= 0) || tap_check_time(c);
+}
+
+/* Actions are handed out a few at a time. False if there are no more, or no more time. */
+bool tap_renew_actions(struct tap_context *c);
 
 /* Waits about a microsecond, for a lock. */
 void tap_pause(void);

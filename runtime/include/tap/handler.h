@@ -15,7 +15,7 @@
 
 TAP_COLD void tap_blame(struct tap_context *c, const char *place);
 TAP_COLD void tap_raise(struct tap_context *c, const char *place, const char *message);
-TAP_COLD void tap_out_of_actions(struct tap_context *c, const char *place);
+TAP_COLD bool tap_has_more_actions(struct tap_context *c, const char *place);
 TAP_COLD void tap_too_deep(struct tap_context *c, const char *place, int limit);
 TAP_COLD void tap_out_of_stack(struct tap_context *c, const char *place);
 
@@ -29,8 +29,9 @@ TAP_COLD void tap_out_of_stack(struct tap_context *c, const char *place);
 #define TAP_CHECK_RESULT(result, place, label) TAP_UNLESS(result, tap_blame(c, place), label)
 #define TAP_REQUIRE(condition, message, place, label) \
 	TAP_UNLESS(condition, tap_raise(c, place, message), label)
-#define TAP_CHARGE(actions, place, label) \
-	TAP_UNLESS((c->actions_left -= (actions)) >= 0, tap_out_of_actions(c, place), label)
+#define TAP_CHARGE(actions, place, label)                                                        \
+	if (TAP_UNLIKELY((c->actions_left -= (actions)) < 0) && !tap_has_more_actions(c, place)) \
+	goto label
 #define TAP_NEST(depth, limit, place, label) \
 	TAP_UNLESS(++(depth) <= (limit), tap_too_deep(c, place, limit), label)
 #define TAP_CHECK_STACK(place, label) \

@@ -51,13 +51,17 @@ static inline size_t tap_regex_memory(const struct tap_regex *regex)
 	       regex->step_count / 8 + 1;
 }
 
-/* Finds the longest of the leftmost matches. */
-bool tap_regex_search(const struct tap_regex *regex, const char *subject, void *memory,
+/*
+ * Finds the longest of the leftmost matches. The working memory is the context's scratch space.
+ * Like the next function, this raises an error if it runs out of time.
+ */
+bool tap_regex_search(struct tap_context *c, const struct tap_regex *regex, const char *subject,
 		      struct tap_regex_span *match);
 
 /* Where a group lies within a match that tap_regex_search() found. */
-struct tap_regex_span tap_regex_group(const struct tap_regex *regex, const char *subject,
-				      void *memory, struct tap_regex_span match, unsigned group);
+struct tap_regex_span tap_regex_group(struct tap_context *c, const struct tap_regex *regex,
+				      const char *subject, struct tap_regex_span match,
+				      unsigned group);
 
 /* The `=~` operator. It remembers the match for matched() and ngroups(). */
 bool tap_regex_match(struct tap_context *c, const struct tap_regex *regex, const char *subject);

@@ -84,6 +84,7 @@ struct tap_script {
 	struct tap_limits limits;
 	long end_actions; /* added to the budget of end and error probes, to print full arrays */
 	bool prints_when_armed; /* and so needs large rings */
+	bool has_embedded_c;
 
 	/* Arrays and strings live in one zeroed block that the core allocates and frees. */
 	uint64_t (*memory_size)(unsigned cpu_count);

@@ -18,7 +18,7 @@ libtap_a_SOURCES += \
 	translator/emit/part.c \
 	translator/emit/print.c \
 	translator/emit/routine.c \
-	translator/emit/statement.c \
+	translator/emit/stack.c translator/emit/statement.c \
 	translator/emit/tables.c \
 	translator/emit/text.c \
 	translator/emit/variable.c \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Guarded access to memory, and the measure of the stack. Nothing here faults or sleeps. */
+/* Guarded access to memory. Nothing here faults or sleeps. */
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
@@ -190,16 +190,4 @@ int64_t tap_store(struct tap_context *c, int64_t space, int64_t address, int64_t
 	if (tap_check_size(c, size) && !tap_poke(space, address, &stored, size))
 		tap_fail_to_access(c, space, "write", address);
 	return value;
-}
-
-unsigned long tap_stack_room(void)
-{
-	unsigned long here = (unsigned long)__builtin_dwarf_cfa();
-	unsigned long room = here - (unsigned long)current->stack, used;
-
-	if (room < THREAD_SIZE)
-		return room;
-	/* The bounds of an interrupt stack are not known, so a handler gets a quarter of one. */
-	used = raw_cpu_read(tap_this_cpu)->stack_mark - here;
-	return used < THREAD_SIZE / 4 ? THREAD_SIZE / 4 - used : 0;
 }

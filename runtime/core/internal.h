@@ -93,12 +93,16 @@ static void tap_abandon_handler(struct tap_context *c);
 static int tap_tallies_create(void);
 static void tap_tallies_free(void);
 static void tap_report_handler_error(struct tap_context *c);
+static void tap_report_too_many_skips(void);
 static void tap_report_totals(void);
 
 /* meter.c */
 static void tap_meter_set_up(void);
 static void tap_meter_stop(struct tap_cpu *cpu);
 static void tap_report_timings(void);
+
+/* stack.c */
+static void tap_reserve_stack(unsigned bytes);
 
 /* describe.c */
 static long tap_describe(const struct tap_span *buffer);

@@ -61,6 +61,12 @@ static inline bool tap_current_is_loader(void)
 	return current->tgid == tap_gate.loader_pid;
 }
 
+/*
+ * From `arm`, if a handler could run into one of the mechanism's probes. That hit is skipped, but
+ * the kernel needs stack to reach it.
+ */
+void tap_expect_nested_hits(void);
+
 /* A unit's own set-up, before the begin probes, and tear-down, after the end probes. Both may
  * sleep. */
 struct tap_service {
@@ -121,7 +127,7 @@ static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_si
  */
 static __always_inline struct tap_context *tap_enter(const struct tap_site *site)
 {
-	unsigned long flags, stack = (unsigned long)__builtin_dwarf_cfa();
+	unsigned long flags, floor, stack = current_stack_pointer;
 	struct tap_cpu *cpu;
 
 	local_irq_save(flags);
@@ -137,15 +143,17 @@ static __always_inline struct tap_context *tap_enter(const struct tap_site *site
 	}
 	WRITE_ONCE(cpu->is_busy, true);
 	barrier();
-	/* On an interrupt stack the difference is huge. */
-	if (unlikely(stack - (unsigned long)current->stack < tap_gate.min_stack)) {
+	floor = (unsigned long)current->stack;
+	if (unlikely(stack - floor >= THREAD_SIZE))
+		floor = tap_other_stack_floor(cpu, stack);
+	if (unlikely(stack - floor < tap_gate.min_stack)) {
 		tap_count_skipped(site, TAP_SKIP_LOW_STACK, 1);
 		WRITE_ONCE(cpu->is_busy, false);
 		goto refuse;
 	}
 	current->pagefault_disabled += TAP_HANDLER_MARK;
 	cpu->interrupt_flags = flags;
-	cpu->stack_mark = stack;
+	cpu->stack_floor = floor;
 	tap_prepare(cpu, site, tap_gate.actions);
 	return &cpu->context;
 refuse:

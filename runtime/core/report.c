@@ -19,7 +19,8 @@ static const struct {
 } tap_skip_reasons[TAP_SKIP_REASONS] = {
 	[TAP_SKIP_REENTERED] = { "another handler was running on that CPU" },
 	[TAP_SKIP_CONTENDED] = { "a global stayed locked too long (raise -DMAXTRYLOCK)", true },
-	[TAP_SKIP_LOW_STACK] = { "the kernel stack was nearly full (see -DMINSTACKSPACE)", true },
+	[TAP_SKIP_LOW_STACK] = { "the kernel stack was nearly full (nest fewer calls, or probe a caller; see -DMINSTACKSPACE)",
+				 true },
 	[TAP_SKIP_NO_RETURN_SLOT] = { "too many calls were waiting to return (raise .maxactive(N))" },
 	[TAP_SKIP_MISSED_BY_KERNEL] = { "the kernel missed them, being inside another probe" },
 	[TAP_SKIP_NO_MEMORY] = { "the runtime's tables were full" },
@@ -180,21 +181,26 @@ static void tap_report_handler_error(struct tap_context *c)
 	c->error_is_fatal = false;
 }
 
+/* The stack may be nearly full, so the message waits until the probes are disarmed. */
 void tap_count_skipped(const struct tap_site *site, enum tap_skip_reason reason,
 		       unsigned long count)
 {
 	const struct tap_limits *limits = &tap_script.limits;
-	long total;
 
 	atomic_long_add(count, &tap_skips[site - tap_script.sites][reason]);
-	if (!tap_skip_reasons[reason].is_limited || limits->suppress_handler_errors)
-		return;
-	total = atomic_long_add_return(count, &tap_limited_skips);
-	if (total > limits->max_skipped && total - (long)count <= limits->max_skipped)
-		tap_report(
-			TAP_ERROR,
+	if (tap_skip_reasons[reason].is_limited && !limits->suppress_handler_errors &&
+	    atomic_long_add_return(count, &tap_limited_skips) > limits->max_skipped)
+		tap_abort_run();
+}
+
+static void tap_report_too_many_skips(void)
+{
+	long most = tap_script.limits.max_skipped;
+
+	if (atomic_long_read(&tap_limited_skips) > most)
+		tap_say(TAP_ERROR,
 			"skipped more than %ld hits (MAXSKIPPED); allow more with -DMAXSKIPPED=%ld",
-			limits->max_skipped, 10 * max(limits->max_skipped, 10L));
+			most, 10 * max(most, 10L));
 }
 
 void tap_skip_contended(struct tap_context *c)

@@ -11,11 +11,8 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
+#include "arch/stack.h"
 #include "core/internal.h"
-
-enum {
-	TAP_DEFAULT_MIN_STACK = 1024
-};
 
 struct tap_gate tap_gate __read_mostly = { .loader_pid = -1 };
 DEFINE_PER_CPU(struct tap_cpu *, tap_this_cpu);
@@ -100,6 +97,7 @@ static void tap_run_alone(const struct tap_site *site, long actions)
 	struct tap_cpu *cpu = per_cpu(tap_this_cpu, raw_smp_processor_id());
 
 	cpu->writer.may_sleep = true;
+	cpu->stack_floor = (unsigned long)current->stack;
 	tap_prepare(cpu, site, 0);
 	tap_meter_start(cpu);
 	cpu->meter.actions_in_store = actions;
@@ -270,7 +268,6 @@ static int tap_take_settings(struct tap_set_up *request)
 	request->zone_name[sizeof(request->zone_name) - 1] = '\0';
 	tap_session.settings = *request;
 	tap_session.flags = request->flags;
-	tap_gate.min_stack = tap_script.limits.min_stack_space ?: TAP_DEFAULT_MIN_STACK;
 	return 0;
 }
 
@@ -315,6 +312,7 @@ static int tap_session_start(void)
 	if (tap_session.phase == TAP_READY) {
 		WRITE_ONCE(tap_session.phase, TAP_STARTED);
 		tap_meter_set_up();
+		tap_reserve_stack(TAP_ARCH_BUILT_IN_STACK);
 		tap_services_are_up = tap_start_services();
 		if (tap_services_are_up)
 			tap_run_moment(TAP_BEGIN);
@@ -329,6 +327,7 @@ static int tap_session_start(void)
 static void tap_end_script(void)
 {
 	tap_disarm();
+	tap_report_too_many_skips();
 	if (tap_services_are_up && !tap_session.is_aborting)
 		tap_run_moment(TAP_END);
 	if (tap_services_are_up && tap_session.is_aborting)

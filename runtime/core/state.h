@@ -66,7 +66,8 @@ struct tap_cpu {
 	bool is_busy;
 	unsigned char duties;
 	unsigned long interrupt_flags;
-	unsigned long stack_mark;
+	unsigned long stack_floor; /* of the stack that the handler runs on */
+	unsigned long other_stack_floor;
 	struct tap_meter meter;
 	struct tap_writer writer;
 	void (*release)(struct tap_context *c);
@@ -90,6 +91,9 @@ static inline struct tap_cpu *tap_cpu_of(struct tap_context *c)
 {
 	return container_of(c, struct tap_cpu, context);
 }
+
+/* For a stack that is not the current task's. */
+unsigned long tap_other_stack_floor(struct tap_cpu *cpu, unsigned long pointer);
 
 void tap_meter_start(struct tap_cpu *cpu);
 

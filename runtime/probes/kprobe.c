@@ -310,6 +310,9 @@ static void make_hooks(const struct tap_site *sites, unsigned count)
 				image->hooks = hook;
 		}
 		hook->site_count++;
+		/* A handler calls no module's code. */
+		if (!tap_layout.images[image_of(place)].module)
+			tap_expect_nested_hits();
 		if (starts_function(place))
 			hook->frame_kind = TAP_FRAME_KERNEL_ENTRY;
 		if (place->is_clone)

@@ -65,6 +65,7 @@ static int arm_samplers(const struct tap_site *sites, unsigned count)
 	samplers = tap_allocate_table(count, sizeof(*samplers), "performance events");
 	if (!samplers)
 		return -ENOMEM;
+	tap_expect_nested_hits();
 	sampler_count = count;
 	for (unsigned i = 0; !error && i < count; i++)
 		error = start_sampler(&samplers[i], &sites[i]);

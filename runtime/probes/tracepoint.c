@@ -132,6 +132,7 @@ static int arm_tracepoints(const struct tap_site *sites, unsigned count)
 	attached = tap_allocate_table(count, sizeof(*attached), "tracepoints");
 	if (!attached)
 		return -ENOMEM;
+	tap_expect_nested_hits();
 	trace_sites = sites;
 	trace_site_count = count;
 	for_each_kernel_tracepoint(attach_sites, NULL);

@@ -108,6 +108,7 @@ static int arm_watches(const struct tap_site *sites, unsigned count)
 	watches = tap_allocate_table(count, sizeof(*watches), "watchpoints");
 	if (!watches)
 		return -ENOMEM;
+	tap_expect_nested_hits();
 	watch_count = count;
 	for (unsigned i = 0; !error && i < count; i++)
 		error = start_watch(&watches[i], &sites[i]);

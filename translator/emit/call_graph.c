@@ -7,7 +7,6 @@
 
 enum {
 	RECURSION_ALLOWANCE = 10, /* levels of nesting, by default */
-	UNCHECKED_CALLS = 8, /* how deep calls may go without a look at the kernel's stack */
 	FREE_WORK = 20000, /* what a tapset function may do, loops aside, without being charged */
 };
 
@@ -52,11 +51,6 @@ static void each_cycle(struct emitter *emitter,
 	}
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 static void measure(struct emitter *emitter, struct routine **members, size_t count)
 {
 	unsigned height = 0;
@@ -83,7 +77,7 @@ static void inherit_effects(struct emitter *emitter, struct routine **members, s
 
 		effects |= routine->effects;
 		if (is_charged_on_entry(routine) || counts_as_nesting(emitter, routine) ||
-		    checks_stack(routine))
+		    routine->stack.is_checked)
 			effects |= EFFECT_FAILS;
 		VEC_EACH(callee, &routine->callees)
 			effects |= (*callee)->effects;
@@ -127,6 +121,7 @@ void order_routines(struct emitter *emitter)
 	else
 		emitter->limits.max_nesting = depth + 1 + RECURSION_ALLOWANCE;
 	find_nested_sorts(emitter);
+	measure_stacks(emitter);
 	spread_effects(emitter);
 }
 
@@ -144,11 +139,6 @@ bool counts_as_nesting(const struct emitter *emitter, const struct routine *rout
 {
 	return emitter->counts_nesting && routine->function &&
 	       (!routine->is_library || routine->is_recursive);
-}
-
-bool checks_stack(const struct routine *routine)
-{
-	return routine->function && (routine->is_recursive || routine->height >= UNCHECKED_CALLS);
 }
 
 static void add_up_frames(struct emitter *emitter, struct routine **members, size_t count)

@@ -171,6 +171,7 @@ static void scan_node(struct scan *scan, const struct node *node, bool is_value_
 {
 	if (!node)
 		return;
+	scan->routine->nodes++;
 	scan->routine->work++;
 	scan->routine->effects |= own_effects(scan->emitter, node);
 	switch (node->kind) {

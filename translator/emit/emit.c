@@ -85,6 +85,8 @@ static bool write_script_record(struct emitter *emitter, bool has_embedded_c)
 	}
 	write_global_fields(emitter, &fields);
 	buffer_printf(&fields, "\t.frame_size = sizeof(struct cpu) + %llu,\n", frame_bytes);
+	buffer_printf(&fields, "\t.stack_bytes = %llu,\n",
+		      (unsigned long long)stack_for_hit(emitter));
 	buffer_printf(&fields, "\t.prints_when_armed = %d,\n", prints_when_armed(emitter));
 	if (has_embedded_c)
 		buffer_add_text(&fields, "\t.has_embedded_c = true,\n");

@@ -59,6 +59,14 @@ enum effect {
 	EFFECT_LOCKS = 32, /* uses a global that has a lock */
 };
 
+/* In bytes of the kernel's stack. */
+struct stack_need {
+	uint64_t frame; /* a routine's own */
+	uint64_t unchecked; /* what its callees take before one of them looks at the stack */
+	uint64_t chain; /* its own, and as much of all its callees' as a hit is asked to have */
+	bool is_checked; /* it looks at the stack when it starts */
+};
+
 struct routine {
 	const struct function *function; /* one of these two is NULL */
 	const struct handler *handler;
@@ -77,11 +85,13 @@ struct routine {
 	bool runs_in_foreach;
 	unsigned cycle; /* the same for routines that can call each other */
 	unsigned height; /* the longest chain of calls below it, cycles aside */
+	uint64_t nodes; /* its own */
 	uint64_t work; /* the nodes in it and in all that it calls, loops aside */
 	VEC(struct lock_use) locks; /* of a handler */
 
 	uint64_t frame_bytes; /* its own */
 	uint64_t stack_bytes; /* with the frames of what it calls */
+	struct stack_need stack;
 
 	unsigned visit, low_link; /* for walks of the call graph */
 };
@@ -123,6 +133,16 @@ struct emitter {
 	unsigned most_values; /* that one print, call or set of keys passes through `cpu->values` */
 };
 
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
 /* limits.c */
 bool limits_read(struct diag *diag, const struct emit_options *options, struct limits *limits);
 void limits_write(struct emitter *emitter, struct buffer *out);
@@ -156,7 +176,10 @@ void spread_effects(struct emitter *emitter);
 uint64_t size_frames(struct emitter *emitter);
 bool is_charged_on_entry(const struct routine *routine);
 bool counts_as_nesting(const struct emitter *emitter, const struct routine *routine);
-bool checks_stack(const struct routine *routine);
+
+/* stack.c */
+void measure_stacks(struct emitter *emitter);
+uint64_t stack_for_hit(const struct emitter *emitter);
 
 /* locks.c */
 void plan_locks(struct emitter *emitter);

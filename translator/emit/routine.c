@@ -7,10 +7,6 @@
 
 #include "tap/layout.h"
 
-enum {
-	STACK_LOCALS = 24, /* a routine with more keeps them all in its frame */
-};
-
 /* Stands for a handler's name until its text is complete. Literals have this character escaped. */
 #define UNNAMED "\1"
 
@@ -220,8 +216,7 @@ static void write_function_body(struct writer *writer, const struct function *fu
 	/* These are reported at the call. */
 	if (nests)
 		line(writer, "TAP_NEST(CPU->depth, MAXNESTING, NULL, out);");
-	if (checks_stack(routine))
-		line(writer, "TAP_CHECK_STACK(NULL, out);");
+	write_stack_check(writer, NULL);
 	writer->charges_outside_loops = is_charged_on_entry(routine);
 	if (function->body->kind == NODE_EMBEDDED)
 		write_embedded_body(writer, function->body);
@@ -247,9 +242,10 @@ static void write_function(struct writer *writer, struct frame *frame)
 	frame->holds_locals = writer->has_parts || writer->routine->is_recursive ||
 			      function->locals.count + function->parameters.count > STACK_LOCALS;
 	survey(writer, function->body, true, false);
-	buffer_printf(&signature, "static %s%s(struct tap_context *c, void *frame%s",
-		      c_type(function->type), writer->routine->name,
-		      function->type == TYPE_STRING ? ", char *out" : "");
+	/* Inlined, a function that looks at the stack would have its frame before it looks. */
+	buffer_printf(&signature, "static %s%s%s(struct tap_context *c, void *frame%s",
+		      writer->routine->stack.is_checked ? "TAP_PART " : "", c_type(function->type),
+		      writer->routine->name, function->type == TYPE_STRING ? ", char *out" : "");
 	add_parameters(writer, frame, &signature);
 	add_locals(writer, frame, &function->locals);
 	if (function->type == TYPE_LONG || function->type == TYPE_STRING)
@@ -322,6 +318,7 @@ static void write_handler(struct writer *writer, struct frame *frame)
 		survey(writer, handler->body, true, false) > emitter->limits.max_action / 4;
 	add_locals(writer, frame, &handler->locals);
 	declare_locks(writer, frame);
+	write_stack_check(writer, handler->location);
 	for (size_t i = 0; routine->is_entry_handler && i < routine->saved->count; i++)
 		line(writer, "%s%s = 0;", routine->saved->items[i]->type == TYPE_STRING ? "*" : "",
 		     saved_variable(writer, i));

@@ -81,7 +81,8 @@ struct writer {
 /* Temporaries beyond this many, and parameters beyond this many, do not go on the stack. */
 enum {
 	STACK_TEMPORARIES = 16,
-	STACK_PARAMETERS = 6
+	STACK_PARAMETERS = 6,
+	STACK_LOCALS = 24, /* a routine with more keeps them all in its frame */
 };
 
 #define TEXT(writer, ...) arena_printf((writer)->arena, __VA_ARGS__)
@@ -165,6 +166,9 @@ struct value write_print(struct writer *writer, const struct node *node, const c
 bool needs_parts(const struct node *body);
 size_t statements_for_part(struct node *const *statements, size_t count); /* 0 for no part */
 void write_part(struct writer *writer, struct node *const *statements, size_t count);
+
+/* stack.c. Without a place, an error is reported at the call. */
+void write_stack_check(struct writer *writer, const struct location *at);
 
 /* statement.c */
 void write_statements(struct writer *writer, struct node *const *statements, size_t count,

@@ -28,6 +28,7 @@ struct arch {
 	unsigned elf_machine;
 	unsigned word_size; /* in bytes */
 	bool is_big_endian;
+	unsigned call_frame_bytes; /* of stack, for a call that saves every register it must keep */
 	struct calling_convention kernel_calls;
 	struct calling_convention user_calls;
 	const char *const *syscall_abis; /* the native one first; ends with NULL */

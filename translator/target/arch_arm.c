@@ -18,6 +18,7 @@ const struct arch arch_arm = {
 	.compiler_package = "gcc-arm-linux-gnueabihf",
 	.elf_machine = EM_ARM,
 	.word_size = 4,
+	.call_frame_bytes = 48,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
 	.syscall_abis = NAMES("arm"),

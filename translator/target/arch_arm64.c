@@ -20,6 +20,7 @@ const struct arch arch_arm64 = {
 	.compiler_options = NAMES("-mno-outline-atomics"), /* those call into libgcc */
 	.elf_machine = EM_AARCH64,
 	.word_size = 8,
+	.call_frame_bytes = 96,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
 	.syscall_abis = NAMES("arm64", "arm"),

@@ -12,6 +12,7 @@ const struct arch arch_i386 = {
 	.compiler_package = "gcc-i686-linux-gnu",
 	.elf_machine = EM_386,
 	.word_size = 4,
+	.call_frame_bytes = 40,
 	.kernel_calls = {
 		ARGUMENT_REGISTERS(0, 2, 1), /* eax, edx, ecx */
 		.stack_pointer = 4,

@@ -20,6 +20,7 @@ const struct arch arch_ppc64le = {
 	.compiler_package = "gcc-powerpc64le-linux-gnu",
 	.elf_machine = EM_PPC64,
 	.word_size = 8,
+	.call_frame_bytes = 208,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
 	.syscall_abis = NAMES("ppc64", "ppc32"),

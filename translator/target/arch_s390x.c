@@ -20,6 +20,7 @@ const struct arch arch_s390x = {
 	.elf_machine = EM_S390,
 	.word_size = 8,
 	.is_big_endian = true,
+	.call_frame_bytes = 232,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
 	.syscall_abis = NAMES("s390x", "s390"),

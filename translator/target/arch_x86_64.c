@@ -56,6 +56,7 @@ const struct arch arch_x86_64 = {
 	.compiler_package = "gcc-x86-64-linux-gnu",
 	.elf_machine = EM_X86_64,
 	.word_size = 8,
+	.call_frame_bytes = 64,
 	.kernel_calls = CALLS,
 	.user_calls = CALLS,
 	.syscall_abis = NAMES("x86_64", "i386", "x32"),

@@ -81,8 +81,8 @@ void tap_pause(void);
 /* Whether this handler has interrupted another script's, which may hold locks. */
 bool tap_is_nested(void);
 
-/* The bytes of stack that the handler may still use. */
-unsigned long tap_stack_room(void);
+/* Whether the stack has room for so many more bytes of the script's frames, and a built-in. */
+bool tap_has_stack(struct tap_context *c, unsigned long bytes);
 
 enum {
 	TAP_SCRATCH_SIZE = 12288

@@ -8,9 +8,6 @@
 
 #include "tap/script.h"
 
-// A function that may recurse needs this much kernel stack for itself and what it calls.
-#define TAP_STACK_RESERVE 2048
-
 #define TAP_COLD __attribute__((cold))
 
 TAP_COLD void tap_blame(struct tap_context *c, const char *place);
@@ -34,8 +31,8 @@ TAP_COLD void tap_out_of_stack(struct tap_context *c, const char *place);
 	goto label
 #define TAP_NEST(depth, limit, place, label) \
 	TAP_UNLESS(++(depth) <= (limit), tap_too_deep(c, place, limit), label)
-#define TAP_CHECK_STACK(place, label) \
-	TAP_UNLESS(tap_stack_room() >= TAP_STACK_RESERVE, tap_out_of_stack(c, place), label)
+#define TAP_CHECK_STACK(bytes, place, label) \
+	TAP_UNLESS(tap_has_stack(c, bytes), tap_out_of_stack(c, place), label)
 
 static inline void tap_catch(struct tap_context *c)
 {

@@ -81,6 +81,7 @@ struct tap_script {
 	const struct tap_setting *settings;
 	unsigned setting_count;
 	size_t frame_size;
+	unsigned stack_bytes; /* of the kernel's stack, for the frames of an armed handler */
 	struct tap_limits limits;
 	long end_actions; /* added to the budget of end and error probes, to print full arrays */
 	bool prints_when_armed; /* and so needs large rings */

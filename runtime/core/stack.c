@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * How much of the kernel's stack a hit must find free. The translator bounds the script's own
+ * frames. Below the last of them may come a built-in, the exception of a read that faults, and the
+ * trap of a probe on the code that those run.
+ */
+#include "arch/stack.h"
+#include "core/internal.h"
+
+enum {
+	TAP_DEFAULT_MIN_STACK = 1024
+};
+
+/* The bytes at the bottom of a task's stack that are not for use. */
+#define TAP_STACK_FOOTING \
+	(sizeof(long) + (IS_ENABLED(CONFIG_THREAD_INFO_IN_TASK) ? 0 : sizeof(struct thread_info)))
+
+static unsigned long tap_stack_reserve;
+
+static void tap_reserve_stack(unsigned bytes)
+{
+	tap_stack_reserve = TAP_STACK_FOOTING + bytes * (IS_ENABLED(CONFIG_KASAN) ? 2 : 1);
+	tap_gate.min_stack =
+		max_t(unsigned long, tap_script.limits.min_stack_space ?: TAP_DEFAULT_MIN_STACK,
+		      tap_script.stack_bytes + tap_stack_reserve);
+}
+
+void tap_expect_nested_hits(void)
+{
+	tap_reserve_stack(TAP_ARCH_BUILT_IN_STACK + TAP_ARCH_TRAP_STACK);
+}
+
+unsigned long tap_other_stack_floor(struct tap_cpu *cpu, unsigned long pointer)
+{
+	return tap_arch_stack_floor(pointer, &cpu->other_stack_floor);
+}
+
+bool tap_has_stack(struct tap_context *c, unsigned long bytes)
+{
+	return current_stack_pointer - tap_cpu_of(c)->stack_floor >= bytes + tap_stack_reserve;
+}

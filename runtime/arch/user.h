@@ -12,26 +12,30 @@
 #include <asm/desc.h>
 #endif
 
-/* The address that the current thread finds its thread-local storage by. */
-static inline unsigned long tap_arch_thread_pointer(void)
+/* The address that a thread, the current one or a sleeper, finds its thread-local storage by. */
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
 {
 #if defined(CONFIG_X86)
 #if defined(CONFIG_X86_64)
-	if (user_64bit_mode(task_pt_regs(current)))
-		return current->thread.fsbase;
+	if (user_64bit_mode(task_pt_regs(task)))
+		return task->thread.fsbase;
 #endif
 	/* C libraries take the first free descriptor. */
-	return get_desc_base(&current->thread.tls_array[0]);
+	return get_desc_base(&task->thread.tls_array[0]);
 #elif defined(CONFIG_ARM)
-	return current_thread_info()->tp_value[0];
+	return task_thread_info(task)->tp_value[0];
 #elif defined(CONFIG_ARM64)
-	return is_compat_task() ? current->thread.uw.tp_value : read_sysreg(tpidr_el0);
+	return task != current || is_compat_task() ? task->thread.uw.tp_value
+						   : read_sysreg(tpidr_el0);
 #elif defined(CONFIG_PPC64)
-	return task_pt_regs(current)->gpr[13];
+	return task_pt_regs(task)->gpr[13];
 #elif defined(CONFIG_S390)
 	unsigned int access[NUM_ACRS];
 
-	asm volatile("stam 0,15,%0" : "=Q"(access));
+	if (task == current)
+		asm volatile("stam 0,15,%0" : "=Q"(access));
+	else
+		memcpy(access, task->thread.acrs, sizeof(access));
 	return (unsigned long)access[0] << 32 | access[1];
 #endif
 }

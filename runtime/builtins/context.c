@@ -8,19 +8,34 @@
 #include <linux/sched/clock.h>
 #include <linux/timex.h>
 
+#include "core/task_name.h"
 #include "tap/context.h"
+
+static noinline const char *tap_short_execname(struct tap_context *c, char *out)
+{
+	if (strscpy(out, tap_copy_task_name(c->scratch, c->task), tap_string_size) < 0)
+		tap_note_truncation(c);
+	return out;
+}
 
 const char *tap_fn_execname(struct tap_context *c, char *out)
 {
-	return current->comm;
+	if (unlikely(tap_string_size < TASK_COMM_LEN))
+		return tap_short_execname(c, out);
+	return tap_copy_task_name(out, c->task);
 }
+
+/* Only the current task can replace its credentials, so another's need the RCU read lock. */
+#define TAP_OWN_ID(c, member) \
+	(likely((c)->task == current) ? current_cred_xxx(member) : task_cred_xxx((c)->task, member))
+
 int64_t tap_fn_pid(struct tap_context *c)
 {
-	return current->tgid;
+	return c->task->tgid;
 }
 int64_t tap_fn_tid(struct tap_context *c)
 {
-	return current->pid;
+	return c->task->pid;
 }
 int64_t tap_fn_cpu(struct tap_context *c)
 {
@@ -28,23 +43,23 @@ int64_t tap_fn_cpu(struct tap_context *c)
 }
 int64_t tap_fn_uid(struct tap_context *c)
 {
-	return __kuid_val(current_uid());
+	return __kuid_val(TAP_OWN_ID(c, uid));
 }
 int64_t tap_fn_euid(struct tap_context *c)
 {
-	return __kuid_val(current_euid());
+	return __kuid_val(TAP_OWN_ID(c, euid));
 }
 int64_t tap_fn_gid(struct tap_context *c)
 {
-	return __kgid_val(current_gid());
+	return __kgid_val(TAP_OWN_ID(c, gid));
 }
 int64_t tap_fn_egid(struct tap_context *c)
 {
-	return __kgid_val(current_egid());
+	return __kgid_val(TAP_OWN_ID(c, egid));
 }
 int64_t tap_fn___current_task(struct tap_context *c)
 {
-	return (unsigned long)current;
+	return (unsigned long)c->task;
 }
 
 /* Only the "fast" clocks may be read while the timekeeper is being updated, or from an NMI. */

@@ -23,7 +23,7 @@ void tap_fn_udelay(struct tap_context *c, int64_t us)
 
 void tap_fn_raise(struct tap_context *c, int64_t signal)
 {
-	int error = signal == (int)signal ? send_sig(signal, current, 1) : -EINVAL;
+	int error = signal == (int)signal ? send_sig(signal, c->task, 1) : -EINVAL;
 
 	if (error)
 		tap_fail(c, "signal %lld cannot be sent: error %d", signal, error);

@@ -3,10 +3,10 @@
 // needs: probes/stack data/string
 #include <linux/kallsyms.h>
 #include <linux/kernel.h>
-#include <linux/pid_namespace.h>
 #include <linux/string.h>
 
 #include "builtins/kernel_symbols.h"
+#include "builtins/live_task.h"
 #include "builtins/stack_text.h"
 #include "compat/task_stack.h"
 #include "probes/frame.h"
@@ -14,7 +14,8 @@
 #include "tap/string.h"
 
 enum {
-	LINE_SIZE = 2 * KSYM_SYMBOL_LEN
+	LINE_SIZE = 2 * KSYM_SYMBOL_LEN,
+	STEPS_PER_LOOK_UP = 1024,
 };
 
 /* The start of the context's scratch space. */
@@ -40,7 +41,11 @@ static struct symbol look_up(struct tap_context *c, unsigned long address)
 	char *rest = work_space(c)->symbol;
 	struct symbol symbol;
 
+	/* Begin and end probes can be preempted, and a module could then go with its names. */
+	preempt_disable();
 	sprint_symbol(rest, address);
+	preempt_enable();
+	tap_count_work(c, STEPS_PER_LOOK_UP);
 	symbol.name = strsep(&rest, "+");
 	if (!rest)
 		return (struct symbol){ 0 };
@@ -105,7 +110,11 @@ const char *tap_fn_probemod(struct tap_context *c, char *out)
 
 static unsigned unwind(struct tap_context *c, int64_t depth)
 {
-	return tap_kernel_stack(c, work_space(c)->stack, min_t(u64, depth, TAP_DEEPEST_STACK));
+	unsigned room = min_t(u64, depth, TAP_DEEPEST_STACK);
+
+	if (c->task != current)
+		return max(tap_save_task_stack(c->task, work_space(c)->stack, room), 0);
+	return tap_kernel_stack(c, work_space(c)->stack, room);
 }
 
 static unsigned parse_stack(struct tap_context *c, const char *text)
@@ -205,19 +214,16 @@ int64_t tap_fn_stack(struct tap_context *c, int64_t level)
 	return 0;
 }
 
-/* The script's number is trusted only once it is found among the living tasks. */
 const char *tap_fn_task_backtrace(struct tap_context *c, char *out, int64_t address)
 {
 	struct task_struct *task = (struct task_struct *)(unsigned long)address;
 	bool is_known;
 	int count = 0;
-	pid_t id;
 
-	if (task == current)
+	if (task == c->task)
 		return tap_fn_callers(c, out, -1);
 	rcu_read_lock();
-	is_known = tap_peek(TAP_KERNEL, &id, (unsigned long)&task->pid, sizeof(id)) &&
-		   pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) == task && task;
+	is_known = tap_is_live_task(task);
 	if (is_known)
 		count = tap_save_task_stack(task, work_space(c)->stack, TAP_DEEPEST_STACK);
 	rcu_read_unlock();

@@ -5,12 +5,15 @@
 #include <linux/mm.h>
 #include <linux/sched.h>
 
+#include "builtins/user_space.h"
 #include "tap/string.h"
 
 /* A 32-bit program on a 64-bit kernel has 32-bit longs and pointers. */
 int64_t tap_fn___word_size(struct tap_context *c, int64_t space)
 {
-	return space == TAP_USER && current->mm && TASK_SIZE - 1 <= U32_MAX ? 4 : sizeof(long);
+	return space == TAP_USER && current->mm && tap_user_space_size(c) - 1 <= U32_MAX
+		       ? 4
+		       : sizeof(long);
 }
 
 int64_t tap_fn___load(struct tap_context *c, int64_t space, int64_t address, int64_t size)

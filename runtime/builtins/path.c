@@ -10,7 +10,7 @@
 #include <linux/magic.h>
 #include <linux/sched.h>
 
-#include "builtins/guarded.h"
+#include "builtins/dentry_name.h"
 #include "compat/mount.h"
 #include "tap/string.h"
 
@@ -42,16 +42,16 @@ static bool tap_leave_dentry(struct tap_walk *walk)
 {
 	struct tap_context *c = walk->c;
 	struct dentry *parent = TAP_FETCH(c, walk->at.dentry->d_parent);
-	struct qstr name = TAP_FETCH(c, walk->at.dentry->d_name);
+	size_t room = walk->start - c->scratch, length;
 
 	if (parent == walk->at.dentry)
 		return false;
-	if (name.len >= walk->start - c->scratch) {
+	length = room ? tap_copy_dentry_name(c, c->scratch, room, walk->at.dentry) : 0;
+	if (length >= room) {
 		tap_fail(c, "the path is longer than %d bytes", TAP_SCRATCH_SIZE);
 		return false;
 	}
-	walk->start -= name.len;
-	tap_fetch(c, walk->start, tap_address(name.name), name.len);
+	walk->start = memmove(walk->start - length, c->scratch, length);
 	*--walk->start = '/';
 	walk->at.dentry = parent;
 	return true;
@@ -80,10 +80,9 @@ static const char *tap_walk_up(struct tap_context *c, struct path from, struct p
 
 const char *tap_fn_d_name(struct tap_context *c, char *out, int64_t address)
 {
-	struct dentry *dentry = tap_pointer(address);
-	struct qstr name = TAP_FETCH(c, dentry->d_name);
-
-	return tap_fetch_string(c, out, name.name, name.len + 1ul);
+	if (tap_copy_dentry_name(c, out, tap_string_size, tap_pointer(address)) >= tap_string_size)
+		tap_note_truncation(c);
+	return out;
 }
 
 const char *tap_fn_reverse_path_walk(struct tap_context *c, char *out, int64_t dentry)
@@ -140,7 +139,7 @@ static const char *tap_path_text(struct tap_context *c, char *out, int64_t task,
 
 const char *tap_fn_fullpath_struct_path(struct tap_context *c, char *out, int64_t path)
 {
-	return tap_path_text(c, out, tap_address(current), tap_pointer(path));
+	return tap_path_text(c, out, tap_address(c->task), tap_pointer(path));
 }
 
 const char *tap_fn_fullpath_struct_file(struct tap_context *c, char *out, int64_t task,

@@ -38,6 +38,7 @@ static bool tap_next_word(struct tap_context *c, struct tap_words *words)
 		length = tap_peek_string(TAP_USER, into, words->next,
 					 min_t(unsigned long, words->end - words->next + 1, SIZE));
 		words->next += length;
+		tap_count_work(c, 32 + length / 8);
 		into = c->scratch + SIZE;
 	} while (length == SIZE - 1);
 	words->next++;

@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "arch/syscall.h"
+#include "builtins/user_space.h"
 #include "core/mechanism.h"
 #include "probes/syscall_event.h"
 
@@ -46,18 +47,26 @@ static int index_names(void)
 
 TAP_SERVICE(syscall_name_service, index_names, NULL);
 
-static long number_in_progress(void)
+static long number_in_progress(struct tap_context *c)
 {
-	return current->flags & PF_KTHREAD ? -1 : syscall_get_nr(current, task_pt_regs(current));
+	return c->task->flags & PF_KTHREAD ? -1 : syscall_get_nr(c->task, task_pt_regs(c->task));
+}
+
+static bool stands_in_for_32_bits(struct tap_context *c)
+{
+	return c->task != current && tap_user_space_size(c) - 1 <= U32_MAX;
 }
 
 /* Each unit has its own copy of the ABI tables, so they are told apart by name. */
 static size_t current_abi(struct tap_context *c)
 {
 	const struct tap_syscall_event *event = tap_syscall_event(c);
-	const struct tap_abi *abi = event ? event->abi : tap_arch_call_abi(number_in_progress());
+	const struct tap_abi *abi = event ? event->abi : tap_arch_call_abi(number_in_progress(c));
 	size_t i = 0;
 
+	/* A 64-bit kernel's 32-bit ABI is its second. */
+	if (stands_in_for_32_bits(c))
+		return ARRAY_SIZE(abis) > 1;
 	while (strcmp(abis[i]->name, abi->name) != 0)
 		i++;
 	return i;
@@ -91,7 +100,7 @@ int64_t tap_fn__stp_syscall_nr(struct tap_context *c)
 {
 	const struct tap_syscall_event *event = tap_syscall_event(c);
 
-	return event ? event->number : number_in_progress();
+	return event ? event->number : number_in_progress(c);
 }
 
 int64_t tap_fn_probing_32bit_app(struct tap_context *c)
@@ -100,7 +109,8 @@ int64_t tap_fn_probing_32bit_app(struct tap_context *c)
 
 	if (event)
 		return event->abi->pointer_size == 4;
-	return !(current->flags & PF_KTHREAD) && tap_arch_task_is_32bit();
+	return stands_in_for_32_bits(c) ||
+	       (!(current->flags & PF_KTHREAD) && tap_arch_task_is_32bit());
 }
 
 int64_t tap_syscall_set_register(struct tap_context *c, int64_t index, int64_t value)

@@ -7,17 +7,11 @@
 #include <linux/sched/signal.h>
 #include <linux/user_namespace.h>
 
-#include "builtins/guarded.h"
+#include "builtins/live_task.h"
 #include "core/mechanism.h"
+#include "core/task_name.h"
 
 #define TASK(address) ((struct task_struct *)tap_pointer(address))
-
-/* The caller holds the RCU read lock for as long as it uses the task without a guard. */
-static struct task_struct *tap_find_task(int64_t id)
-{
-	return id > 0 && id <= INT_MAX ? pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID)
-				       : NULL;
-}
 
 int64_t tap_fn___find_task(struct tap_context *c, int64_t id)
 {
@@ -31,7 +25,14 @@ int64_t tap_fn___find_task(struct tap_context *c, int64_t id)
 
 const char *tap_fn_task_execname(struct tap_context *c, char *out, int64_t task)
 {
-	return tap_fetch_string(c, out, TASK(task)->comm, TASK_COMM_LEN);
+	const char *name = TASK(task)->comm;
+
+	/* Only a live task can be renamed meanwhile. */
+	rcu_read_lock();
+	if (tap_is_live_task(TASK(task)))
+		name = tap_copy_task_name(c->scratch, TASK(task));
+	rcu_read_unlock();
+	return tap_fetch_string(c, out, name, TASK_COMM_LEN);
 }
 
 int64_t tap_fn___parent_task(struct tap_context *c, int64_t task)
@@ -201,6 +202,7 @@ int64_t tap_fn_task_open_file_handles(struct tap_context *c, int64_t task)
 
 		tap_fetch(c, c->scratch, tap_address(table.open_fds) + first / 8, size);
 		count += memweight(c->scratch, size);
+		tap_count_work(c, size / sizeof(long));
 	}
 	return count;
 }

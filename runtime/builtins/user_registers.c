@@ -19,7 +19,7 @@ static struct pt_regs *registers_or_fail(struct tap_context *c)
 
 int64_t tap_user_thread_pointer(struct tap_context *c)
 {
-	return registers_or_fail(c) ? tap_arch_thread_pointer() : 0;
+	return registers_or_fail(c) ? tap_arch_thread_pointer(c->task) : 0;
 }
 
 int64_t tap_user_register(struct tap_context *c, int64_t number)

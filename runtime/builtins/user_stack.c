@@ -8,7 +8,9 @@
 #include <linux/uprobes.h>
 
 #include "arch/user.h"
+#include "builtins/guarded.h"
 #include "builtins/stack_text.h"
+#include "builtins/user_space.h"
 #include "probes/user_frame.h"
 #include "probes/user_images.h"
 #include "tap/user_tables.h"
@@ -18,6 +20,7 @@ enum {
 };
 
 struct walk {
+	struct tap_context *c;
 	struct pt_regs *regs;
 	const struct tap_convention *convention;
 	bool is_compat, is_at_entry;
@@ -33,9 +36,10 @@ static bool start_walk(struct tap_context *c, struct walk *walk)
 
 	/* Midway through an exec, the registers are the old program's and the memory the new one's.
 	 */
-	if (!regs || (current->in_execve && !tap_frame_is_user(c)))
+	if (!regs || (c->task->in_execve && !tap_frame_is_user(c)))
 		return false;
 	*walk = (struct walk){
+		.c = c,
 		.regs = regs,
 		.is_compat = tap_arch_is_compat(regs),
 		.is_at_entry = c->frame_kind == TAP_FRAME_USER_ENTRY,
@@ -44,7 +48,9 @@ static bool start_walk(struct tap_context *c, struct walk *walk)
 	};
 	walk->convention = tap_arch_convention(true, walk->is_compat);
 #ifdef CONFIG_UPROBES
-	walk->probed_return = current->utask ? current->utask->return_instances : NULL;
+	const struct uprobe_task *probes = READ_ONCE(c->task->utask);
+
+	walk->probed_return = probes ? TAP_FETCH(NULL, probes->return_instances) : NULL;
 #endif
 	return true;
 }
@@ -105,21 +111,27 @@ static const struct tap_unwind_rule *rule_at(const struct walk *walk,
 	return (const struct tap_unwind_rule *)table->rules + (row->rule - TAP_UNWIND_FIRST_RULE);
 }
 
-/* A return probe has swapped the address for that of its trampoline, which is in no file. */
+/*
+ * A return probe has swapped the address for that of its trampoline, which is in no file. The
+ * kernel frees its records of such calls before it unlinks them, and may be doing so now.
+ */
 static unsigned long true_return_address(struct walk *walk, unsigned long address)
 {
 #ifdef CONFIG_UPROBES
-	const struct return_instance *instance = walk->probed_return;
 	struct tap_user_place place;
 
-	if (!instance || offset_in_page(address) ||
-	    (tap_user_locate(address, &place) && place.file))
+	if (!walk->probed_return || offset_in_page(address) ||
+	    (tap_user_locate(walk->c, address, &place) && place.file))
 		return address;
-	while (instance->next &&
-	       (instance->chained || instance->stack + walk->convention->word_size < walk->sp))
-		instance = instance->next;
-	walk->probed_return = instance->next;
-	return instance->orig_ret_vaddr;
+	for (int i = 0; i < MAX_URETPROBE_DEPTH; i++) {
+		struct return_instance call = TAP_FETCH(NULL, *walk->probed_return);
+
+		walk->probed_return = call.next;
+		if (!call.next ||
+		    (!call.chained && call.stack + walk->convention->word_size >= walk->sp))
+			return call.orig_ret_vaddr;
+	}
+	return 0;
 #else
 	return address;
 #endif
@@ -157,7 +169,8 @@ static bool step(struct walk *walk)
 	struct tap_user_place place;
 
 	/* A return address may be the first of the next function. */
-	if (walk->depth + 1 >= DEEPEST || !tap_user_locate(walk->pc - (walk->depth > 0), &place))
+	if (walk->depth + 1 >= DEEPEST ||
+	    !tap_user_locate(walk->c, walk->pc - (walk->depth > 0), &place))
 		return false;
 
 	const struct tap_user_table *table =
@@ -180,7 +193,7 @@ static bool step(struct walk *walk)
 	 */
 	unsigned long address = walk->followed[TAP_FOLLOW_RETURN];
 
-	address &= GENMASK(__fls(TASK_SIZE - 1), 0);
+	address &= GENMASK(__fls(tap_user_space_size(walk->c) - 1), 0);
 	if (table->link_register >= 0)
 		address &= ~1UL;
 	walk->pc = true_return_address(walk, address);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Names for addresses of the current process, from the tables that the script carries. */
 // needs: probes/user_maps data/string
-#include <linux/dcache.h>
 #include <linux/fs.h>
 
+#include "builtins/dentry_name.h"
 #include "builtins/stack_text.h"
 #include "probes/user_images.h"
 #include "tap/string.h"
@@ -14,6 +14,11 @@ enum style {
 	STYLE_BRIEF, /* main+0x10 */
 	STYLE_SHORT, /* main+0x10 [prog] */
 	STYLE_FULL, /* main+0x10/0x40 [/bin/prog] */
+};
+
+/* The scratch space holds a line, and then the name of a file. */
+enum {
+	LINE_SIZE = TAP_SCRATCH_SIZE - (NAME_MAX + 1)
 };
 
 struct named_place {
@@ -37,28 +42,31 @@ static void find_symbol(struct named_place *named, bool is_return_address)
 	named->size = symbol->size;
 }
 
-static struct named_place look_up(unsigned long address, bool is_return_address)
+static struct named_place look_up(struct tap_context *c, unsigned long address,
+				  bool is_return_address)
 {
 	struct named_place named = { 0 };
 
-	if (!tap_user_locate(address, &named.place) || !named.place.file)
+	if (!tap_user_locate(c, address, &named.place) || !named.place.file)
 		return named;
 	named.offset = address - named.place.start;
 	named.size = named.place.size;
 
-	/* Handlers count as RCU readers, so a rename cannot free the name meanwhile. */
-	named.module = READ_ONCE(named.place.file->f_path.dentry->d_name.name);
 	if (named.place.image >= 0) {
 		named.module = tap_user_images.items[named.place.image].name;
 		find_symbol(&named, is_return_address);
+	} else {
+		named.module = c->scratch + LINE_SIZE;
+		tap_copy_dentry_name(c, c->scratch + LINE_SIZE, TAP_SCRATCH_SIZE - LINE_SIZE,
+				     named.place.file->f_path.dentry);
 	}
 	return named;
 }
 
-static size_t describe(char *out, size_t size, unsigned long address, bool is_return_address,
-		       enum style style)
+static size_t describe(struct tap_context *c, char *out, size_t size, unsigned long address,
+		       bool is_return_address, enum style style)
 {
-	struct named_place named = look_up(address, is_return_address);
+	struct named_place named = look_up(c, address, is_return_address);
 
 	if (!named.module || (!named.symbol && style == STYLE_BRIEF))
 		return scnprintf(out, size, "0x%lx", address);
@@ -79,7 +87,7 @@ static size_t describe(char *out, size_t size, unsigned long address, bool is_re
 
 const char *tap_fn_usymname(struct tap_context *c, char *out, int64_t address)
 {
-	const char *name = look_up(address, false).symbol;
+	const char *name = look_up(c, address, false).symbol;
 
 	if (!name)
 		snprintf(c->scratch, TAP_SCRATCH_SIZE, "0x%lx", (unsigned long)address);
@@ -89,13 +97,13 @@ const char *tap_fn_usymname(struct tap_context *c, char *out, int64_t address)
 const char *tap_fn__usym_describe(struct tap_context *c, char *out, int64_t address,
 				  int64_t is_return_address, int64_t style)
 {
-	describe(c->scratch, TAP_SCRATCH_SIZE, address, is_return_address, style);
+	describe(c, c->scratch, LINE_SIZE, address, is_return_address, style);
 	return tap_string_copy(c, out, c->scratch);
 }
 
 const char *tap_fn_umodname(struct tap_context *c, char *out, int64_t address)
 {
-	const char *module = look_up(address, false).module;
+	const char *module = look_up(c, address, false).module;
 
 	if (!module)
 		tap_fail(c, "the current process has no file mapped at 0x%lx",
@@ -110,8 +118,8 @@ void tap_fn__usyms_print(struct tap_context *c, const char *addresses, int64_t s
 	for (unsigned i = 0; tap_stack_text_next(&addresses, &address); i++) {
 		size_t length = style == STYLE_FULL ? sprintf(c->scratch, " 0x%lx : ", address) : 0;
 
-		length += describe(c->scratch + length, TAP_SCRATCH_SIZE - length, address, i > 0,
-				   style);
+		length +=
+			describe(c, c->scratch + length, LINE_SIZE - length, address, i > 0, style);
 		c->scratch[length++] = '\n';
 		tap_print_text(c, c->scratch, length);
 	}
@@ -124,7 +132,7 @@ const char *tap_fn_sprint_usyms(struct tap_context *c, char *out, const char *ad
 
 	*out = '\0';
 	for (unsigned i = 0; tap_stack_text_next(&addresses, &address); i++) {
-		describe(c->scratch, TAP_SCRATCH_SIZE - 1, address, i > 0, STYLE_SHORT);
+		describe(c, c->scratch, LINE_SIZE - 1, address, i > 0, STYLE_SHORT);
 		if (!tap_stack_text_append(c, out, &length, strcat(c->scratch, "\n")))
 			break;
 	}

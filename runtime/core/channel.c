@@ -44,7 +44,7 @@ static int tap_get_status(void __user *to)
 	return copy_to_user(to, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
-static int tap_request_set_up(void __user *argument)
+static __cold int tap_request_set_up(void __user *argument)
 {
 	struct tap_set_up request;
 	int error;
@@ -111,7 +111,7 @@ static bool tap_is_set_up(void)
 	return smp_load_acquire(&tap_session.phase) != TAP_LOADED;
 }
 
-static long tap_channel_ioctl(struct file *file, unsigned request, unsigned long argument)
+static __cold long tap_channel_ioctl(struct file *file, unsigned request, unsigned long argument)
 {
 	if (request == TAP_GET_STATUS)
 		return tap_get_status((void __user *)argument);

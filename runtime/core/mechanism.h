@@ -104,6 +104,7 @@ static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_si
 	if (unlikely(--cpu->meter.countdown == 0))
 		tap_meter_start(cpu);
 	c->site = site;
+	c->task = current;
 	c->regs = NULL;
 	c->frame_kind = TAP_FRAME_NONE;
 	c->frame_access = NULL;

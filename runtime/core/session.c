@@ -324,7 +324,7 @@ static int tap_session_start(void)
 	return error;
 }
 
-static void tap_end_script(void)
+static __cold void tap_end_script(void)
 {
 	tap_disarm();
 	tap_report_too_many_skips();

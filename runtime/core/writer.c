@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 
 #include "core/internal.h"
+#include "core/task_name.h"
 
 static struct tap_batch *tap_batch_at(const struct tap_ring *ring, uint32_t position)
 {
@@ -153,6 +154,7 @@ static void *tap_add_record(struct tap_writer *writer, uint32_t kind, size_t siz
 
 static void tap_add_origin(struct tap_writer *writer)
 {
+	struct tap_context *c = &container_of(writer, struct tap_cpu, writer)->context;
 	struct tap_origin origin;
 	void *to;
 
@@ -160,12 +162,11 @@ static void tap_add_origin(struct tap_writer *writer)
 		return;
 	origin = (struct tap_origin){
 		.time = ktime_get_mono_fast_ns(),
-		.pid = current->tgid,
-		.tid = current->pid,
-		.site = container_of(writer, struct tap_cpu, writer)->context.site -
-			tap_script.sites,
+		.pid = c->task->tgid,
+		.tid = c->task->pid,
+		.site = c->site - tap_script.sites,
 	};
-	memcpy(origin.command, current->comm, 16);
+	tap_copy_task_name(origin.command, c->task);
 	to = tap_add_record(writer, TAP_RECORD_ORIGIN, sizeof(origin));
 	if (to)
 		memcpy(to, &origin, sizeof(origin));

@@ -82,7 +82,7 @@ INLINED struct tap_entry **bucket_for(struct tap_map *map, struct key_layout lay
 	return &map->buckets[digest_of(layout, keys).hash >> map->hash_shift];
 }
 
-// Goes by the entry's own copy of its keys: a string such as a task's name can change under us.
+// Goes by the entry's own copy of its keys, which is cut if a key was too long.
 static struct tap_entry **bucket_of(struct tap_map *map, struct tap_entry *entry)
 {
 	union tap_value keys[TAP_MAX_KEYS];

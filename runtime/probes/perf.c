@@ -22,7 +22,7 @@ static bool runs_program(const struct path *program)
 {
 	struct file *file = current->mm ? rcu_dereference_raw(current->mm->exe_file) : NULL;
 
-	return file && file->f_path.dentry->d_inode == program->dentry->d_inode;
+	return file && file_inode(file) == program->dentry->d_inode;
 }
 
 static void on_sample(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)

@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The beginnings and ends of processes and threads. Handlers must run as the task itself, so a new
- * task's, or an existing one's, wait for its next system call or its next turn to sleep. A dying
- * task no longer knows its program, so which sites it matches is remembered from its beginning.
+ * The beginnings and ends of processes and threads. Handlers run as the task itself, so a new
+ * task's, or a running one's, wait for its next system call or its next turn to sleep. A task that
+ * is asleep when the probes are armed is not woken, since that would end some system calls early. A
+ * worker stands in for it, with its memory and its identity.
+ *
+ * A dying task no longer knows its program, so which sites it matches is remembered from its
+ * beginning.
  */
 // needs: probes/task_filter
 #include <linux/binfmts.h>
+#include <linux/kthread.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 #include <linux/xarray.h>
 
 #include "probes/kernel_tracepoint.h"
@@ -15,16 +22,18 @@
 #include "tap/user.h"
 
 struct followed_task {
-	bool has_begun;
+	int has_begun;
 	unsigned long sites[];
 };
 
 static const struct tap_site *sites;
 static unsigned site_count;
 static struct tap_task_match *matches;
-static DEFINE_XARRAY(followed); /* by thread id; an entry is used and removed by its own task */
+static DEFINE_XARRAY(followed); /* by thread id; an entry is removed by its own task */
+static DEFINE_RAW_SPINLOCK(stand_in_lock); /* held while the worker uses an entry */
 
-static void fire(const struct followed_task *state, enum tap_process_event event)
+static void fire(struct task_struct *task, const struct followed_task *state,
+		 enum tap_process_event event)
 {
 	unsigned i;
 
@@ -33,20 +42,19 @@ static void fire(const struct followed_task *state, enum tap_process_event event
 		struct tap_context *c = data->event == event ? tap_enter(&sites[i]) : NULL;
 
 		if (c) {
+			c->task = task;
 			sites[i].handler(c);
 			tap_leave(c);
 		}
 	}
 }
 
-static void begin_if_due(void)
+static void begin_if_due(struct task_struct *task)
 {
-	struct followed_task *state = xa_load(&followed, current->pid);
+	struct followed_task *state = xa_load(&followed, task->pid);
 
-	if (state && !state->has_begun) {
-		state->has_begun = true;
-		fire(state, thread_group_leader(current) ? TAP_PROCESS_BEGIN : TAP_THREAD_BEGIN);
-	}
+	if (state && !READ_ONCE(state->has_begun) && !xchg(&state->has_begun, true))
+		fire(task, state, thread_group_leader(task) ? TAP_PROCESS_BEGIN : TAP_THREAD_BEGIN);
 }
 
 static size_t state_size(void)
@@ -76,8 +84,7 @@ static void free_state(struct followed_task *state)
 	kfree(state);
 }
 
-/* Returns whether the task is newly followed. */
-static bool follow(struct task_struct *task, bool has_begun)
+static void follow(struct task_struct *task, bool has_begun)
 {
 	struct followed_task *state = new_state();
 	int error = state ? -ENOENT : -ENOMEM;
@@ -93,12 +100,24 @@ static bool follow(struct task_struct *task, bool has_begun)
 		tap_count_skipped(sites, TAP_SKIP_NO_MEMORY, 1);
 	if (error)
 		free_state(state);
-	return !error;
+}
+
+/* Waits for the worker, so that a task's end comes after its beginning. */
+static struct followed_task *take_state(int thread)
+{
+	struct followed_task *state = xa_erase(&followed, thread);
+	unsigned long flags;
+
+	if (state) {
+		raw_spin_lock_irqsave(&stand_in_lock, flags);
+		raw_spin_unlock_irqrestore(&stand_in_lock, flags);
+	}
+	return state;
 }
 
 static void forget(int thread)
 {
-	free_state(xa_erase(&followed, thread));
+	free_state(take_state(thread));
 }
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
@@ -113,30 +132,30 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_id,
 	forget(old_id);
 	forget(task->pid);
 	follow(task, false);
-	begin_if_due();
+	begin_if_due(current);
 }
 
 static void on_exit(void *unused, struct task_struct *task)
 {
-	begin_if_due();
+	begin_if_due(current);
 
-	struct followed_task *state = xa_erase(&followed, task->pid);
+	struct followed_task *state = take_state(task->pid);
 
 	if (state)
-		fire(state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
+		fire(task, state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
 	free_state(state);
 }
 
 static void on_system_call(void *unused, struct pt_regs *regs, long number)
 {
-	begin_if_due();
+	begin_if_due(current);
 }
 
 static void on_switch(void *unused, bool is_preempted, struct task_struct *previous,
 		      struct task_struct *next, unsigned int state)
 {
 	if (!is_preempted)
-		begin_if_due();
+		begin_if_due(current);
 }
 
 static struct hook {
@@ -168,19 +187,57 @@ static bool is_waiting_command(struct task_struct *task)
 	       same_thread_group(rcu_dereference(task->real_parent), current);
 }
 
-/* A sleeper that is woken for nothing goes back to sleep, and its handlers run on the way. */
 static void follow_existing_tasks(void)
 {
 	struct task_struct *process, *task;
-	bool should_wake = wants_beginnings();
 
 	rcu_read_lock();
 	for_each_process_thread(process, task)
-		if (!(task->flags & PF_EXITING) && follow(task, is_waiting_command(task)) &&
-		    should_wake && (READ_ONCE(task->__state) & TASK_INTERRUPTIBLE))
-			wake_up_process(task);
+		if (!(task->flags & PF_EXITING))
+			follow(task, is_waiting_command(task));
 	rcu_read_unlock();
 }
+
+/* A task that has an entry has yet to pass its exit, so its stack and registers are still there. */
+static void stand_in(struct task_struct *task)
+{
+	struct mm_struct *mm = get_task_mm(task);
+
+	if (!mm)
+		return;
+	kthread_use_mm(mm);
+	raw_spin_lock_irq(&stand_in_lock);
+	if (READ_ONCE(task->mm) == mm)
+		begin_if_due(task);
+	raw_spin_unlock_irq(&stand_in_lock);
+	kthread_unuse_mm(mm);
+	mmput(mm);
+}
+
+static void begin_sleepers(struct work_struct *work)
+{
+	unsigned long thread, rested = jiffies;
+	void *unused;
+
+	xa_for_each(&followed, thread, unused) {
+		struct task_struct *task;
+
+		rcu_read_lock();
+		task = get_pid_task(find_pid_ns(thread, &init_pid_ns), PIDTYPE_PID);
+		rcu_read_unlock();
+		if (task && !task_is_running(task) && !tap_stopping())
+			stand_in(task);
+		if (task)
+			put_task_struct(task);
+		/* Thousands of handlers in a row would count as overload. */
+		if (jiffies != rested) {
+			schedule_timeout_uninterruptible(jiffies - rested);
+			rested = jiffies;
+		}
+	}
+}
+
+static DECLARE_WORK(sleepers_work, begin_sleepers);
 
 static void disarm(void)
 {
@@ -215,11 +272,16 @@ static int arm(const struct tap_site *all, unsigned count)
 		if (!hooks[i].is_for_beginnings || wants_beginnings())
 			error = tap_hook_tracepoint(hooks[i].name, hooks[i].function,
 						    &hooks[i].tracepoint);
-	if (error)
+	if (error) {
 		disarm();
-	else
-		follow_existing_tasks();
-	return error;
+		return error;
+	}
+	follow_existing_tasks();
+	if (wants_beginnings()) {
+		queue_work(system_unbound_wq, &sleepers_work);
+		flush_work(&sleepers_work);
+	}
+	return 0;
 }
 
 const struct tap_mechanism tap_process_mechanism = { .arm = arm,

@@ -101,5 +101,6 @@ unsigned tap_kernel_stack(struct tap_context *c, unsigned long *addresses, unsig
 		walk_from_registers(&walk, c);
 	else if (!tap_frame_runs_user_code(c))
 		walk_from_here(&walk, space->all);
+	tap_count_work(c, 256L * walk.count);
 	return walk.count;
 }

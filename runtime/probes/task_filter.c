@@ -72,6 +72,11 @@ bool tap_in_target_tree(int64_t pid)
 	return target_tree && pid > 0 && pid < PID_MAX_LIMIT && test_bit(pid, target_tree);
 }
 
+int tap_next_in_target_tree(int pid)
+{
+	return target_tree ? find_next_bit(target_tree, PID_MAX_LIMIT, pid + 1) % PID_MAX_LIMIT : 0;
+}
+
 /* Arming runs in staprun's context, so this is its $PATH. `buffer` has PATH_MAX bytes. */
 static char *read_search_path(char *buffer)
 {

@@ -37,3 +37,6 @@ int tap_follow_target_tree(void);
 
 /* `pid` is a process id in the initial namespace. False without a target. */
 bool tap_in_target_tree(int64_t pid);
+
+/* The next higher process id that has been in that tree, or 0. */
+int tap_next_in_target_tree(int pid);

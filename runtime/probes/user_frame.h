@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The registers of the current task's user-space side. */
+/* The registers of the probed task's user-space side. */
 #pragma once
 
 #include <linux/sched/task_stack.h>
@@ -11,10 +11,10 @@ static inline struct pt_regs *tap_user_registers(const struct tap_context *c)
 {
 	if (c->regs && tap_frame_is_user(c))
 		return c->regs;
-	if (!current->mm || (current->flags & PF_KTHREAD))
+	if (!current->mm || (c->task->flags & PF_KTHREAD))
 		return NULL;
 
-	struct pt_regs *regs = task_pt_regs(current);
+	struct pt_regs *regs = task_pt_regs(c->task);
 
 	return regs && user_mode(regs) ? regs : NULL;
 }

@@ -32,4 +32,4 @@ static inline uint64_t tap_user_place_offset(const struct tap_user_place *place)
  * probes/user_maps, from a handler. False if nothing is mapped there, or if the process's mappings
  * are being changed. The answer holds until the handler ends.
  */
-bool tap_user_locate(unsigned long address, struct tap_user_place *place);
+bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place);

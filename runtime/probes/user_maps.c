@@ -1,30 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Looks at the current process's mappings from a handler. Their lock can only be tried there, and
- * releasing it may wake a task, which is unsafe inside the scheduler or an NMI; so an interrupt of
- * our own releases it once the handler is over.
+ * is held until the handler ends. Releasing it wakes any task that has begun to wait meanwhile,
+ * which is unsafe inside the scheduler or an NMI, so in that one case an interrupt of our own
+ * releases it. A probe on that interrupt cannot cause another: the lock cannot be had while a task
+ * waits for it.
  */
 // needs: probes/user_images
 #include <linux/fs.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 
+#include "compat/rwsem.h"
 #include "core/mechanism.h"
 #include "probes/user_images.h"
 
 struct held_mappings {
-	struct irq_work release;
-	struct mm_struct *mm;
+	struct mm_struct *mm; /* that this CPU's handler has locked */
+	struct mm_struct *contended; /* that the interrupt is to unlock */
+	struct irq_work interrupt;
 };
 
 static struct held_mappings __percpu *held_by_cpu;
 
-static void release_lock(struct irq_work *work)
+static void release_and_wake(struct irq_work *work)
 {
-	struct mm_struct *mm = xchg(&container_of(work, struct held_mappings, release)->mm, NULL);
+	struct held_mappings *held = container_of(work, struct held_mappings, interrupt);
 
-	if (mm)
-		up_read_non_owner(&mm->mmap_lock);
+	up_read_non_owner(&held->contended->mmap_lock);
+	smp_store_release(&held->contended, NULL);
+}
+
+static void release_lock(struct tap_context *c)
+{
+	struct held_mappings *held = raw_cpu_ptr(held_by_cpu);
+
+	if (!tap_up_read_if_quiet(&held->mm->mmap_lock)) {
+		WRITE_ONCE(held->contended, held->mm);
+		irq_work_queue(&held->interrupt);
+	}
+	held->mm = NULL;
 }
 
 static int start(void)
@@ -37,7 +52,8 @@ static int start(void)
 		return -ENOMEM;
 	}
 	for_each_possible_cpu(cpu)
-		init_irq_work(&per_cpu_ptr(held_by_cpu, cpu)->release, release_lock);
+		init_irq_work(&per_cpu_ptr(held_by_cpu, cpu)->interrupt, release_and_wake);
+	tap_learn_rwsem();
 	return 0;
 }
 
@@ -48,39 +64,41 @@ static void stop(void)
 	if (!held_by_cpu)
 		return;
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu_ptr(held_by_cpu, cpu)->release);
+		irq_work_sync(&per_cpu_ptr(held_by_cpu, cpu)->interrupt);
 	free_percpu(held_by_cpu);
 }
 
 TAP_SERVICE(user_maps_service, start, stop);
 
-static struct mm_struct *lock_mappings(void)
+static struct mm_struct *lock_mappings(struct tap_context *c)
 {
 	struct held_mappings *held = raw_cpu_ptr(held_by_cpu);
 	struct mm_struct *mm = current->mm;
 
 	/* A real-time kernel's lock cannot even be tried here. */
-	if (!mm || (current->flags & PF_KTHREAD) || IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (!mm || (c->task->flags & PF_KTHREAD) || IS_ENABLED(CONFIG_PREEMPT_RT))
 		return NULL;
 
-	/* Begin and end probes run with interrupts on, and would lose the lock at once. */
+	/* Begin and end probes run with interrupts on, and may sleep or move to another CPU. */
 	if (!irqs_disabled())
 		return NULL;
 	if (held->mm)
-		return held->mm == mm ? mm : NULL;
-	if (!down_read_trylock(&mm->mmap_lock))
+		return mm;
+	if (READ_ONCE(held->contended) || !down_read_trylock(&mm->mmap_lock))
 		return NULL;
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
 	held->mm = mm;
-	irq_work_queue(&held->release);
+	tap_release_later(c, release_lock);
 	return mm;
 }
 
-/* lockdep was told that the lock is free, since this task is not the one to release it. */
-static struct vm_area_struct *find_mapping(struct mm_struct *mm, unsigned long address)
+/* lockdep was told that the lock is free, since this task may not be the one to release it. */
+static struct vm_area_struct *find_mapping(struct tap_context *c, struct mm_struct *mm,
+					   unsigned long address)
 {
 	struct vm_area_struct *mapping;
 
+	tap_count_work(c, 128);
 	rwsem_acquire_read(&mm->mmap_lock.dep_map, 0, 1, _RET_IP_);
 	mapping = find_vma(mm, address);
 	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
@@ -105,10 +123,10 @@ static uint64_t mapping_offset(const struct vm_area_struct *mapping)
 	return (uint64_t)mapping->vm_pgoff << PAGE_SHIFT;
 }
 
-bool tap_user_locate(unsigned long address, struct tap_user_place *place)
+bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place)
 {
-	struct mm_struct *mm = lock_mappings();
-	struct vm_area_struct *mapping = mm ? find_mapping(mm, address) : NULL;
+	struct mm_struct *mm = lock_mappings(c);
+	struct vm_area_struct *mapping = mm ? find_mapping(c, mm, address) : NULL;
 
 	if (!mapping || address < mapping->vm_start)
 		return false;
@@ -152,12 +170,12 @@ int64_t tap_user_bias(struct tap_context *c, int64_t index)
 	};
 	const struct tap_user_image *image = &tap_user_images.items[index];
 	struct inode *inode = tap_user_image_inode(index);
-	struct mm_struct *mm = lock_mappings();
-	struct vm_area_struct *mapping = mm ? find_mapping(mm, 0) : NULL;
+	struct mm_struct *mm = lock_mappings(c);
+	struct vm_area_struct *mapping = mm ? find_mapping(c, mm, 0) : NULL;
 	int64_t bias;
 
 	for (int i = 0; mapping && i < MOST_MAPPINGS;
-	     i++, mapping = find_mapping(mm, mapping->vm_end))
+	     i++, mapping = find_mapping(c, mm, mapping->vm_end))
 		if ((mapping->vm_flags & VM_EXEC) && mapping->vm_file &&
 		    file_inode(mapping->vm_file) == inode && bias_from(image, mapping, &bias))
 			return bias;

@@ -11,6 +11,7 @@
 
 struct tap_context;
 struct tap_site;
+struct task_struct;
 
 enum tap_frame_kind {
 	TAP_FRAME_NONE, /* no registers */
@@ -30,11 +31,13 @@ struct tap_frame_access {
 	unsigned (*word_size)(struct tap_context *c);
 };
 
-/* tap_enter() clears what the mechanism sets. */
+/* tap_enter() resets what the mechanism sets. */
 struct tap_context {
 	const struct tap_site *site;
 
 	/* Set by the mechanism. */
+	struct task_struct
+		*task; /* the current one, unless probes/process stands in for a sleeper */
 	void *regs; /* struct pt_regs, or NULL */
 	enum tap_frame_kind frame_kind;
 	const struct tap_frame_access *frame_access;

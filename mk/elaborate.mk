@@ -24,6 +24,8 @@ libtap_a_SOURCES += \
 	translator/elaborate/point_tree.h \
 	translator/elaborate/pretty.c \
 	translator/elaborate/prune.c \
+	translator/elaborate/reach.c \
+	translator/elaborate/reach.h \
 	translator/elaborate/types.c \
 	translator/elaborate/usage.c \
 	translator/elaborate/values.c \

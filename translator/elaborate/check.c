@@ -230,6 +230,7 @@ struct loop_check {
 	struct elaboration *work;
 	const struct variable *array;
 	const struct node *loop;
+	struct reach_question is_changed;
 };
 
 static bool changes_array(const struct node *node, const void *array)
@@ -237,18 +238,27 @@ static bool changes_array(const struct node *node, const void *array)
 	return written_by(node) && variable_of(written_by(node)) == array;
 }
 
+static bool examine_for_change(struct reach_search *search, void *function, const void *array)
+{
+	struct routine *routine = function;
+
+	VEC_EACH(callee, &routine->callees)
+		reach_add_callee(search, *callee, &(*callee)->changes_array);
+	return node_contains(routine->body, changes_array, array);
+}
+
 static bool report_change(const struct node *node, const void *data)
 {
 	const struct loop_check *check = data;
 	struct elaboration *work = check->work;
+	struct routine *callee = node->kind == NODE_CALL ? node->function->facts->routine : NULL;
 
 	if (changes_array(node, check->array))
 		diag_error(
 			work->diag, node->location,
 			"'%s' cannot change while a foreach goes over it; collect the keys in another array",
 			check->array->name);
-	else if (node->kind == NODE_CALL &&
-		 routine_reaches(work, node->function->facts->routine, changes_array, check->array))
+	else if (callee && reach_holds(&check->is_changed, callee, &callee->changes_array))
 		diag_error(
 			work->diag, node->location,
 			"'%s' changes '%s' while a foreach goes over it; collect the keys in another array",
@@ -259,21 +269,45 @@ static bool report_change(const struct node *node, const void *data)
 	return true;
 }
 
-static bool check_loop(struct node **slot, void *work)
-{
-	const struct node *loop = *slot;
+struct loops_by_array {
+	struct arena *arena;
+	struct map loops; /* to vectors */
+};
 
-	if (loop->kind == NODE_FOREACH && loop->kids[FOREACH_BASE]->kind == NODE_NAME)
-		node_contains(
-			loop, report_change,
-			&(struct loop_check){ work, loop->kids[FOREACH_BASE]->variable, loop });
+static bool collect_loop(struct node **slot, void *data)
+{
+	struct loops_by_array *found = data;
+	struct node *loop = *slot;
+
+	if (loop->kind != NODE_FOREACH || loop->kids[FOREACH_BASE]->kind != NODE_NAME)
+		return true;
+	const char *key =
+		arena_printf(found->arena, "%p", (void *)loop->kids[FOREACH_BASE]->variable);
+	node_vec *loops = map_get(&found->loops, key) ?: ARENA_NEW(found->arena, node_vec);
+
+	VEC_PUSH(found->arena, loops, loop);
+	map_put(found->arena, &found->loops, key, loops);
 	return true;
 }
 
+/* An array at a time, so that its loops share one search of the functions that they call. */
 void check_loops(struct elaboration *work)
 {
+	struct loops_by_array found = { .arena = work->arena };
+	unsigned round = 0;
+
 	VEC_EACH(routine, &work->routines)
-		node_walk(&(*routine)->body, check_loop, work);
+		node_walk(&(*routine)->body, collect_loop, &found);
+	MAP_EACH(entry, &found.loops) {
+		const node_vec *loops = entry->value;
+		const struct variable *array = loops->items[0]->kids[FOREACH_BASE]->variable;
+		struct reach_question is_changed = { work->arena, ++round, examine_for_change,
+						     array };
+
+		VEC_EACH(loop, loops)
+			node_contains(*loop, report_change,
+				      &(struct loop_check){ work, array, *loop, is_changed });
+	}
 }
 
 void warn_of_unassigned(struct elaboration *work)

@@ -189,21 +189,83 @@ static bool join_types(const struct ctype **joined, const struct ctype *other)
 	return *joined != NULL;
 }
 
-static const struct ctype *settle(struct elaboration *work, struct carried_type *carried)
+/* The variable or result that `node` reads, if that is where its type comes from. */
+static struct carried_type *carrier_of(const struct node *node)
 {
-	if (carried->is_settled)
-		return carried->type;
-	/* Set first: in `t = t->parent`, the second t has the type that earlier sources gave. */
-	carried->is_settled = true;
-	for (size_t i = 0; i < carried->sources.count; i++) {
-		struct flow *source = &carried->sources.items[i];
-		const struct ctype *type = carried_type(
-			&(struct asker){ work, source->routine, work->diag }, source->value);
+	if (variable_of(node))
+		return &variable_of(node)->facts->carried;
+	if (node->kind == NODE_CALL && node->function)
+		return &node->function->facts->routine->result;
+	return NULL;
+}
 
-		if (!join_types(&carried->type, type))
-			break;
+/* A variable or result whose sources are being joined. */
+struct settling {
+	struct carried_type *carried;
+	bool has_begun;
+	size_t next_source;
+	bool is_source_ready;
+};
+
+typedef VEC(struct settling) settling_vec;
+
+/* Pushes what carried_type() will ask about for `node`, so that the first is on top. */
+static void push_carriers(struct arena *arena, const struct node *node, settling_vec *stack)
+{
+	if (node->resolution)
+		return;
+	while (is_designation(node) && (node->kind == NODE_MEMBER || node->kind == NODE_ELEMENT))
+		node = node->kids[0];
+	if (node->resolution)
+		return;
+	if (carrier_of(node)) {
+		VEC_PUSH(arena, stack, (struct settling){ .carried = carrier_of(node) });
+	} else if (node->kind == NODE_ADDRESS && is_designation(node->kids[0])) {
+		push_carriers(arena, node->kids[0], stack);
+	} else if (node->kind == NODE_ASSIGN && node->op == OP_NONE) {
+		push_carriers(arena, node->kids[1], stack);
+	} else if (node->kind == NODE_TERNARY) {
+		push_carriers(arena, node->kids[2], stack);
+		push_carriers(arena, node->kids[1], stack);
 	}
-	return carried->type;
+}
+
+/*
+ * A type may pass through any number of variables and functions. Those that a source reads are
+ * settled before it is looked at, from a stack, so that carried_type() finds their answers ready.
+ */
+static const struct ctype *settle(struct elaboration *work, struct carried_type *wanted)
+{
+	settling_vec stack = { 0 };
+
+	if (!wanted->is_settled)
+		VEC_PUSH(work->arena, &stack, (struct settling){ .carried = wanted });
+	while (stack.count) {
+		struct settling *top = &stack.items[stack.count - 1];
+		struct carried_type *carried = top->carried;
+
+		if (carried->is_settled && !top->has_begun) {
+			stack.count--;
+			continue;
+		}
+		/* Set first: in `t = t->parent`, the second t has the earlier sources' type. */
+		carried->is_settled = top->has_begun = true;
+		if (top->next_source == carried->sources.count) {
+			stack.count--;
+			continue;
+		}
+		struct flow source = carried->sources.items[top->next_source];
+		struct asker asker = { work, source.routine, work->diag };
+
+		top->is_source_ready = !top->is_source_ready;
+		if (top->is_source_ready)
+			push_carriers(work->arena, source.value, &stack);
+		else if (join_types(&carried->type, carried_type(&asker, source.value)))
+			top->next_source++;
+		else
+			stack.count--;
+	}
+	return wanted->type;
 }
 
 const struct ctype *variable_carried_type(struct elaboration *work, struct variable *variable)
@@ -236,8 +298,8 @@ const struct ctype *carried_type(const struct asker *asker, struct node *node)
 		return resolution->type;
 	if (is_designation(node))
 		return designated_type(asker, node, false);
-	if (variable_of(node))
-		return variable_carried_type(asker->work, variable_of(node));
+	if (carrier_of(node))
+		return settle(asker->work, carrier_of(node));
 	switch (node->kind) {
 	case NODE_ADDRESS:
 		return is_designation(node->kids[0]) ? designated_type(asker, node->kids[0], true)
@@ -248,9 +310,6 @@ const struct ctype *carried_type(const struct asker *asker, struct node *node)
 		type = carried_type(asker, node->kids[1]);
 		join_types(&type, carried_type(asker, node->kids[2]));
 		return type;
-	case NODE_CALL:
-		return node->function ? settle(asker->work, &node->function->facts->routine->result)
-				      : NULL;
 	default:
 		return NULL;
 	}

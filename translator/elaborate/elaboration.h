@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "elaborate/elaborate.h"
+#include "elaborate/reach.h"
 
 /* One link from a probe, through its aliases, to a point that a provider accepts. */
 struct step {
@@ -28,11 +29,10 @@ struct context {
 	bool is_used; /* otherwise the handler can serve other matches too */
 };
 
-/* Whether something holds of a function or of any that it calls, found on demand. */
-struct reach {
-	unsigned round; /* in which `holds` was settled */
-	unsigned visit;
-	bool holds;
+/* The functions that a call may mean, in the order that they are tried. */
+struct overloads {
+	function_vec chain;
+	struct reach uses_context;
 };
 
 struct type_slot {
@@ -66,14 +66,13 @@ struct routine {
 	variable_vec embedded_globals; /* named by pragmas in embedded C */
 	VEC(struct routine *) callees;
 	unsigned round; /* the last in which it was reachable */
-	struct reach effects;
+	struct reach effects, changes_array;
 	struct carried_type result;
 	struct type_slot result_slot;
 };
 
 struct function_facts {
 	struct routine *routine; /* of a copy; of a declaration, its shared copy */
-	struct reach uses_context;
 };
 
 struct variable_facts {
@@ -98,13 +97,13 @@ struct elaboration {
 	script_vec scripts; /* the user's, then the tapsets in use */
 	size_t scripts_matched;
 	struct map user_globals, user_functions; /* to vectors */
+	struct map overloads; /* by file, name and number of arguments */
 	VEC(struct derivation) derivations;
 	size_t derivations_built;
 	size_t aliases_expanded;
 	VEC(struct routine *) handlers;
 	VEC(struct routine *) unbound;
 	struct map failed_places;
-	unsigned visit;
 
 	/* As of the last count_usage(). */
 	unsigned round;
@@ -167,7 +166,7 @@ struct variable *find_global(struct elaboration *work, const struct script *from
 struct variable *find_user_global(struct elaboration *work, const struct script *from,
 				  const char *name);
 function_vec find_functions(struct elaboration *work, const struct script *from, const char *name);
-function_vec find_overloads(struct elaboration *work, const struct script *from,
+struct overloads *find_overloads(struct elaboration *work, const struct script *from,
 			    const struct node *call);
 void report_unknown_function(struct elaboration *work, const struct node *call);
 
@@ -185,8 +184,6 @@ struct node *call_new_function(struct elaboration *work, const char *name, const
 /* usage.c */
 void count_usage(struct elaboration *work);
 void forget_reads(struct node *node);
-bool routine_reaches(struct elaboration *work, struct routine *routine,
-		     bool (*test)(const struct node *node, const void *data), const void *data);
 bool node_contains(const struct node *node, bool (*test)(const struct node *node, const void *data),
 		   const void *data);
 bool node_has_effects(struct elaboration *work, const struct node *node);

@@ -3,6 +3,8 @@
  * Which declaration a name means in a given file. The bundled tapsets never see the user's
  * functions and globals, so a script cannot break them by its choice of names.
  */
+#include <stdlib.h>
+
 #include "elaborate/elaboration.h"
 
 static void index_global(struct elaboration *work, struct variable *global)
@@ -161,24 +163,45 @@ static int64_t priority_of(const struct function *function)
 	return function->priority ? function->priority : function->script->source->is_library;
 }
 
-/* In the order that they are tried. */
-function_vec find_overloads(struct elaboration *work, const struct script *from,
-			    const struct node *call)
+struct candidate {
+	struct function *function;
+	size_t position;
+};
+
+static int compare_candidates(const void *first, const void *second)
 {
-	function_vec named = find_functions(work, from, call->text), chain = { 0 };
+	const struct candidate *left = first, *right = second;
+
+	if (priority_of(left->function) != priority_of(right->function))
+		return priority_of(left->function) < priority_of(right->function) ? -1 : 1;
+	return (left->position > right->position) - (left->position < right->position);
+}
+
+struct overloads *find_overloads(struct elaboration *work, const struct script *from,
+				 const struct node *call)
+{
+	const char *key =
+		arena_printf(work->arena, "%p %s %u", (const void *)from, call->text, call->count);
+	struct overloads *overloads = map_get(&work->overloads, key);
+
+	if (overloads)
+		return overloads;
+	function_vec named = find_functions(work, from, call->text);
+	VEC(struct candidate) candidates = { 0 };
 
 	VEC_EACH(function, &named) {
-		if ((*function)->parameters.count != call->count)
-			continue;
-		size_t position = chain.count;
-
-		VEC_PUSH(work->arena, &chain, *function);
-		for (; position && priority_of(chain.items[position - 1]) > priority_of(*function);
-		     position--)
-			chain.items[position] = chain.items[position - 1];
-		chain.items[position] = *function;
+		if ((*function)->parameters.count == call->count)
+			VEC_PUSH(work->arena, &candidates,
+				 (struct candidate){ *function, candidates.count });
 	}
-	return chain;
+	if (candidates.count > 1)
+		qsort(candidates.items, candidates.count, sizeof(*candidates.items),
+		      compare_candidates);
+	overloads = ARENA_NEW(work->arena, struct overloads);
+	VEC_EACH(candidate, &candidates)
+		VEC_PUSH(work->arena, &overloads->chain, candidate->function);
+	map_put(work->arena, &work->overloads, key, overloads);
+	return overloads;
 }
 
 void report_unknown_function(struct elaboration *work, const struct node *call)

@@ -54,11 +54,8 @@ static bool node_needs_match(const struct node *node, bool is_bundled_code)
 struct context_search {
 	struct elaboration *work;
 	const struct script *from;
-	function_vec *visited;
+	struct reach_search *calls;
 };
-
-static bool search_function(struct elaboration *work, struct function *function,
-			    function_vec *visited);
 
 static bool leads_to_context(const struct node *node, const void *data)
 {
@@ -66,43 +63,30 @@ static bool leads_to_context(const struct node *node, const void *data)
 
 	if (node->kind != NODE_CALL)
 		return node_needs_match(node, is_bundled(search->work, search->from));
-	function_vec chain = find_overloads(search->work, search->from, node);
+	struct overloads *callee = find_overloads(search->work, search->from, node);
 
-	VEC_EACH(function, &chain) {
-		if (search_function(search->work, *function, search->visited))
+	reach_add_callee(search->calls, callee, &callee->uses_context);
+	return false;
+}
+
+static bool examine_for_context(struct reach_search *calls, void *overloads, const void *work)
+{
+	VEC_EACH(function, &((struct overloads *)overloads)->chain) {
+		struct context_search search = { (struct elaboration *)work, (*function)->script,
+						 calls };
+
+		if ((*function)->body &&
+		    node_contains((*function)->body, leads_to_context, &search))
 			return true;
 	}
 	return false;
 }
 
-static bool search_function(struct elaboration *work, struct function *function,
-			    function_vec *visited)
+static bool uses_context(struct elaboration *work, struct overloads *overloads)
 {
-	struct reach *reach = &facts_of(work, function)->uses_context;
-
-	if (reach->round || reach->visit == work->visit || !function->body)
-		return reach->holds;
-	reach->visit = work->visit;
-	VEC_PUSH(work->arena, visited, function);
-	reach->holds = node_contains(function->body, leads_to_context,
-				     &(struct context_search){ work, function->script, visited });
-	reach->round = reach->holds;
-	return reach->holds;
-}
-
-static bool chain_uses_context(struct elaboration *work, const function_vec *chain)
-{
-	function_vec visited = { 0 };
-
-	work->visit++;
-	VEC_EACH(function, chain) {
-		if (search_function(work, *function, &visited))
-			return true;
-	}
-	/* A "no" inside a cycle is only final when the whole search says no. */
-	VEC_EACH(function, &visited)
-		(*function)->facts->uses_context.round = 1;
-	return false;
+	/* Declarations never change, so there is only one round. */
+	return reach_holds(&(struct reach_question){ work->arena, 1, examine_for_context, work },
+			   overloads, &overloads->uses_context);
 }
 
 static struct node *forward_to_builtin(struct elaboration *work, const struct function *function)
@@ -177,7 +161,8 @@ static void bind_call(const struct binder *binder, struct node *call)
 {
 	struct elaboration *work = binder->work;
 	struct context *context = binder->routine->context;
-	function_vec chain = find_overloads(work, binder->from, call);
+	struct overloads *overloads = find_overloads(work, binder->from, call);
+	function_vec chain = overloads->chain;
 
 	/* An unknown function is reported later, unless @defined removes the call. */
 	if (!chain.count)
@@ -185,7 +170,7 @@ static void bind_call(const struct binder *binder, struct node *call)
 	struct function *head = chain.items[0];
 	struct routine *routine;
 
-	if (context && chain_uses_context(work, &chain)) {
+	if (context && uses_context(work, overloads)) {
 		const char *key = arena_printf(work->arena, "%p", (void *)head);
 
 		context->is_used = true;

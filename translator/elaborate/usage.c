@@ -182,29 +182,6 @@ void forget_reads(struct node *node)
 	}
 }
 
-static bool search_routines(struct elaboration *work, struct routine *routine,
-			    bool (*test)(const struct node *node, const void *data),
-			    const void *data)
-{
-	if (routine->effects.visit == work->visit)
-		return false;
-	routine->effects.visit = work->visit;
-	if (node_contains(routine->body, test, data))
-		return true;
-	VEC_EACH(callee, &routine->callees) {
-		if (search_routines(work, *callee, test, data))
-			return true;
-	}
-	return false;
-}
-
-bool routine_reaches(struct elaboration *work, struct routine *routine,
-		     bool (*test)(const struct node *node, const void *data), const void *data)
-{
-	work->visit++;
-	return search_routines(work, routine, test, data);
-}
-
 /* Whether the node does something that outlives the function it is in, calls aside. */
 static bool affects_outside(const struct node *node, UNUSED const void *data)
 {
@@ -228,36 +205,23 @@ static bool affects_outside(const struct node *node, UNUSED const void *data)
 	}
 }
 
-typedef VEC(struct routine *) routine_vec;
-
-static bool search_effects(struct elaboration *work, struct routine *routine, routine_vec *visited)
+static bool examine_for_effects(struct reach_search *search, void *function,
+				UNUSED const void *data)
 {
-	struct reach *effects = &routine->effects;
+	struct routine *routine = function;
 
-	if (effects->round == work->round)
-		return effects->holds;
-	if (effects->visit == work->visit)
-		return false;
-	effects->visit = work->visit;
-	VEC_PUSH(work->arena, visited, routine);
-	effects->holds = node_contains(routine->body, affects_outside, NULL);
-	for (size_t i = 0; i < routine->callees.count && !effects->holds; i++)
-		effects->holds = search_effects(work, routine->callees.items[i], visited);
-	if (effects->holds)
-		effects->round = work->round;
-	return effects->holds;
+	if (node_contains(routine->body, affects_outside, NULL))
+		return true;
+	VEC_EACH(callee, &routine->callees)
+		reach_add_callee(search, *callee, &(*callee)->effects);
+	return false;
 }
 
 static bool routine_has_effects(struct elaboration *work, struct routine *routine)
 {
-	routine_vec visited = { 0 };
+	struct reach_question question = { work->arena, work->round, examine_for_effects, NULL };
 
-	work->visit++;
-	if (search_effects(work, routine, &visited))
-		return true;
-	VEC_EACH(pure, &visited)
-		(*pure)->effects.round = work->round;
-	return false;
+	return reach_holds(&question, routine, &routine->effects);
 }
 
 bool node_has_own_effect(struct elaboration *work, const struct node *node)

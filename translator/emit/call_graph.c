@@ -13,28 +13,49 @@ enum {
 
 typedef VEC(struct routine *) routine_vec;
 
-/* Tarjan's algorithm, which finishes a cycle after everything that it calls. */
-static void find_cycles(struct emitter *emitter, struct routine *routine, routine_vec *open)
+/*
+ * Tarjan's algorithm, which finishes a cycle after everything that it calls. The path is a vector
+ * because a chain of calls may be longer than the translator's own stack could hold.
+ */
+static void find_cycles(struct emitter *emitter, struct routine *handler, routine_vec *open)
 {
-	routine->visit = routine->low_link = ++emitter->visits;
-	VEC_PUSH(emitter->arena, open, routine);
-	VEC_EACH(each, &routine->callees) {
-		struct routine *callee = *each;
+	struct caller {
+		struct routine *routine;
+		size_t next_callee;
+	};
+	VEC(struct caller) path = { 0 };
 
-		if (!callee->visit)
-			find_cycles(emitter, callee, open);
+	VEC_PUSH(emitter->arena, &path, (struct caller){ handler, 0 });
+	while (path.count) {
+		struct caller *caller = &path.items[path.count - 1];
+		struct routine *routine = caller->routine;
+
+		if (!routine->visit) {
+			routine->visit = routine->low_link = ++emitter->visits;
+			VEC_PUSH(emitter->arena, open, routine);
+		}
+		if (caller->next_callee == routine->callees.count) {
+			path.count--;
+			while (routine->low_link == routine->visit && !routine->cycle) {
+				struct routine *member = open->items[--open->count];
+
+				member->cycle = routine->visit;
+				VEC_PUSH(emitter->arena, &emitter->callees_first, member);
+			}
+			continue;
+		}
+		struct routine *callee = routine->callees.items[caller->next_callee];
+
+		if (!callee->visit) {
+			VEC_PUSH(emitter->arena, &path, (struct caller){ callee, 0 });
+			continue;
+		}
+		caller->next_callee++;
 		if (callee->cycle)
 			continue;
 		routine->is_recursive = callee->is_recursive = true;
 		if (callee->low_link < routine->low_link)
 			routine->low_link = callee->low_link;
-	}
-	if (routine->low_link != routine->visit)
-		return;
-	for (struct routine *member = NULL; member != routine;) {
-		member = open->items[--open->count];
-		member->cycle = routine->visit;
-		VEC_PUSH(emitter->arena, &emitter->callees_first, member);
 	}
 }
 

@@ -17,14 +17,28 @@ static void add_user(struct emitter *emitter, struct routine *handler, struct gl
 	global->users.items[global->users.count - 1].uses |= use.uses;
 }
 
-static void find_uses(struct emitter *emitter, struct routine *handler, struct routine *routine)
+static void find_uses(struct emitter *emitter)
 {
-	routine->visit = emitter->visits;
-	VEC_EACH(use, &routine->uses)
-		add_user(emitter, handler, *use);
-	VEC_EACH(callee, &routine->callees)
-		if ((*callee)->visit != emitter->visits)
-			find_uses(emitter, handler, *callee);
+	VEC(struct routine *) waiting = { 0 };
+
+	for (size_t i = 0; i < emitter->program->handlers.count; i++) {
+		struct routine *handler = &emitter->handlers[i];
+
+		emitter->visits++;
+		if (handler->is_concurrent)
+			VEC_PUSH(emitter->arena, &waiting, handler);
+		while (waiting.count) {
+			struct routine *routine = waiting.items[--waiting.count];
+
+			if (routine->visit == emitter->visits)
+				continue;
+			routine->visit = emitter->visits;
+			VEC_EACH(use, &routine->uses)
+				add_user(emitter, handler, *use);
+			VEC_EACH(callee, &routine->callees)
+				VEC_PUSH(emitter->arena, &waiting, *callee);
+		}
+	}
 }
 
 /* Collecting visits every CPU's totals, which pays only in a handler that reports now and then. */
@@ -103,11 +117,7 @@ void plan_locks(struct emitter *emitter)
 {
 	struct map locks = { 0 };
 
-	for (size_t i = 0; i < emitter->program->handlers.count; i++) {
-		emitter->visits++;
-		if (emitter->handlers[i].is_concurrent)
-			find_uses(emitter, &emitter->handlers[i], &emitter->handlers[i]);
-	}
+	find_uses(emitter);
 	for (size_t i = 0; i < emitter->program->globals.count; i++) {
 		struct global *global = &emitter->globals[i];
 

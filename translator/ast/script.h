@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ast/node.h"
+#include "common/map.h"
 
 enum storage {
 	STORAGE_LOCAL,
@@ -103,6 +104,8 @@ struct script {
 	const struct source *source;
 	variable_vec globals;
 	function_vec functions;
+	struct map globals_by_name;
+	struct map functions_by_name; /* to vectors */
 	probe_vec probes;
 	probe_vec aliases;
 	node_vec embedded; /* top-level %{ %} */

@@ -2,6 +2,11 @@
 /* The type interface: asks a type's reader for each detail once, and completes declarations. */
 #include "debuginfo/types.h"
 
+/* Pointers, arrays, qualifiers and function types that one spelling shows. */
+enum {
+	MAX_SPELLING_DEPTH = 1000
+};
+
 static struct type *type_of(const struct ctype *ctype)
 {
 	return (struct type *)ctype;
@@ -47,11 +52,14 @@ const char *ctype_spelling(const struct ctype *ctype)
 {
 	struct type *type = type_of(ctype);
 
-	if (!type->spelling) {
-		type->spelling =
-			"?"; /* what a type that contains itself, in a damaged file, sees */
-		type->spelling = type->reader->spelling(type);
-	}
+	if (type->spelling)
+		return type->spelling;
+	if (type->image->spelling_depth == MAX_SPELLING_DEPTH)
+		return "...";
+	type->spelling = "?"; /* what a type that contains itself, in a damaged file, sees */
+	type->image->spelling_depth++;
+	type->spelling = type->reader->spelling(type);
+	type->image->spelling_depth--;
 	return type->spelling;
 }
 

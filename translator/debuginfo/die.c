@@ -107,6 +107,32 @@ Dwarf_Die die_origin(Dwarf_Die *die)
 	return origin;
 }
 
+void die_walk_start(struct die_walk *walk, Dwarf_Die *top)
+{
+	walk->die = *top;
+	walk->enters = true;
+	walk->parents.count = 0;
+}
+
+bool die_walk_next(struct die_walk *walk)
+{
+	Dwarf_Die child;
+	bool has_entered = walk->enters && dwarf_child(&walk->die, &child) == 0;
+
+	walk->enters = false;
+	if (has_entered) {
+		VEC_PUSH(walk->arena, &walk->parents, walk->die);
+		walk->die = child;
+		return true;
+	}
+	while (walk->parents.count) {
+		if (dwarf_siblingof(&walk->die, &walk->die) == 0)
+			return true;
+		walk->die = walk->parents.items[--walk->parents.count];
+	}
+	return false;
+}
+
 bool die_is_container(Dwarf_Die *die, int tag)
 {
 	Dwarf_Die unit;

@@ -66,7 +66,19 @@ Dwarf_Frame *dwarf_file_frame(struct dwarf_file *file, Dwarf_Addr pc);
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) == 0 ? &child : NULL; \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) == 0 ? &child : NULL)
 
-/* Deeper than any compiler nests its entries; bounds recursion in a damaged file. */
+/* Goes over the entries below one, parents first and to any depth. */
+struct die_walk {
+	struct arena *arena;
+	Dwarf_Die die;
+	bool enters; /* set it to go on with the children of `die` */
+	VEC(Dwarf_Die) parents;
+};
+
+/* A walk needs only its arena before this, and can be started again. */
+void die_walk_start(struct die_walk *walk, Dwarf_Die *top);
+bool die_walk_next(struct die_walk *walk);
+
+/* Bounds namespaces within namespaces, and chains of references that a damaged file may close. */
 enum {
 	DIE_MAX_DEPTH = 200
 };

@@ -7,6 +7,19 @@
 
 static const struct type_reader reader;
 
+/* Sees through typedefs and qualifiers, of which libdw gives up after 64 at a time. */
+static bool peel(Dwarf_Die *type, Dwarf_Die *bare)
+{
+	enum {
+		MOST_ATTEMPTS = 1000
+	};
+	int status = dwarf_peel_type(type, bare);
+
+	for (int attempts = 1; status < 0 && attempts < MOST_ATTEMPTS; attempts++)
+		status = dwarf_peel_type(bare, bare);
+	return status == 0;
+}
+
 static const char *spelling_below(struct type *type)
 {
 	return ctype_spelling(dwarf_type_of(type->image->dwarf, &type->dwarf.named));
@@ -78,7 +91,7 @@ static void describe_array(struct type *type)
 	Dwarf_Word size = 0;
 
 	type->ctype.kind = CTYPE_ARRAY;
-	if (!die_reference(array, DW_AT_type, &element) ||
+	if (!die_reference(array, DW_AT_type, &element) || !peel(&element, &element) ||
 	    dwarf_aggregate_size(&element, &size) != 0)
 		size = 0;
 	for (unsigned i = type->dwarf.dimension; subrange_at(array, i, &subrange); i++) {
@@ -193,7 +206,7 @@ static uint64_t enum_encoding(Dwarf_Die *die)
 {
 	Dwarf_Die base;
 
-	if (die_reference(die, DW_AT_type, &base) && dwarf_peel_type(&base, &base) == 0)
+	if (die_reference(die, DW_AT_type, &base) && peel(&base, &base))
 		return die_number(&base, DW_AT_encoding, DW_ATE_signed);
 	return die_number(die, DW_AT_encoding, DW_ATE_signed);
 }
@@ -250,7 +263,7 @@ const struct ctype *dwarf_type_at(struct dwarf_file *file, Dwarf_Die *die)
 	type = type_new(file->image, &reader);
 	type->dwarf.named =
 		die_reference(die, DW_AT_signature, &in_type_unit) ? in_type_unit : *die;
-	if (dwarf_peel_type(die, &type->dwarf.bare) == 0) {
+	if (peel(die, &type->dwarf.bare)) {
 		if (die_reference(&type->dwarf.bare, DW_AT_signature, &in_type_unit))
 			type->dwarf.bare = in_type_unit;
 		describe(type);

@@ -26,6 +26,7 @@ struct search {
 	struct map symbols_by_pc;
 	struct map taken; /* addresses of out-of-line code */
 	code_point_vec points;
+	struct die_walk walk;
 };
 
 static bool has_suffix(const struct symbol *symbol, const char *suffix)
@@ -144,18 +145,29 @@ static bool is_second_half(Dwarf_Die *copy, Dwarf_Die *enclosing)
 	       die_number(copy, DW_AT_call_column, 0) == die_number(copy, DW_AT_decl_column, 0);
 }
 
-static void find_inlined(struct search *search, Dwarf_Die *parent, Dwarf_Die *enclosing,
-			 Dwarf_Die *frame, int depth)
+/* The function, or the inlined copy, that the walk is in. */
+static Dwarf_Die *enclosing_function(struct die_walk *walk)
 {
-	DIE_EACH_CHILD(child, parent) {
-		int tag = dwarf_tag(&child);
+	Dwarf_Die *parent = &walk->parents.items[walk->parents.count - 1];
+
+	while (dwarf_tag(parent) == DW_TAG_lexical_block)
+		parent--;
+	return parent;
+}
+
+static void find_inlined(struct search *search, Dwarf_Die *frame)
+{
+	struct die_walk *walk = &search->walk;
+
+	walk->arena = search->arena;
+	for (die_walk_start(walk, frame); die_walk_next(walk);) {
+		int tag = dwarf_tag(&walk->die);
 		bool is_copy = tag == DW_TAG_inlined_subroutine;
 
-		if (is_copy && (search->every_piece || !is_second_half(&child, enclosing)))
-			consider(search, &child, frame, NULL);
-		if ((is_copy || tag == DW_TAG_lexical_block) && depth < DIE_MAX_DEPTH)
-			find_inlined(search, &child, is_copy ? &child : enclosing, frame,
-				     depth + 1);
+		if (is_copy &&
+		    (search->every_piece || !is_second_half(&walk->die, enclosing_function(walk))))
+			consider(search, &walk->die, frame, NULL);
+		walk->enters = is_copy || tag == DW_TAG_lexical_block;
 	}
 }
 
@@ -180,7 +192,7 @@ static bool visit_top_level(Dwarf_Die *die, void *data)
 		return false;
 	consider(search, die, die, wanted_symbol_at(search, pc));
 	if (!search->query->skip_inlined)
-		find_inlined(search, die, die, die, 0);
+		find_inlined(search, die);
 	return false;
 }
 
@@ -342,18 +354,25 @@ static bool covers_pc(Dwarf_Die *die, void *data)
 	return dwarf_tag(die) == DW_TAG_subprogram && dwarf_haspc(die, scope->pc) == 1;
 }
 
-static void find_innermost(Dwarf_Die *parent, struct dwarf_scope *scope, int depth)
+static bool enter_block_around(Dwarf_Die *block, Dwarf_Addr pc)
 {
-	DIE_EACH_CHILD(child, parent) {
+	DIE_EACH_CHILD(child, block) {
 		int tag = dwarf_tag(&child);
 
-		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-		    dwarf_haspc(&child, scope->pc) != 1 || depth > DIE_MAX_DEPTH)
-			continue;
-		if (tag == DW_TAG_inlined_subroutine)
-			scope->function = child;
-		find_innermost(&child, scope, depth + 1);
-		return;
+		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+		    dwarf_haspc(&child, pc) == 1) {
+			*block = child;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void find_innermost(struct dwarf_scope *scope)
+{
+	for (Dwarf_Die block = scope->frame; enter_block_around(&block, scope->pc);) {
+		if (dwarf_tag(&block) == DW_TAG_inlined_subroutine)
+			scope->function = block;
 	}
 }
 
@@ -376,7 +395,7 @@ static bool dwarf_point_at(struct dwarf_file *file, struct image_address address
 		return true;
 	scope.pc -= described.offset - address.offset;
 	scope.function = scope.frame;
-	find_innermost(&scope.frame, &scope, 0);
+	find_innermost(&scope);
 	if (!point_from_die(file, &scope.function, &scope.frame, &entry) ||
 	    !point_moved(&entry, scope.pc, point))
 		return false;

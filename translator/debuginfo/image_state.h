@@ -37,6 +37,7 @@ struct image_state {
 	struct btf_file *btf;
 	bool sought_debug_file, opened_dwarf, opened_btf;
 	bool told_type_source[3];
+	unsigned spelling_depth; /* of the calls of ctype_spelling() in progress */
 };
 
 static inline struct image_state *image_state(const struct image *image)

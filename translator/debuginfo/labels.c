@@ -10,14 +10,15 @@ struct walk {
 	code_point_vec points;
 };
 
-static void walk_blocks(struct walk *walk, Dwarf_Die *parent,
-			void (*visit)(struct walk *, Dwarf_Die *), int depth)
+static void walk_blocks(struct walk *walk, Dwarf_Die *function,
+			void (*visit)(struct walk *, Dwarf_Die *))
 {
-	DIE_EACH_CHILD(child, parent) {
-		if (dwarf_tag(&child) != DW_TAG_lexical_block)
-			visit(walk, &child);
-		else if (depth < DIE_MAX_DEPTH)
-			walk_blocks(walk, &child, visit, depth + 1);
+	struct die_walk entries = { .arena = walk->file->arena };
+
+	for (die_walk_start(&entries, function); die_walk_next(&entries);) {
+		entries.enters = dwarf_tag(&entries.die) == DW_TAG_lexical_block;
+		if (!entries.enters)
+			visit(walk, &entries.die);
 	}
 }
 
@@ -27,7 +28,7 @@ static code_point_vec walk_function(const struct code_point *function, const cha
 	struct walk walk = { function, image_state(function->image)->dwarf, pattern, { 0 } };
 
 	if (function->scope)
-		walk_blocks(&walk, &function->scope->function, visit, 0);
+		walk_blocks(&walk, &function->scope->function, visit);
 	return walk.points;
 }
 

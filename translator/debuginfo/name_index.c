@@ -44,6 +44,7 @@ struct builder {
 	bool wants_files;
 	Dwarf_Off unit, flag;
 	const char *last_file;
+	struct die_walk walk;
 };
 
 enum name_kind name_kind_of_type(int tag)
@@ -97,16 +98,17 @@ static void add_function(struct builder *builder, Dwarf_Die *die)
 	builder->last_file = name;
 }
 
-static void add_inlined_copies(struct builder *builder, Dwarf_Die *parent, int depth)
+static void add_inlined_copies(struct builder *builder, Dwarf_Die *function)
 {
-	DIE_EACH_CHILD(child, parent) {
-		int tag = dwarf_tag(&child);
+	struct die_walk *walk = &builder->walk;
+
+	walk->arena = builder->arena;
+	for (die_walk_start(walk, function); die_walk_next(walk);) {
+		int tag = dwarf_tag(&walk->die);
 
 		if (tag == DW_TAG_inlined_subroutine)
-			add_function(builder, &child);
-		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-		    depth < DIE_MAX_DEPTH)
-			add_inlined_copies(builder, &child, depth + 1);
+			add_function(builder, &walk->die);
+		walk->enters = tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block;
 	}
 }
 
@@ -133,7 +135,7 @@ static void add_children(struct builder *builder, Dwarf_Die *parent, int depth)
 
 		if (tag == DW_TAG_subprogram && die_entry(&child, &entry)) {
 			add_function(builder, &child);
-			add_inlined_copies(builder, &child, 0);
+			add_inlined_copies(builder, &child);
 		}
 		if (depth < DIE_MAX_DEPTH && die_is_container(&child, tag))
 			add_children(builder, &child, depth + 1);

@@ -101,16 +101,27 @@ static void add_variables_of(struct scope *scope, Dwarf_Die *block)
 }
 
 /* Static locals, and those that were optimised away, are only in a block's abstract origin. */
-static void add_block(struct scope *scope, Dwarf_Die *block, int depth)
+static void add_block(struct scope *scope, Dwarf_Die *block)
 {
 	Dwarf_Die origin = die_origin(block);
 
 	if (origin.addr != block->addr)
 		add_variables_of(scope, &origin);
 	add_variables_of(scope, block);
-	DIE_EACH_CHILD(child, block)
-		if (depth < DIE_MAX_DEPTH && is_block_around(&child, scope->point->scope->pc))
-			add_block(scope, &child, depth + 1);
+}
+
+/* To any depth: a block that was left out could hold the variable that hides an outer one. */
+static void add_blocks(struct scope *scope)
+{
+	struct die_walk walk = { .arena = scope->arena };
+
+	add_block(scope, &scope->point->scope->function);
+	die_walk_start(&walk, &scope->point->scope->function);
+	while (die_walk_next(&walk)) {
+		walk.enters = is_block_around(&walk.die, scope->point->scope->pc);
+		if (walk.enters)
+			add_block(scope, &walk.die);
+	}
 }
 
 static struct scope read_scope(const struct code_point *point)
@@ -130,7 +141,7 @@ static struct scope read_scope(const struct code_point *point)
 						 .position = i });
 	}
 	if (point->scope)
-		add_block(&scope, &point->scope->function, 0);
+		add_blocks(&scope);
 	return scope;
 }
 

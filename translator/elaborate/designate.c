@@ -2,6 +2,11 @@
 /* Follows designations to C objects, and C types through assignments and returns, on demand. */
 #include "elaborate/designate.h"
 
+enum {
+	MAX_POINTER_LEVELS = 100000,
+	MAX_NESTED_LOADS = 2, /* for one `->`, which follows a pointer to a pointer as well */
+};
+
 static const struct match *match_of(const struct asker *asker)
 {
 	return asker->routine->context ? asker->routine->context->match : NULL;
@@ -134,9 +139,70 @@ static bool designate_element(const struct asker *asker, struct node *node, stru
 	return object_element(&access, object, node->kids[1]);
 }
 
-bool designate(const struct asker *asker, struct node *node, struct object *object)
+/* A call that loads `count` pointers, each through the last, starting at `address`. */
+static struct node *load_repeatedly(struct elaboration *work, const struct ctype *pointer,
+				    unsigned count, struct node *address)
+{
+	/* With no place, it counts as a tapset's function would. */
+	struct node_maker maker = { work->arena, NULL };
+	const char *key = arena_printf(work->arena, "%p %u", (const void *)pointer, count);
+	struct node *call = map_get(&work->repeated_loads, key);
+
+	if (!call) {
+		struct node *body = node_new(maker, NODE_BLOCK, count + 1, NULL);
+
+		for (unsigned i = 0; i < count; i++) {
+			struct node *load = NODE_MAKE(maker, NODE_AT,
+						      node_number(maker, (int64_t)pointer->size),
+						      node_name(maker, "address"));
+
+			load->op = pointer->is_user ? OP_AT_UDEREF : OP_AT_KDEREF;
+			body->kids[i] = node_assign(maker, node_name(maker, "address"), load);
+		}
+		body->kids[count] = NODE_MAKE(maker, NODE_RETURN, node_name(maker, "address"));
+		call = call_new_function(work, "follow_pointers", "address", body, NULL);
+		map_put(work->arena, &work->repeated_loads, key, call);
+	}
+	call = node_clone(work->arena, call);
+	call->location = address->location;
+	call->kids[0] = address;
+	return call;
+}
+
+/* Later passes recurse over the tree, so a type's depth must not multiply the script's. */
+static bool designate_member(const struct asker *asker, struct node *node, struct object *object)
 {
 	struct access access = access_for(asker, node);
+	const struct ctype *innermost_pointer = NULL;
+	unsigned loads = 0;
+
+	if (!designate(asker, node->kids[0], object))
+		return false;
+	const struct ctype *outermost = object->place.type, *type = outermost;
+
+	for (unsigned level = 0; type && ctype_target(type); level++, type = ctype_target(type)) {
+		if (level == MAX_POINTER_LEVELS)
+			return diag_error(
+				asker->diag, node->location,
+				"this pointer's type leads back to itself, or through more than %d others; name the struct with @cast",
+				MAX_POINTER_LEVELS);
+		if (level && type->kind == CTYPE_POINTER) {
+			innermost_pointer = type;
+			loads++;
+		}
+	}
+	if (loads > MAX_NESTED_LOADS && ctype_is_record(type)) {
+		if (!object_follow(&access, object))
+			return false;
+		object->place.type = type;
+		object->place.node =
+			load_repeatedly(asker->work, innermost_pointer, loads, object->place.node);
+	}
+	return object_member(&access, object, node->text);
+}
+
+bool designate(const struct asker *asker, struct node *node, struct object *object)
+{
 	bool found;
 
 	*object = (struct object){ 0 };
@@ -147,8 +213,7 @@ bool designate(const struct asker *asker, struct node *node, struct object *obje
 		return true;
 	}
 	if (node->kind == NODE_MEMBER)
-		return designate(asker, node->kids[0], object) &&
-		       object_member(&access, object, node->text);
+		return designate_member(asker, node, object);
 	if (node->kind == NODE_ELEMENT)
 		return designate_element(asker, node, object);
 	if (node_is_at(node, OP_AT_CAST))

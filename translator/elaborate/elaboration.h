@@ -79,6 +79,7 @@ struct variable_facts {
 	unsigned round; /* the last in which it was mentioned */
 	unsigned reads, writes;
 	unsigned uses; /* reads, less those that only update it, as in the statement `n++` */
+	node_vec assignments; /* statements that pruning has kept so far in that round */
 	bool is_from_alias;
 	bool is_aggregate; /* a user's global that is subscripted or sampled */
 	bool is_displayed; /* at exit, because nothing reads it */
@@ -104,6 +105,7 @@ struct elaboration {
 	VEC(struct routine *) handlers;
 	VEC(struct routine *) unbound;
 	struct map failed_places;
+	struct map repeated_loads; /* to calls of the functions that make them */
 
 	/* As of the last count_usage(). */
 	unsigned round;
@@ -167,7 +169,7 @@ struct variable *find_user_global(struct elaboration *work, const struct script 
 				  const char *name);
 function_vec find_functions(struct elaboration *work, const struct script *from, const char *name);
 struct overloads *find_overloads(struct elaboration *work, const struct script *from,
-			    const struct node *call);
+				 const struct node *call);
 void report_unknown_function(struct elaboration *work, const struct node *call);
 
 /* names.c */
@@ -183,7 +185,8 @@ struct node *call_new_function(struct elaboration *work, const char *name, const
 
 /* usage.c */
 void count_usage(struct elaboration *work);
-void forget_reads(struct node *node);
+/* Adds the variables that nothing reads any longer to `unread`. */
+void forget_reads(struct arena *arena, struct node *node, variable_vec *unread);
 bool node_contains(const struct node *node, bool (*test)(const struct node *node, const void *data),
 		   const void *data);
 bool node_has_effects(struct elaboration *work, const struct node *node);

@@ -100,11 +100,9 @@ struct variable *find_user_global(struct elaboration *work, const struct script 
 
 static struct variable *global_in(const struct script *script, const char *name, bool with_private)
 {
-	VEC_EACH(global, &script->globals) {
-		if (text_equal((*global)->name, name) && (with_private || !(*global)->is_private))
-			return *global;
-	}
-	return NULL;
+	struct variable *global = map_get(&script->globals_by_name, name);
+
+	return global && (with_private || !global->is_private) ? global : NULL;
 }
 
 struct variable *find_global(struct elaboration *work, const struct script *from, const char *name)
@@ -125,12 +123,14 @@ struct variable *find_global(struct elaboration *work, const struct script *from
 	return found;
 }
 
+/* `candidates` may be NULL. */
 static void add_visible(struct elaboration *work, const function_vec *candidates,
-			const struct script *from, const char *name, function_vec *found)
+			const struct script *from, function_vec *found)
 {
+	if (!candidates)
+		return;
 	VEC_EACH(function, candidates) {
-		if (text_equal((*function)->name, name) &&
-		    (!(*function)->is_private || (*function)->script == from))
+		if (!(*function)->is_private || (*function)->script == from)
 			VEC_PUSH(work->arena, found, *function);
 	}
 }
@@ -142,17 +142,18 @@ function_vec find_functions(struct elaboration *work, const struct script *from,
 	function_vec found = { 0 };
 
 	if (from && from->source->is_library)
-		add_visible(work, &from->functions, from, name, &found);
+		add_visible(work, map_get(&from->functions_by_name, name), from, &found);
 	VEC_EACH(script, &scripts) {
 		if (*script != from)
-			add_visible(work, &(*script)->functions, from, name, &found);
+			add_visible(work, map_get(&(*script)->functions_by_name, name), from,
+				    &found);
 	}
 	/* A bundled function with a priority of its own is a default, there to be replaced. */
 	if (!users || (is_bundled(work, from) && !(found.count && found.items[0]->priority)))
 		return found;
 	function_vec all = { 0 };
 
-	add_visible(work, users, from, name, &all);
+	add_visible(work, users, from, &all);
 	VEC_EACH(function, &found)
 		VEC_PUSH(work->arena, &all, *function);
 	return all;

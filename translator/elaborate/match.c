@@ -172,23 +172,58 @@ static bool report_mismatch(const struct search *search, const struct descent *a
 	return false;
 }
 
-/* `a**b` is `a*b`, or `a*` followed by `**b`. */
-static bool descend_spanning(const struct search *search, struct descent at, const char *stars)
+static bool fits_child(const struct point_branch *child, const struct component *component)
+{
+	return child->argument == argument_kind_of(component) &&
+	       (!child->name || text_matches(component->name, child->name));
+}
+
+static bool fits_any_child(const struct point_branch *branch, const struct component *component)
+{
+	MAP_EACH(child, &branch->children) {
+		if (fits_child(child->value, component))
+			return true;
+	}
+	return false;
+}
+
+/* Where a name can be divided in two: at a run of stars. */
+struct division {
+	size_t head_length;
+	const char *tail;
+};
+
+/* `a**b` is `a*b`, or `a*` followed by `**b`. More stars in a row mean no more than two. */
+static bool descend_spanning(const struct search *search, struct descent at)
 {
 	struct arena *arena = search->work->arena;
 	const struct probe_point point = at.point;
 	const struct component *component = &point.components.items[at.position];
-	const char *head = arena_strndup(arena, component->name, stars + 1 - component->name);
+	char *head = arena_alloc(arena, strlen(component->name) + 1);
 	struct component one = *component, two[] = { *component, *component };
-	size_t before = search->work->derivations.count;
+	VEC(struct division) divisions = { 0 };
+	size_t before = search->work->derivations.count, length = 0;
 
+	for (const char *next = component->name; *next;) {
+		size_t stars = strspn(next, "*");
+
+		head[length++] = *next;
+		next += stars ? stars : 1;
+		if (stars > 1)
+			VEC_PUSH(arena, &divisions, (struct division){ length, next - 2 });
+	}
 	at.is_spanning = true;
-	one.name = arena_printf(arena, "%s%s", head, stars + 2);
+	one.name = arena_strdup(arena, head);
 	at.point = splice(arena, &point, at.position, 1, &one, 1);
 	descend(search, at);
-	if (at.branch->children.entries.count) {
+	for (size_t i = divisions.count; at.branch->children.entries.count && i--;) {
+		head[divisions.items[i].head_length] = '\0';
 		two[0] = (struct component){ head, NULL, component->location };
-		two[1].name = stars;
+		/* The shortest head says all that there is to say about a mismatch. */
+		if (i && !fits_any_child(at.branch, &two[0]))
+			continue;
+		two[0].name = arena_strdup(arena, head);
+		two[1].name = divisions.items[i].tail;
 		at.point = splice(arena, &point, at.position, 1, two, 2);
 		descend(search, at);
 	}
@@ -211,18 +246,16 @@ static bool descend(const struct search *search, struct descent at)
 	if (at.position == at.point.components.count)
 		return arrive(search, &at);
 	const struct component *component = &at.point.components.items[at.position];
-	const char *stars = strstr(component->name, "**");
 	size_t before = work->derivations.count;
 	bool has_child = false, ok = true;
 
-	if (stars)
-		return descend_spanning(search, at, stars);
+	if (strstr(component->name, "**"))
+		return descend_spanning(search, at);
 	for (size_t i = 0; i < at.branch->children.entries.count; i++) {
 		const struct point_branch *child = at.branch->children.entries.items[i].value;
 		struct component exact = *component;
 
-		if (child->argument != argument_kind_of(component) ||
-		    (child->name && !text_matches(component->name, child->name)))
+		if (!fits_child(child, component))
 			continue;
 		has_child = true;
 		if (child->name)

@@ -108,24 +108,37 @@ bool object_part(const struct access *access, struct object *object,
 	return true;
 }
 
+/* A struct that is being searched, and where it lies in the outermost. */
+struct open_record {
+	const ctype_member_vec *members;
+	size_t next;
+	uint64_t bit_offset;
+};
+
+/* Looks into each anonymous struct or base class once, however often it is included. */
 static bool find_member(const struct ctype *record, const char *name, struct ctype_member *found,
 			struct arena *arena, string_vec *names)
 {
-	const ctype_member_vec *members = ctype_members(record);
+	VEC(struct open_record) outer = { 0 };
+	struct open_record open = { ctype_members(record), 0, 0 };
+	struct map entered = { 0 };
 
-	for (size_t i = 0; members && i < members->count; i++) {
-		const struct ctype_member *member = &members->items[i];
-
-		if (member->name && text_equal(member->name, name)) {
-			*found = *member;
-			return true;
+	while (open.next < open.members->count || outer.count) {
+		if (open.next == open.members->count) {
+			open = outer.items[--outer.count];
+			continue;
 		}
-		if (member->name && names) {
-			VEC_PUSH(arena, names, member->name);
-		} else if (!member->name && ctype_is_record(member->type) &&
-			   find_member(member->type, name, found, arena, names)) {
-			found->bit_offset += member->bit_offset;
+		*found = open.members->items[open.next++];
+		found->bit_offset += open.bit_offset;
+		if (found->name && text_equal(found->name, name))
 			return true;
+		if (found->name && names)
+			VEC_PUSH(arena, names, found->name);
+		const ctype_member_vec *inner = found->name ? NULL : ctype_members(found->type);
+
+		if (inner && map_add(arena, &entered, arena_printf(arena, "%p", (void *)inner))) {
+			VEC_PUSH(arena, &outer, open);
+			open = (struct open_record){ inner, 0, found->bit_offset };
 		}
 	}
 	return false;
@@ -156,8 +169,7 @@ bool object_member(const struct access *access, struct object *object, const cha
 			access,
 			"this value has no C type, so '->%s' means nothing; give it one with @cast(value, \"struct NAME\")",
 			name);
-	while (object->place.type->kind == CTYPE_POINTER ||
-	       object->place.type->kind == CTYPE_ARRAY) {
+	while (ctype_target(object->place.type)) {
 		if (!object_follow(access, object))
 			return false;
 	}
@@ -173,7 +185,7 @@ bool object_member(const struct access *access, struct object *object, const cha
 			access,
 			"'%s' is only declared here; say where it is defined, as in @cast(value, \"%s\", \"MODULE\")",
 			ctype_spelling(record), ctype_spelling(record));
-	if (find_member(record, name, &member, NULL, NULL))
+	if (find_member(record, name, &member, access->maker.arena, NULL))
 		return object_part(access, object, &member);
 	find_member(record, name, &member, access->maker.arena, &names);
 	FAIL(access, "'%s' has no member '%s'", ctype_spelling(record), name);

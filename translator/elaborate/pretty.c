@@ -3,9 +3,14 @@
 #include "ast/format.h"
 #include "elaborate/designate.h"
 
-/* More values than this cannot fit a string of the usual size, and only slow the compiler. */
+/*
+ * More than these cannot fit a string of the usual size, and only slow the compiler. Parts are
+ * members, elements and variables, with or without a value.
+ */
 enum {
 	MAX_VALUES = 128,
+	MAX_PARTS = 4096,
+	MAX_NESTING = 200,
 	VALUES_PER_FORMAT = 16,
 	ELEMENTS_SHOWN = 5
 };
@@ -16,7 +21,7 @@ struct description {
 	struct buffer format;
 	node_vec values;
 	struct node *so_far;
-	unsigned value_count;
+	unsigned value_count, part_count, nesting;
 };
 
 static void describe(struct description *out, struct object object, bool is_deep, bool is_top);
@@ -68,6 +73,11 @@ static void describe_string(struct description *out, const struct object *object
 	add_value(out, "%s", call);
 }
 
+static bool has_room_for_part(struct description *out)
+{
+	return out->nesting <= MAX_NESTING && ++out->part_count <= MAX_PARTS;
+}
+
 static void describe_record(struct description *out, const struct object *object, bool is_deep)
 {
 	const ctype_member_vec *members = ctype_members(object->place.type);
@@ -79,7 +89,7 @@ static void describe_record(struct description *out, const struct object *object
 
 		if (i)
 			buffer_add_text(&out->format, ", ");
-		if (out->value_count >= MAX_VALUES) {
+		if (out->value_count >= MAX_VALUES || !has_room_for_part(out)) {
 			buffer_add_text(&out->format, "...");
 			break;
 		}
@@ -109,6 +119,10 @@ static void describe_array(struct description *out, const struct object *object,
 	for (uint64_t i = 0; i < shown; i++) {
 		struct object element = *object;
 
+		if (!has_room_for_part(out)) {
+			shown = i;
+			break;
+		}
 		if (i)
 			buffer_add_text(&out->format, ", ");
 		if (object_element(&out->access, &element,
@@ -126,6 +140,7 @@ static void describe(struct description *out, struct object object, bool is_deep
 {
 	const struct ctype *type = object.place.type;
 
+	out->nesting++;
 	if (type && is_char_pointer(type))
 		describe_string(out, &object);
 	else if (type && ctype_is_record(type) && (is_top || is_deep) && ctype_members(type))
@@ -143,6 +158,7 @@ static void describe(struct description *out, struct object object, bool is_deep
 	else
 		add_value(out, !type || type->is_signed ? "%i" : "%u",
 			  object_read(&out->access, &object));
+	out->nesting--;
 }
 
 static struct description description_for(const struct asker *asker, const struct node *node)
@@ -262,8 +278,13 @@ static struct node *describe_variables(const struct asker *asker, const struct n
 	scope_variable_vec variables = visible_variables(lookup);
 
 	VEC_EACH(variable, &variables) {
-		if (variable->is_parameter ? parameters : locals)
-			describe_variable(asker, &out, variable->name, depth);
+		if (!(variable->is_parameter ? parameters : locals))
+			continue;
+		if (!has_room_for_part(&out)) {
+			buffer_add_text(&out.format, " ...");
+			break;
+		}
+		describe_variable(asker, &out, variable->name, depth);
 	}
 	return finish(&out);
 }

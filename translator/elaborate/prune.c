@@ -9,6 +9,7 @@ struct pruner {
 	struct elaboration *work;
 	enum prune_scope scope;
 	bool changed;
+	variable_vec unread; /* since their assignments were last looked at */
 };
 
 static struct node *prune_statement(struct pruner *pruner, struct node *node);
@@ -26,7 +27,7 @@ static bool may_change(const struct pruner *pruner, const struct node *node)
 static struct node *nothing(struct pruner *pruner, struct node *removed)
 {
 	pruner->changed = true;
-	forget_reads(removed);
+	forget_reads(pruner->work->arena, removed, &pruner->unread);
 	return node_new(maker_at(pruner->work, removed), NODE_BLOCK, 0, NULL);
 }
 
@@ -104,7 +105,11 @@ static struct node *prune_expression_statement(struct pruner *pruner, struct nod
 		diag_warning(pruner->work->diag, node->location,
 			     "this expression has no effect, and is dropped");
 	prune_value(pruner, &node);
-	return may_discard ? discard(pruner, node) : node;
+	if (may_discard)
+		node = discard(pruner, node);
+	if (node->kind == NODE_ASSIGN && node->kids[0]->kind == NODE_NAME)
+		VEC_PUSH(pruner->work->arena, &node->kids[0]->variable->facts->assignments, node);
+	return node;
 }
 
 static struct node *prune_block(struct pruner *pruner, struct node *block)
@@ -168,9 +173,26 @@ static struct node *prune_statement(struct pruner *pruner, struct node *node)
 	}
 }
 
+/* Otherwise a chain of assignments that feed each other backwards would take a round per link. */
+static void prune_unread(struct pruner *pruner)
+{
+	while (pruner->unread.count) {
+		struct variable_facts *facts = pruner->unread.items[--pruner->unread.count]->facts;
+		node_vec assignments = facts->assignments;
+
+		facts->assignments = (node_vec){ 0 };
+		VEC_EACH(kept, &assignments) {
+			struct node *copy = arena_copy(pruner->work->arena, *kept, sizeof(**kept));
+
+			if (is_dead_assignment(pruner, copy))
+				**kept = *prune_statement(pruner, copy);
+		}
+	}
+}
+
 void prune(struct elaboration *work, enum prune_scope scope)
 {
-	struct pruner pruner = { work, scope, true };
+	struct pruner pruner = { .work = work, .scope = scope, .changed = true };
 
 	while (pruner.changed) {
 		pruner.changed = false;
@@ -179,5 +201,6 @@ void prune(struct elaboration *work, enum prune_scope scope)
 			if ((*routine)->body->kind == NODE_BLOCK)
 				prune_block(&pruner, (*routine)->body);
 		}
+		prune_unread(&pruner);
 	}
 }

@@ -53,7 +53,7 @@ static struct variable_facts *mention(const struct counter *counter, struct vari
 		return facts;
 	facts->round = work->round;
 	facts->reads = facts->writes = facts->uses = 0;
-	facts->carried.sources.count = 0;
+	facts->carried.sources.count = facts->assignments.count = 0;
 	if (variable->storage == STORAGE_GLOBAL)
 		VEC_PUSH(work->arena, &work->globals, variable);
 	else if (variable->storage != STORAGE_PARAMETER)
@@ -172,13 +172,14 @@ void count_usage(struct elaboration *work)
 	}
 }
 
-void forget_reads(struct node *node)
+void forget_reads(struct arena *arena, struct node *node, variable_vec *unread)
 {
-	if (node->kind == NODE_NAME && node->variable->facts->reads)
-		node->variable->facts->reads--;
+	if (node->kind == NODE_NAME && node->variable->facts->reads &&
+	    --node->variable->facts->reads == 0)
+		VEC_PUSH(arena, unread, node->variable);
 	NODE_EACH_KID(kid, node) {
 		if (!written_by(node) || *kid != written_by(node))
-			forget_reads(*kid);
+			forget_reads(arena, *kid, unread);
 	}
 }
 

@@ -24,18 +24,32 @@ bool changes_variables(struct writer *writer, const struct node *node)
 	return false;
 }
 
+/* The index of the last operand after `first` that changes a variable; else `first`. */
+static size_t find_last_change(struct writer *writer, struct node *const *nodes, size_t first,
+			       size_t count)
+{
+	size_t last = count - 1;
+
+	while (last > first && !changes_variables(writer, nodes[last]))
+		last--;
+	return last;
+}
+
 /* A wildcard gives a value with no text. */
 struct value *write_operands(struct writer *writer, struct node *const *nodes, size_t count)
 {
 	struct value *values = ARENA_ARRAY(writer->arena, struct value, count);
-	size_t last_change = count ? count - 1 : 0;
+	size_t last_change = SIZE_MAX;
 
-	while (last_change && !changes_variables(writer, nodes[last_change]))
-		last_change--;
 	for (size_t i = 0; i < count; i++) {
 		if (nodes[i]->kind == NODE_WILDCARD)
 			continue;
 		values[i] = write_value(writer, nodes[i], NULL);
+		/* Searching only when it matters spares a deep tree a search at every level. */
+		if (values[i].lifetime <= LIFETIME_TEMPORARY)
+			continue;
+		if (last_change == SIZE_MAX)
+			last_change = find_last_change(writer, nodes, i, count);
 		if (i < last_change)
 			values[i] = pin(writer, values[i]);
 	}

@@ -7,6 +7,7 @@
 
 struct tapset {
 	bool was_read;
+	struct source *source;
 	struct script *script; /* NULL for a macro library, or after errors */
 	struct map macros;
 };
@@ -17,7 +18,49 @@ struct library {
 	string_vec paths;
 	struct tapset *tapsets;
 	struct library_index index;
+	VEC(size_t) reading; /* macro libraries, each of which waits for the next */
+	bool is_waiting; /* the last attempt has met one that is unread */
 };
+
+static struct source *read_source(struct library *library, size_t number)
+{
+	const char *path = library->paths.items[number];
+
+	diag_verbose(library->options->diag, 2, "Reading the tapset %s", path);
+
+	struct source *source = source_read(library->options->diag, path);
+
+	if (source)
+		source->is_library = true;
+	return source;
+}
+
+/*
+ * A macro library may use another's macros between its definitions, and so on without limit. So the
+ * other is not read from within: the attempt is dropped, and made again once the other is read.
+ */
+static void read_macro_libraries(struct library *library)
+{
+	while (library->reading.count) {
+		struct tapset *tapset =
+			&library->tapsets[library->reading.items[library->reading.count - 1]];
+		struct diag held = { .arena = library->arena };
+		struct parse_options attempt = *library->options;
+
+		attempt.diag = &held;
+		library->is_waiting = false;
+		tapset->macros = (struct map){ 0 };
+		bool is_sound =
+			tapset->source && parse_macros(&attempt, tapset->source, &tapset->macros);
+
+		if (library->is_waiting)
+			continue;
+		library->reading.count--;
+		diag_replay(library->options->diag, &held, NULL);
+		if (!is_sound)
+			tapset->macros = (struct map){ 0 };
+	}
+}
 
 static const struct tapset *load(struct library *library, size_t number)
 {
@@ -29,20 +72,18 @@ static const struct tapset *load(struct library *library, size_t number)
 	struct tapset *tapset = &library->tapsets[number];
 	const char *path = library->paths.items[number];
 
-	if (tapset->was_read)
+	if (tapset->was_read || library->is_waiting)
 		return tapset;
 	tapset->was_read = true;
-	diag_verbose(library->options->diag, 2, "Reading the tapset %s", path);
-
-	struct source *source = source_read(library->options->diag, path);
-
-	if (!source)
-		return tapset;
-	source->is_library = true;
-	if (!text_ends_with(path, ".stpm"))
-		tapset->script = parse_script(library->options, source);
-	else if (!parse_macros(library->options, source, &tapset->macros))
-		tapset->macros = (struct map){ 0 };
+	tapset->source = read_source(library, number);
+	if (text_ends_with(path, ".stpm")) {
+		library->is_waiting = library->reading.count > 0;
+		VEC_PUSH(library->arena, &library->reading, number);
+		if (!library->is_waiting)
+			read_macro_libraries(library);
+	} else if (tapset->source) {
+		tapset->script = parse_script(library->options, tapset->source);
+	}
 	return tapset;
 }
 

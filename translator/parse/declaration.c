@@ -34,7 +34,7 @@ static int64_t positive_number(struct parser *p, const struct node *literal, con
 struct variable *make_global(struct parser *p, const struct token *name, bool wraps,
 			     struct node *size, struct node *initial)
 {
-	struct variable *global = declare(p, &p->globals, name, STORAGE_GLOBAL);
+	struct variable *global = declare(p, &p->script->globals_by_name, name, STORAGE_GLOBAL);
 
 	global->script = p->script;
 	global->wraps = wraps;
@@ -128,6 +128,12 @@ void set_builtin(struct parser *p, struct function *function, const struct token
 
 void declare_function(struct parser *p, const struct token *first, struct function *function)
 {
+	struct map *by_name = &p->script->functions_by_name;
+	function_vec *same_name =
+		map_get(by_name, function->name) ?: ARENA_NEW(p->arena, function_vec);
+
+	VEC_PUSH(p->arena, same_name, function);
+	map_put(p->arena, by_name, function->name, same_name);
 	function->is_private = first->kind == T_PRIVATE;
 	function->documentation = first->documentation;
 	parser_check_depth(p, function->body);

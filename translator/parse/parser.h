@@ -10,7 +10,6 @@ struct parser {
 	struct arena *arena;
 	struct script *script;
 	struct map macros;
-	struct map globals;
 	struct map parameters; /* of the function being declared */
 	unsigned errors_before;
 	size_t joined_points;

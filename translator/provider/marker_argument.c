@@ -113,19 +113,27 @@ static struct node *symbol_address(struct operand *operand)
 				: NULL;
 }
 
-/* Numbers and symbols, added up. */
+/* Numbers and symbols, added up in pairs so that any number of them make a shallow tree. */
 static struct node *parse_displacement(struct operand *operand)
 {
-	struct node *total = node_number(operand->maker, 0);
+	node_vec terms = { 0 };
 	int64_t number;
 
-	while (total && *operand->at && !strchr("(]@", *operand->at)) {
+	VEC_PUSH(operand->maker.arena, &terms, node_number(operand->maker, 0));
+	while (*operand->at && !strchr("(]@", *operand->at)) {
 		accept(operand, "+");
-		total = sum(operand, total,
-			    parse_number(operand, &number) ? node_number(operand->maker, number)
-							   : symbol_address(operand));
+		struct node *term = parse_number(operand, &number)
+					    ? node_number(operand->maker, number)
+					    : symbol_address(operand);
+
+		if (!term)
+			return NULL;
+		VEC_PUSH(operand->maker.arena, &terms, term);
 	}
-	return total;
+	for (size_t apart = 1; apart < terms.count; apart *= 2)
+		for (size_t i = 0; i + apart < terms.count; i += 2 * apart)
+			terms.items[i] = sum(operand, terms.items[i], terms.items[i + apart]);
+	return terms.items[0];
 }
 
 static struct node *parse_parenthesised(struct operand *operand)

@@ -195,6 +195,9 @@ struct node {
 		} sort;
 	};
 	struct resolution *resolution; /* elaboration's own notes */
+	struct {
+		bool is_known, holds;
+	} changes; /* the emitter's note of whether it changes a variable */
 };
 
 typedef VEC(struct node *) node_vec;

@@ -3,14 +3,6 @@
  */
 #include "elaborate/designate.h"
 
-/*
- * A level of the script becomes up to seven here, and a variable's DWARF location adds its own. The
- * emitter takes about 500 bytes of stack for each.
- */
-enum {
-	MAX_RESOLVED_DEPTH = 14500
-};
-
 static const struct builtin lenient_load = {
 	.symbol = "tap_load_or_zero",
 	.unit = "builtins/lenient_load",
@@ -245,7 +237,6 @@ struct ancestry {
 	const struct ancestry *outer;
 	const struct node *node;
 	unsigned index; /* of the kid that leads down */
-	unsigned depth;
 };
 
 static bool is_never_needed(const struct ancestry *above)
@@ -297,15 +288,6 @@ static struct node *give_up(const struct asker *asker, const struct node *node,
 static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node,
 			 const struct ancestry *above)
 {
-	unsigned depth = above ? above->depth + 1 : 0;
-
-	if (depth > MAX_RESOLVED_DEPTH) {
-		diag_error(
-			work->diag, node->location,
-			"reading this nests the expression too deeply: the limit is %d levels of arithmetic; assign it to a local first",
-			MAX_RESOLVED_DEPTH);
-		*node = *node_number(maker_at(work, node), 0);
-	}
 	while (depends_on_context(node)) {
 		struct diag failure = { .arena = work->arena };
 		struct asker asker = { work, routine, &failure };
@@ -331,7 +313,7 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 		node->builtin = &lenient_load;
 	NODE_EACH_KID(kid, node)
 		resolve_node(work, routine, *kid,
-			     &(struct ancestry){ above, node, kid - node->kids, depth });
+			     &(struct ancestry){ above, node, kid - node->kids });
 }
 
 static bool is_unresolved(const struct node *node, UNUSED const void *data)

@@ -5,12 +5,13 @@
 
 void use_script(struct elaboration *work, const struct script *script)
 {
-	VEC_EACH(used, &work->scripts) {
-		if (*used == script)
-			return;
-	}
-	if (script)
-		VEC_PUSH(work->arena, &work->scripts, (struct script *)script);
+	char key[32];
+
+	snprintf(key, sizeof(key), "%p", (const void *)script);
+	if (!script || map_get(&work->scripts_used, key))
+		return;
+	map_add(work->arena, &work->scripts_used, arena_strdup(work->arena, key));
+	VEC_PUSH(work->arena, &work->scripts, (struct script *)script);
 }
 
 bool is_first_failure(struct elaboration *work, const struct location *location)

@@ -96,6 +96,7 @@ struct elaboration {
 	struct probe_environment *environment;
 	struct point_tree *points;
 	script_vec scripts; /* the user's, then the tapsets in use */
+	struct map scripts_used; /* the same, by address */
 	size_t scripts_matched;
 	struct map user_globals, user_functions; /* to vectors */
 	struct map overloads; /* by file, name and number of arguments */

@@ -9,47 +9,42 @@ enum {
 	MOST_PLAIN_NODES = 16,
 };
 
+/*
+ * A level of the script can become seven levels of arithmetic, so this file recurses some 15,000
+ * deep. The rarer operators are kept out of the frames that every level takes.
+ */
+#define NOINLINE __attribute__((noinline))
+
+/* Every level of a tree asks about those below it, so the answer is kept in the node. */
 bool changes_variables(struct writer *writer, const struct node *node)
 {
+	if (node->changes.is_known)
+		return node->changes.holds;
+
 	const struct routine *callee = callee_of(writer->emitter, node);
+	struct node *noted = (struct node *)node;
+	bool changes = node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
+		       node->kind == NODE_EMBEDDED || (callee && (callee->effects & EFFECT_WRITES));
 
-	if (node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
-	    node->kind == NODE_EMBEDDED)
-		return true;
-	if (callee && (callee->effects & EFFECT_WRITES))
-		return true;
 	NODE_EACH_KID(kid, node)
-		if (changes_variables(writer, *kid))
-			return true;
-	return false;
-}
-
-/* The index of the last operand after `first` that changes a variable; else `first`. */
-static size_t find_last_change(struct writer *writer, struct node *const *nodes, size_t first,
-			       size_t count)
-{
-	size_t last = count - 1;
-
-	while (last > first && !changes_variables(writer, nodes[last]))
-		last--;
-	return last;
+		changes = changes || changes_variables(writer, *kid);
+	noted->changes.is_known = true;
+	noted->changes.holds = changes;
+	return changes;
 }
 
 /* A wildcard gives a value with no text. */
 struct value *write_operands(struct writer *writer, struct node *const *nodes, size_t count)
 {
 	struct value *values = ARENA_ARRAY(writer->arena, struct value, count);
-	size_t last_change = SIZE_MAX;
+	size_t last_change = count ? count - 1 : 0;
 
+	while (last_change && !changes_variables(writer, nodes[last_change]))
+		last_change--;
 	for (size_t i = 0; i < count; i++) {
 		if (nodes[i]->kind == NODE_WILDCARD)
 			continue;
 		values[i] = write_value(writer, nodes[i], NULL);
-		/* Searching only when it matters spares a deep tree a search at every level. */
-		if (values[i].lifetime <= LIFETIME_TEMPORARY)
-			continue;
-		if (last_change == SIZE_MAX)
-			last_change = find_last_change(writer, nodes, i, count);
 		if (i < last_change)
 			values[i] = pin(writer, values[i]);
 	}
@@ -200,8 +195,8 @@ static struct value write_arithmetic(struct writer *writer, const struct node *n
 }
 
 /* A chain of concatenations grows in one buffer. */
-static struct value write_concatenation(struct writer *writer, const struct node *node,
-					const char *buffer)
+static NOINLINE struct value write_concatenation(struct writer *writer, const struct node *node,
+						 const char *buffer)
 {
 	buffer = buffer ? buffer : new_buffer(writer);
 
@@ -241,8 +236,8 @@ static void write_branch(struct writer *writer, const struct node *node, struct 
 	writer->used = mark;
 }
 
-static struct value write_ternary(struct writer *writer, const struct node *node,
-				  const char *buffer)
+static NOINLINE struct value write_ternary(struct writer *writer, const struct node *node,
+					   const char *buffer)
 {
 	struct value result = { .type = node->type, .lifetime = LIFETIME_TEMPORARY };
 
@@ -263,7 +258,7 @@ static struct value write_ternary(struct writer *writer, const struct node *node
 	return result;
 }
 
-static struct value write_match(struct writer *writer, const struct node *node)
+static NOINLINE struct value write_match(struct writer *writer, const struct node *node)
 {
 	struct temporaries mark = writer->used;
 	struct value subject = write_value(writer, node->kids[0], NULL);

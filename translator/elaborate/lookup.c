@@ -3,6 +3,8 @@
  * Which declaration a name means in a given file. The bundled tapsets never see the user's
  * functions and globals, so a script cannot break them by its choice of names.
  */
+#include <stdlib.h>
+
 #include "elaborate/elaboration.h"
 
 static void index_global(struct elaboration *work, struct variable *global)
@@ -98,11 +100,9 @@ struct variable *find_user_global(struct elaboration *work, const struct script 
 
 static struct variable *global_in(const struct script *script, const char *name, bool with_private)
 {
-	VEC_EACH(global, &script->globals) {
-		if (text_equal((*global)->name, name) && (with_private || !(*global)->is_private))
-			return *global;
-	}
-	return NULL;
+	struct variable *global = map_get(&script->globals_by_name, name);
+
+	return global && (with_private || !global->is_private) ? global : NULL;
 }
 
 struct variable *find_global(struct elaboration *work, const struct script *from, const char *name)
@@ -123,12 +123,14 @@ struct variable *find_global(struct elaboration *work, const struct script *from
 	return found;
 }
 
+/* `candidates` may be NULL. */
 static void add_visible(struct elaboration *work, const function_vec *candidates,
-			const struct script *from, const char *name, function_vec *found)
+			const struct script *from, function_vec *found)
 {
+	if (!candidates)
+		return;
 	VEC_EACH(function, candidates) {
-		if (text_equal((*function)->name, name) &&
-		    (!(*function)->is_private || (*function)->script == from))
+		if (!(*function)->is_private || (*function)->script == from)
 			VEC_PUSH(work->arena, found, *function);
 	}
 }
@@ -140,17 +142,18 @@ function_vec find_functions(struct elaboration *work, const struct script *from,
 	function_vec found = { 0 };
 
 	if (from && from->source->is_library)
-		add_visible(work, &from->functions, from, name, &found);
+		add_visible(work, map_get(&from->functions_by_name, name), from, &found);
 	VEC_EACH(script, &scripts) {
 		if (*script != from)
-			add_visible(work, &(*script)->functions, from, name, &found);
+			add_visible(work, map_get(&(*script)->functions_by_name, name), from,
+				    &found);
 	}
 	/* A bundled function with a priority of its own is a default, there to be replaced. */
 	if (!users || (is_bundled(work, from) && !(found.count && found.items[0]->priority)))
 		return found;
 	function_vec all = { 0 };
 
-	add_visible(work, users, from, name, &all);
+	add_visible(work, users, from, &all);
 	VEC_EACH(function, &found)
 		VEC_PUSH(work->arena, &all, *function);
 	return all;
@@ -161,24 +164,45 @@ static int64_t priority_of(const struct function *function)
 	return function->priority ? function->priority : function->script->source->is_library;
 }
 
-/* In the order that they are tried. */
-function_vec find_overloads(struct elaboration *work, const struct script *from,
-			    const struct node *call)
+struct candidate {
+	struct function *function;
+	size_t position;
+};
+
+static int compare_candidates(const void *first, const void *second)
 {
-	function_vec named = find_functions(work, from, call->text), chain = { 0 };
+	const struct candidate *left = first, *right = second;
+
+	if (priority_of(left->function) != priority_of(right->function))
+		return priority_of(left->function) < priority_of(right->function) ? -1 : 1;
+	return (left->position > right->position) - (left->position < right->position);
+}
+
+struct overloads *find_overloads(struct elaboration *work, const struct script *from,
+				 const struct node *call)
+{
+	const char *key =
+		arena_printf(work->arena, "%p %s %u", (const void *)from, call->text, call->count);
+	struct overloads *overloads = map_get(&work->overloads, key);
+
+	if (overloads)
+		return overloads;
+	function_vec named = find_functions(work, from, call->text);
+	VEC(struct candidate) candidates = { 0 };
 
 	VEC_EACH(function, &named) {
-		if ((*function)->parameters.count != call->count)
-			continue;
-		size_t position = chain.count;
-
-		VEC_PUSH(work->arena, &chain, *function);
-		for (; position && priority_of(chain.items[position - 1]) > priority_of(*function);
-		     position--)
-			chain.items[position] = chain.items[position - 1];
-		chain.items[position] = *function;
+		if ((*function)->parameters.count == call->count)
+			VEC_PUSH(work->arena, &candidates,
+				 (struct candidate){ *function, candidates.count });
 	}
-	return chain;
+	if (candidates.count > 1)
+		qsort(candidates.items, candidates.count, sizeof(*candidates.items),
+		      compare_candidates);
+	overloads = ARENA_NEW(work->arena, struct overloads);
+	VEC_EACH(candidate, &candidates)
+		VEC_PUSH(work->arena, &overloads->chain, candidate->function);
+	map_put(work->arena, &work->overloads, key, overloads);
+	return overloads;
 }
 
 void report_unknown_function(struct elaboration *work, const struct node *call)

@@ -9,19 +9,28 @@ enum {
 	MOST_PLAIN_NODES = 16,
 };
 
+/*
+ * A level of the script can become seven levels of arithmetic, so this file recurses some 15,000
+ * deep. The rarer operators are kept out of the frames that every level takes.
+ */
+#define NOINLINE __attribute__((noinline))
+
+/* Every level of a tree asks about those below it, so the answer is kept in the node. */
 bool changes_variables(struct writer *writer, const struct node *node)
 {
-	const struct routine *callee = callee_of(writer->emitter, node);
+	if (node->changes.is_known)
+		return node->changes.holds;
 
-	if (node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
-	    node->kind == NODE_EMBEDDED)
-		return true;
-	if (callee && (callee->effects & EFFECT_WRITES))
-		return true;
+	const struct routine *callee = callee_of(writer->emitter, node);
+	struct node *noted = (struct node *)node;
+	bool changes = node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
+		       node->kind == NODE_EMBEDDED || (callee && (callee->effects & EFFECT_WRITES));
+
 	NODE_EACH_KID(kid, node)
-		if (changes_variables(writer, *kid))
-			return true;
-	return false;
+		changes = changes || changes_variables(writer, *kid);
+	noted->changes.is_known = true;
+	noted->changes.holds = changes;
+	return changes;
 }
 
 /* A wildcard gives a value with no text. */
@@ -186,8 +195,8 @@ static struct value write_arithmetic(struct writer *writer, const struct node *n
 }
 
 /* A chain of concatenations grows in one buffer. */
-static struct value write_concatenation(struct writer *writer, const struct node *node,
-					const char *buffer)
+static NOINLINE struct value write_concatenation(struct writer *writer, const struct node *node,
+						 const char *buffer)
 {
 	buffer = buffer ? buffer : new_buffer(writer);
 
@@ -227,8 +236,8 @@ static void write_branch(struct writer *writer, const struct node *node, struct 
 	writer->used = mark;
 }
 
-static struct value write_ternary(struct writer *writer, const struct node *node,
-				  const char *buffer)
+static NOINLINE struct value write_ternary(struct writer *writer, const struct node *node,
+					   const char *buffer)
 {
 	struct value result = { .type = node->type, .lifetime = LIFETIME_TEMPORARY };
 
@@ -249,7 +258,7 @@ static struct value write_ternary(struct writer *writer, const struct node *node
 	return result;
 }
 
-static struct value write_match(struct writer *writer, const struct node *node)
+static NOINLINE struct value write_match(struct writer *writer, const struct node *node)
 {
 	struct temporaries mark = writer->used;
 	struct value subject = write_value(writer, node->kids[0], NULL);

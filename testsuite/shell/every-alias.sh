@@ -23,13 +23,14 @@ else
 fi
 
 # Points that an alias marks with `?` would go missing in silence. Debian's kernels have them all,
-# except that one function of the NFS server has changed its name.
+# except that in the NFS server one function has changed its name, and one filter needs types.
 sed -n 's/^probe [^{]*= //p' parsed/* | tr , '\n' | sed -n 's/^ *//; s/ ?\( {.*\)\{0,1\}$//p' |
-	sort -u | grep -vxFf aliases | sed 's/$/,/
-	s/^_nfsd.readv.*/%( kernel_v < "6.5" %? & %)/
-	s/^_nfsd.iter_read.*/%( kernel_v >= "6.5" %? & %)/' >optional
-expect_match optional 'kernel\.function'
-translate --no-dwarf -l "$(cat optional) begin"
+	sort -u | grep -vxFf aliases | sed 's/.*/probe & { println(1) }/
+	/_nfsd.readv/s/.*/%( kernel_v < "6.5" %? & %)/
+	/_nfsd.iter_read/s/.*/%( kernel_v >= "6.5" %? & %)/
+	/_nfsd.create4 /s/.*/%( CONFIG_DEBUG_INFO_BTF_MODULES == "y" %? & %)/' >optional.stp
+expect_match optional.stp 'kernel\.function'
+translate --no-dwarf -p2 optional.stp
 
 definitions=$SRCDIR/runtime/include/tap/syscall
 awk -f "$tools/system-calls.awk" "$definitions/types.def" "$definitions/calls.def" >calls.stp

@@ -42,6 +42,8 @@ expect_match() {
 
 expect_no_match() {
 	! grep -aE -e "$2" "$1" || fail "$1 must not match /$2/"
+	# grep also fails on a missing file or a bad pattern.
+	grep -aEq -e "$2" "$1" || [ $? = 1 ] || fail "cannot search $1 for /$2/"
 }
 
 # expect_lines FILE LINE...: FILE holds exactly these lines.

@@ -60,6 +60,12 @@ __attribute__((always_inline)) __inline__ int linkage_also_inlined(int value)
 	return value + 3;
 }
 
+/* Not in run(), which ends the module's code, and so may take no probe on x86. */
+static AS_WRITTEN int call_inlined(void)
+{
+	return linkage_also_inlined(30);
+}
+
 static AS_WRITTEN enum mood take_enums(enum mood mood, bit_t bit, const struct moods *moods)
 {
 	step = mood + bit + moods->plain;
@@ -101,7 +107,7 @@ static int run(const char *what, const struct kernel_param *parameter)
 	take_steps();
 	step = linkage_static(10);
 	step = linkage_global(20);
-	step = linkage_also_inlined(30);
+	step = call_inlined();
 	step = out_of_line(40);
 	take_enums(SULKY, HIGH_BIT, &moods);
 	take_enums(-7, LOW_BIT, &moods);

@@ -248,3 +248,12 @@ accepted 'print\(7\)' -p1 script
 accepted 'print\(7\)' -p1 script
 { echo probe && repeat 50000 '{' && echo begin && repeat 50000 '}' && echo '{ print(7) }'; } >script
 refused 'nests too deeply' -p1 script
+
+# Headers that include each other in a chain. It is the C compiler that has a limit on those.
+stack 256
+mkdir headers
+awk 'BEGIN { for (i = 1; i < 3000; i++) { file = "headers/" i ".h"; print "#include \"" i + 1 ".h\"" >file; close(file) } }'
+echo "%{
+#include \"$PWD/headers/1.h\"
+%} probe begin { print(%{ 7 %}) }" >script
+refused 'include nested depth' -g -p4 script

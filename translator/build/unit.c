@@ -21,7 +21,9 @@ enum {
 };
 
 struct source_file {
-	const char *digest; /* NULL if there is no such file */
+	const char *text; /* NULL if there is no such file */
+	const char *directory;
+	const char *digest; /* NULL until it is scanned */
 	VEC(struct source_file *) includes;
 	string_vec needs, features;
 	const struct unit *visitor; /* the last unit whose key took it in */
@@ -35,7 +37,18 @@ struct collector {
 	struct map names; /* of the runtime units wanted so far */
 };
 
-static struct source_file *open_source(struct collector *collector, const char *path);
+static struct source_file *open_source(struct collector *collector, const char *path)
+{
+	struct source_file *file = map_get(&collector->files, path);
+
+	if (file)
+		return file;
+	file = ARENA_NEW(collector->arena, struct source_file);
+	file->text = file_read(collector->arena, path, NULL);
+	file->directory = path_directory(collector->arena, path);
+	map_put(collector->arena, &collector->files, path, file);
+	return file;
+}
 
 static const char *skip_blanks(const char *at)
 {
@@ -70,16 +83,16 @@ static struct source_file *included_by(struct collector *collector, const char *
 			path = path_resolve(arena, path);
 		struct source_file *file = path ? open_source(collector, path) : NULL;
 
-		if (file && file->digest)
+		if (file && file->text)
 			return file;
 	}
 	return NULL;
 }
 
-static void scan(struct collector *collector, struct source_file *file, const char *text,
-		 const char *directory)
+static void scan(struct collector *collector, struct source_file *file)
 {
 	struct arena *arena = collector->arena;
+	const char *text = file->text;
 	struct digest digest;
 
 	digest_start(&digest);
@@ -89,7 +102,7 @@ static void scan(struct collector *collector, struct source_file *file, const ch
 		line = skip_blanks(line);
 		end = strchrnul(line, '\n');
 		struct source_file *header =
-			*line == '#' ? included_by(collector, line, directory) : NULL;
+			*line == '#' ? included_by(collector, line, file->directory) : NULL;
 
 		if (header)
 			VEC_PUSH(arena, &file->includes, header);
@@ -109,34 +122,29 @@ static void scan(struct collector *collector, struct source_file *file, const ch
 	}
 }
 
-static struct source_file *open_source(struct collector *collector, const char *path)
-{
-	struct source_file *file = map_get(&collector->files, path);
-
-	if (file)
-		return file;
-	const char *text = file_read(collector->arena, path, NULL);
-
-	file = ARENA_NEW(collector->arena, struct source_file);
-	map_put(collector->arena, &collector->files, path, file);
-	if (text)
-		scan(collector, file, text, path_directory(collector->arena, path));
-	return file;
-}
-
-static void take_in(struct collector *collector, struct unit *unit, struct source_file *file,
+/* Embedded C can include a chain of headers of any length, so this keeps a list of its own. */
+static void take_in(struct collector *collector, struct unit *unit, struct source_file *first,
 		    struct digest *digest)
 {
-	if (file->visitor == unit)
-		return;
-	file->visitor = unit;
-	digest_add_text(digest, file->digest);
-	VEC_EACH(feature, &file->features)
-		VEC_PUSH(collector->arena, &unit->features, *feature);
-	for (size_t i = 0; unit->kind == UNIT_RUNTIME && i < file->needs.count; i++)
-		map_add(collector->arena, &collector->names, file->needs.items[i]);
-	VEC_EACH(header, &file->includes)
-		take_in(collector, unit, *header, digest);
+	VEC(struct source_file *) waiting = { 0 };
+
+	VEC_PUSH(collector->arena, &waiting, first);
+	while (waiting.count) {
+		struct source_file *file = waiting.items[--waiting.count];
+
+		if (file->visitor == unit)
+			continue;
+		file->visitor = unit;
+		if (!file->digest)
+			scan(collector, file);
+		digest_add_text(digest, file->digest);
+		VEC_EACH(feature, &file->features)
+			VEC_PUSH(collector->arena, &unit->features, *feature);
+		for (size_t i = 0; unit->kind == UNIT_RUNTIME && i < file->needs.count; i++)
+			map_add(collector->arena, &collector->names, file->needs.items[i]);
+		VEC_EACH(header, &file->includes)
+			VEC_PUSH(collector->arena, &waiting, *header);
+	}
 }
 
 /* Editing the script above a block of embedded C moves the block, but does not change its code. */
@@ -160,7 +168,8 @@ static struct unit make_unit(struct collector *collector, enum unit_kind kind, c
 {
 	struct arena *arena = collector->arena;
 	struct unit *unit = ARENA_NEW(arena, struct unit);
-	struct source_file file = { 0 };
+	struct source_file file = { .text = kind == UNIT_EMBEDDED ? without_line_marks(arena, text)
+								  : text };
 	char *stem = arena_strdup(arena, name);
 	struct digest digest;
 
@@ -171,8 +180,6 @@ static struct unit make_unit(struct collector *collector, enum unit_kind kind, c
 
 	digest_start(&digest);
 	digest_add_text(&digest, text_join(arena, &options, " "));
-	scan(collector, &file, kind == UNIT_EMBEDDED ? without_line_marks(arena, text) : text,
-	     NULL);
 	take_in(collector, unit, &file, &digest);
 	unit->key = digest_finish(&digest, arena);
 	return *unit;
@@ -192,7 +199,7 @@ static const char *runtime_unit_text(struct collector *collector, const char *na
 			if (text_ends_with(*file, ".c") && **file != '.')
 				buffer_printf(&text, "#include \"core/%s\"\n", *file);
 		}
-	} else if (open_source(collector, arena_printf(arena, "%s.c", path))->digest) {
+	} else if (open_source(collector, arena_printf(arena, "%s.c", path))->text) {
 		buffer_printf(&text, "#include \"%s.c\"\n", name);
 	}
 	if (!text.length)

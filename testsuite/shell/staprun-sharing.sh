@@ -38,6 +38,9 @@ expect_status 1 su nobody -c '/tmp/staprun /tmp/count.ko'
 expect_match stderr 'only root.*sudo'
 expect_status 1 su nobody -c 'cat /proc/tap-count'
 expect_match stderr 'Permission denied'
+# This root owns the file, but has no capability outside its own namespace.
+expect_status 1 unshare -r cat /proc/tap-count
+expect_match stderr 'Operation not permitted'
 
 kill $first $!
 wait

@@ -11,7 +11,7 @@ check-local:
 	$(RUN_TESTS)
 
 clean-local:
-	rm -rf test-results compat-results fuzz sanitized
+	rm -rf test-results compat-results fuzz sanitized guards
 
 # The installed tap, on the board that REMOTE names.
 installcheck-local:
@@ -41,6 +41,10 @@ check-debug-kernel: all
 	tree=$$('$(srcdir)/scripts/build-test-kernel' debug "$${KERNELS_DIR:-kernels}") && \
 		cd '$(abs_srcdir)/testsuite' && KERNEL_TREE=$$tree ARCHES=x86_64 TIMEOUT_FACTOR=10 \
 		SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library-abuse.sh optional/soak.sh
+
+.PHONY: check-guards
+check-guards:
+	'$(srcdir)/testsuite/guards/run' '$(abs_builddir)/guards' "$${GUARDS:-}"
 
 .PHONY: compat
 compat: all

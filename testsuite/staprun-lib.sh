@@ -13,6 +13,7 @@ compile() {
 }
 
 # guest_script [IN-GUEST-OPTION...] <SCRIPT: runs it in a guest, with the assertions of lib.sh.
+# shellcheck disable=SC2120 # The options are optional.
 guest_script() {
 	cat "$SRCDIR/testsuite/lib.sh" - >guest.sh <<-'END'
 		await() { until "$@"; do usleep 20000; done; }

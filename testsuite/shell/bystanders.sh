@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Arming and disarming probes of every family wakes no sleeping process. Even so, each sleeper's

@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A probe on what a handler causes does not feed on itself. Naming a user address takes the lock of

@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Each guarantee of docs/safety.md cites just the tests that guards/list puts to the proof, and each

@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A driver calls a probed function with less and less stack left. Each hit either runs whole or is

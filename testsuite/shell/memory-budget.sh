@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Whatever takes the memory, a script that needs too much is refused with its figures, and the

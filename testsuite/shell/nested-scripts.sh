@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A handler that fires inside another script's does not wait long for a lock, since the lock's holder

@@ -1,3 +1,4 @@
+#!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Handlers that are rare but long are stopped and reported, whether their time goes into statements

@@ -11,7 +11,7 @@
 #include "core/task_name.h"
 #include "tap/context.h"
 
-static noinline const char *tap_short_execname(struct tap_context *c, char *out)
+static noinline const char *tap_slow_execname(struct tap_context *c, char *out)
 {
 	if (strscpy(out, tap_copy_task_name(c->scratch, c->task), tap_string_size) < 0)
 		tap_note_truncation(c);
@@ -20,9 +20,9 @@ static noinline const char *tap_short_execname(struct tap_context *c, char *out)
 
 const char *tap_fn_execname(struct tap_context *c, char *out)
 {
-	if (unlikely(tap_string_size < TASK_COMM_LEN))
-		return tap_short_execname(c, out);
-	return tap_copy_task_name(out, c->task);
+	if (likely(tap_string_size >= TASK_COMM_LEN && tap_try_task_name(out, c->task)))
+		return out;
+	return tap_slow_execname(c, out);
 }
 
 /* Only the current task can replace its credentials, so another's need the RCU read lock. */

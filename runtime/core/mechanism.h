@@ -128,7 +128,7 @@ static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_si
  */
 static __always_inline struct tap_context *tap_enter(const struct tap_site *site)
 {
-	unsigned long flags, floor, stack = current_stack_pointer;
+	unsigned long flags, stack = current_stack_pointer;
 	struct tap_cpu *cpu;
 
 	local_irq_save(flags);
@@ -144,17 +144,16 @@ static __always_inline struct tap_context *tap_enter(const struct tap_site *site
 	}
 	WRITE_ONCE(cpu->is_busy, true);
 	barrier();
-	floor = (unsigned long)current->stack;
-	if (unlikely(stack - floor >= THREAD_SIZE))
-		floor = tap_other_stack_floor(cpu, stack);
-	if (unlikely(stack - floor < tap_gate.min_stack)) {
+	/* One comparison finds both a task's stack that is too full, and any other stack. */
+	if (unlikely(stack - (unsigned long)current->stack - tap_gate.min_stack >=
+		     tap_gate.stack_span) &&
+	    !tap_other_stack_has_room(cpu, stack)) {
 		tap_count_skipped(site, TAP_SKIP_LOW_STACK, 1);
 		WRITE_ONCE(cpu->is_busy, false);
 		goto refuse;
 	}
 	current->pagefault_disabled += TAP_HANDLER_MARK;
 	cpu->interrupt_flags = flags;
-	cpu->stack_floor = floor;
 	tap_prepare(cpu, site, tap_gate.actions);
 	return &cpu->context;
 refuse:

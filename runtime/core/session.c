@@ -97,7 +97,6 @@ static void tap_run_alone(const struct tap_site *site, long actions)
 	struct tap_cpu *cpu = per_cpu(tap_this_cpu, raw_smp_processor_id());
 
 	cpu->writer.may_sleep = true;
-	cpu->stack_floor = (unsigned long)current->stack;
 	tap_prepare(cpu, site, 0);
 	tap_meter_start(cpu);
 	cpu->meter.actions_in_store = actions;

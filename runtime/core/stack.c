@@ -23,6 +23,7 @@ static void tap_reserve_stack(unsigned bytes)
 	tap_gate.min_stack =
 		max_t(unsigned long, tap_script.limits.min_stack_space ?: TAP_DEFAULT_MIN_STACK,
 		      tap_script.stack_bytes + tap_stack_reserve);
+	tap_gate.stack_span = THREAD_SIZE - min_t(unsigned long, tap_gate.min_stack, THREAD_SIZE);
 }
 
 void tap_expect_nested_hits(void)
@@ -30,12 +31,24 @@ void tap_expect_nested_hits(void)
 	tap_reserve_stack(TAP_ARCH_BUILT_IN_STACK + TAP_ARCH_TRAP_STACK);
 }
 
-unsigned long tap_other_stack_floor(struct tap_cpu *cpu, unsigned long pointer)
+static bool tap_is_task_stack(unsigned long pointer)
 {
-	return tap_arch_stack_floor(pointer, &cpu->other_stack_floor);
+	return pointer - (unsigned long)current->stack < THREAD_SIZE;
+}
+
+bool tap_other_stack_has_room(struct tap_cpu *cpu, unsigned long pointer)
+{
+	if (tap_is_task_stack(pointer))
+		return false;
+	cpu->stack_floor = tap_arch_stack_floor(pointer, &cpu->remembered_floor);
+	return pointer - cpu->stack_floor >= tap_gate.min_stack;
 }
 
 bool tap_has_stack(struct tap_context *c, unsigned long bytes)
 {
-	return current_stack_pointer - tap_cpu_of(c)->stack_floor >= bytes + tap_stack_reserve;
+	unsigned long pointer = current_stack_pointer;
+	unsigned long floor = tap_is_task_stack(pointer) ? (unsigned long)current->stack
+							 : tap_cpu_of(c)->stack_floor;
+
+	return pointer - floor >= bytes + tap_stack_reserve;
 }

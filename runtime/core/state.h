@@ -66,8 +66,8 @@ struct tap_cpu {
 	bool is_busy;
 	unsigned char duties;
 	unsigned long interrupt_flags;
-	unsigned long stack_floor; /* of the stack that the handler runs on */
-	unsigned long other_stack_floor;
+	unsigned long stack_floor; /* if the handler's stack is not its task's */
+	unsigned long remembered_floor;
 	struct tap_meter meter;
 	struct tap_writer writer;
 	void (*release)(struct tap_context *c);
@@ -81,7 +81,7 @@ struct tap_gate {
 	bool is_open;
 	int loader_pid; /* -1 if there is none to hide */
 	long actions; /* that a handler starts with */
-	unsigned long min_stack;
+	unsigned long min_stack, stack_span; /* which add up to a whole stack */
 };
 
 extern struct tap_gate tap_gate;
@@ -92,8 +92,8 @@ static inline struct tap_cpu *tap_cpu_of(struct tap_context *c)
 	return container_of(c, struct tap_cpu, context);
 }
 
-/* For a stack that is not the current task's. */
-unsigned long tap_other_stack_floor(struct tap_cpu *cpu, unsigned long pointer);
+/* Whether `pointer` is in a stack that is not the current task's, and has enough below it. */
+bool tap_other_stack_has_room(struct tap_cpu *cpu, unsigned long pointer);
 
 void tap_meter_start(struct tap_cpu *cpu);
 

@@ -2,23 +2,46 @@
 /* Functions that can disturb the machine, and so need guru mode. */
 #include <linux/delay.h>
 #include <linux/kernel.h>
+#include <linux/ktime.h>
 #include <linux/sched/signal.h>
 
 #include "tap/context.h"
 
+/*
+ * udelay() trusts a calibration that can be thousands of times too low on an emulated CPU, so the
+ * clock has the last word. One that counts ticks stands still here, and is not waited for.
+ */
+static void tap_spin(unsigned us)
+{
+	enum {
+		MOST_STALLS = 8
+	};
+	u64 now = ktime_get_mono_fast_ns(), end = now + us * NSEC_PER_USEC;
+
+	udelay(us);
+	for (unsigned stalls = 0; stalls < MOST_STALLS; udelay(1)) {
+		u64 before = now;
+
+		now = ktime_get_mono_fast_ns();
+		if (now >= end)
+			return;
+		stalls = now > before ? 0 : stalls + 1;
+	}
+}
+
 void tap_fn_mdelay(struct tap_context *c, int64_t ms)
 {
 	for (; ms > 0; ms--)
-		udelay(USEC_PER_MSEC);
+		tap_spin(USEC_PER_MSEC);
 }
 
 /* The kernel's udelay() overflows past a few milliseconds. */
 void tap_fn_udelay(struct tap_context *c, int64_t us)
 {
 	for (; us > USEC_PER_MSEC; us -= USEC_PER_MSEC)
-		udelay(USEC_PER_MSEC);
+		tap_spin(USEC_PER_MSEC);
 	if (us > 0)
-		udelay(us);
+		tap_spin(us);
 }
 
 void tap_fn_raise(struct tap_context *c, int64_t signal)

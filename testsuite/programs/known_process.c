@@ -3,14 +3,15 @@
  * Puts itself in a known state, and then hands the address of known data to close(), whose
  * argument a script can see on any ABI.
  */
+#include "known.h"
+
 #include <fcntl.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <unistd.h>
+#include <time.h>
 
 struct sample {
 	int64_t wide;
@@ -33,6 +34,30 @@ static void fill(char *page)
 	memcpy(page + getpagesize() - 5, "edge", 5);
 }
 
+static long long now(void)
+{
+	struct timespec time;
+
+	MUST(!clock_gettime(CLOCK_MONOTONIC, &time));
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static void time_delay(const char *stage, int amount, long long nanoseconds_each)
+{
+	long long start = now();
+
+	look(stage, amount);
+	expect_between(stage, amount * nanoseconds_each, now() - start);
+}
+
+/* Each processor has its own calibration for delays. */
+static void time_delays(int cpu)
+{
+	time_delay(text_of("mdelay on CPU %d", cpu), 20, 1000000);
+	time_delay(text_of("udelay on CPU %d", cpu), 20900, 1000);
+	time_delay(text_of("short udelay on CPU %d", cpu), 900, 1000);
+}
+
 int main(void)
 {
 	struct rlimit limit = { 123, 200 };
@@ -48,5 +73,6 @@ int main(void)
 		return 1;
 	fill(page);
 	close(0x20000000);
-	return 0;
+	on_each_processor(time_delays);
+	return finish();
 }

@@ -48,6 +48,13 @@ const char *tap_fn___word_at(struct tap_context *c, char *out, const char *words
 	return out;
 }
 
+const char *tap_fn___name_or(struct tap_context *c, char *out, const char *words, int64_t position,
+			     const char *otherwise)
+{
+	return *tap_fn___word_at(c, out, words, position) ? out
+							  : tap_string_copy(c, out, otherwise);
+}
+
 int64_t tap_fn___word_position(struct tap_context *c, const char *words, const char *word)
 {
 	for (int position = 0; *words; words = next_word(words), position++) {

@@ -36,8 +36,9 @@ static void describe_frame(int level, const char *address, struct call call)
 FUNCTION(known_leaf)
 {
 	describe_frame(1, __builtin_return_address(0), call);
+	/* The probe follows the prologue. */
 	expect_between("entry", (long long)(unsigned long)known_leaf_start,
-		       (long long)(unsigned long)known_leaf_start + 16);
+		       (long long)(unsigned long)known_leaf_end - 1);
 }
 
 FUNCTION(known_inner)

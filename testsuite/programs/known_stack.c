@@ -1,28 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A chain of calls that knows its own frames. It prints what the functions that print must. */
+/*
+ * A chain of calls that knows its own frames, given the output of nm -P -t d in ./symbols. It
+ * prints what the functions that print must.
+ */
 #include "known.h"
 
 #include <limits.h>
 
-/* A section of its own gives a function's size. */
-#define FUNCTION(name)                                                      \
-	extern const char name##_start[] __asm__("__start_" #name "_text"); \
-	extern const char name##_end[] __asm__("__stop_" #name "_text");    \
-	__attribute__((noipa, section(#name "_text"))) void name(struct call call)
-#define CALL(callee, caller) \
-	callee((struct call){ #caller, caller##_start, caller##_end, __LINE__ })
+#define FUNCTION(name) static __attribute__((noipa)) void name(struct call call)
+#define CALL(callee, caller) callee((struct call){ #caller, (const char *)(caller), __LINE__ })
 
 struct call {
-	const char *function, *start, *end;
+	const char *function, *start;
 	int line;
 };
 
 static char path[PATH_MAX];
 
+static long long size_of(const char *function)
+{
+	return number_in("symbols", text_of("%s t ", function), 1);
+}
+
 static void describe_frame(int level, const char *address, struct call call)
 {
 	const char *place = text_of("%s+%#tx", call.function, address - call.start);
-	const char *full = text_of("%s/%#tx [%s]", place, call.end - call.start, path);
+	const char *full = text_of("%s/%#llx [%s]", place, size_of(call.function), path);
 
 	expect(text_of("frame %d", level), "%p %s %s|%s", address, call.function, path, full);
 	expect(text_of("source %d", level), "%s:%d", __FILE__, call.line);
@@ -35,10 +38,11 @@ static void describe_frame(int level, const char *address, struct call call)
 
 FUNCTION(known_leaf)
 {
+	long long start = (long long)(unsigned long)known_leaf;
+
 	describe_frame(1, __builtin_return_address(0), call);
 	/* The probe follows the prologue. */
-	expect_between("entry", (long long)(unsigned long)known_leaf_start,
-		       (long long)(unsigned long)known_leaf_end - 1);
+	expect_between("entry", start, start + size_of("known_leaf") - 1);
 }
 
 FUNCTION(known_inner)

@@ -97,6 +97,7 @@ probe process("./prog").function("known_leaf").call {
 
 probe known.program { println("no stage was expected") }
 END
+"$(cross_prefix "$ABI")nm" -P -t d prog | grep ^known_ >symbols
 run user.stp './prog >frames'
 expect_match stdout '^probed known_leaf 1$'
 expect_match stdout '^unknown 0x8 0x8 0x8 0x8 0x8$'

@@ -671,7 +671,11 @@ static AS_WRITTEN void stacks(void)
 		msleep(1);
 #endif
 	look_at("sleeper", task);
-	expect("sleeper", "0x%lx", sleeper_address);
+	/* PowerPC exports no way to unwind another task. */
+	if (IS_ENABLED(CONFIG_PPC))
+		expect("sleeper", "error");
+	else
+		expect("sleeper", "0x%lx", sleeper_address);
 	kthread_stop(task);
 }
 

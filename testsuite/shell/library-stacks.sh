@@ -54,14 +54,17 @@ probe module("./known_values.ko").function("known_leaf") {
 	printdln(" ", "unknown", symname(8), symdata(8), symfileline(8), symfile(8), symline(8))
 }
 
-probe known.module {
-	if (stage == "in the kernel") {
-		@see(stage, sprintf("%s %s|%s", symname(given), modname(given), symdata(given)))
-		next
-	}
-	for (word = tokenize(task_backtrace(given), " "); word != ""; word = tokenize(" "))
+function sleeper_frame:string(task) {
+	for (word = tokenize(task_backtrace(task), " "); word != ""; word = tokenize(" "))
 		if (symname(strtol(word, 16)) == "sleeper")
-			@see(stage, word)
+			return word
+}
+
+probe known.module {
+	if (stage == "sleeper")
+		@see(stage, sleeper_frame(given))
+	else
+		@see(stage, sprintf("%s %s|%s", symname(given), modname(given), symdata(given)))
 }
 END
 run kernel.stp 'insmod known_values.ko subject=stacks && dmesg >frames'

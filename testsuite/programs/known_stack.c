@@ -38,11 +38,7 @@ static void describe_frame(int level, const char *address, struct call call)
 
 FUNCTION(known_leaf)
 {
-	long long start = (long long)(unsigned long)known_leaf;
-
 	describe_frame(1, __builtin_return_address(0), call);
-	/* The probe follows the prologue. */
-	expect_between("entry", start, start + size_of("known_leaf") - 1);
 }
 
 FUNCTION(known_inner)
@@ -59,7 +55,11 @@ FUNCTION(known_outer)
 
 int main(void)
 {
+	long long start = (long long)(unsigned long)known_leaf;
+
 	MUST(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0);
+	/* The probe follows the prologue. */
+	expect_between("entry", start, start + size_of("known_leaf") - 1);
 	known_outer((struct call){ 0 });
 	return finish();
 }

@@ -90,6 +90,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_close_return(regs, opened) ((void)0)
 #endif
 
+/* Called at each hit of a uprobe, before the kernel steps over its instruction. */
+#ifndef tap_arch_on_uprobe
+#define tap_arch_on_uprobe() ((void)0)
+#endif
+
 /* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0

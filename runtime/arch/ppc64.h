@@ -96,3 +96,9 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 
 /* Callers that share a function's table of contents skip the two instructions that load it. */
 #define tap_arch_common_entry(address) ppc_function_entry((void *)(address))
+
+/*
+ * The kernel emulates the probed instruction on the saved registers, but reloads r14 to r31 only if
+ * it has looked for signals. It finds none, and the program notices nothing.
+ */
+#define tap_arch_on_uprobe() set_thread_flag(TIF_SIGPENDING)

@@ -114,6 +114,7 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 	struct probe *first = container_of(consumer, struct probe, consumer);
 	int64_t bias = instruction_pointer(regs) - data_of(first)->address;
 
+	tap_arch_on_uprobe();
 	for (struct probe *probe = first; probe; probe = probe->next_here) {
 		const struct tap_uprobe_site *data = data_of(probe);
 

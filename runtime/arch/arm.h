@@ -77,6 +77,41 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 	walk_stackframe(&state.frame, tap_arm_stack_visitor, &state);
 }
 
+struct tap_arm_sleeper {
+	struct stackframe frame;
+	unsigned long *addresses, stack;
+	unsigned count, room;
+};
+
+/* The unwinder stays within the stack that it is given, which must be the sleeper's even if it
+ * wakes. */
+static inline bool tap_arm_note(struct tap_arm_sleeper *state)
+{
+	state->addresses[state->count++] = state->frame.pc;
+	return state->count < state->room && state->frame.sp - state->stack < THREAD_SIZE;
+}
+
+TAP_ARM_STACK_VISITOR(tap_arm_sleeper_visitor, tap_arm_note)
+
+/* An SMP kernel's own calls give nothing for another task. */
+static inline int tap_arm_sleeping_stack(struct task_struct *task, unsigned long *addresses,
+					 unsigned room)
+{
+	struct tap_arm_sleeper state = { .addresses = addresses, .room = room };
+
+	state.stack = (unsigned long)READ_ONCE(task->stack);
+	state.frame.fp = thread_saved_fp(task);
+	state.frame.sp = thread_saved_sp(task);
+	state.frame.pc = thread_saved_pc(task);
+#ifdef CONFIG_KRETPROBES
+	state.frame.tsk = task;
+#endif
+	walk_stackframe(&state.frame, tap_arm_sleeper_visitor, &state);
+	return state.count;
+}
+
+#define tap_arch_sleeping_stack tap_arm_sleeping_stack
+
 #define tap_arch_code_address(function) ((unsigned long)(function) & ~1UL)
 
 /*

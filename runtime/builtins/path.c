@@ -8,11 +8,16 @@
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/magic.h>
+#include <linux/ns_common.h>
+#include <linux/proc_ns.h>
 #include <linux/sched.h>
 
 #include "builtins/dentry_name.h"
 #include "compat/mount.h"
 #include "tap/string.h"
+
+/* Of the file system that pidfds have from Linux 6.9. */
+#define TAP_PIDFD_MAGIC 0x50494446
 
 /* A path is built from its end, in the scratch space. */
 struct tap_walk {
@@ -93,6 +98,14 @@ const char *tap_fn_reverse_path_walk(struct tap_context *c, char *out, int64_t d
 	return tap_string_copy(c, out, tap_walk_up(c, from, nowhere) + 1);
 }
 
+static const char *tap_namespace_kind(struct tap_context *c, struct inode *inode)
+{
+	struct ns_common *space = TAP_FETCH(c, inode->i_private);
+	const struct proc_ns_operations *operations = TAP_FETCH(c, space->ops);
+
+	return tap_fetch_string(c, c->scratch, TAP_FETCH(c, operations->name), NAME_MAX);
+}
+
 /* Pipes, sockets and the like, as /proc/PID/fd shows them. NULL for a file with a real path. */
 static const char *tap_unnamed_file(struct tap_context *c, char *out, struct dentry *dentry)
 {
@@ -104,7 +117,12 @@ static const char *tap_unnamed_file(struct tap_context *c, char *out, struct den
 	if (!operations || !TAP_FETCH(c, operations->d_dname) ||
 	    TAP_FETCH(c, dentry->d_parent) != dentry)
 		return NULL;
-	if (magic == PIPEFS_MAGIC || magic == SOCKFS_MAGIC)
+	if (magic == TAP_PIDFD_MAGIC)
+		return tap_string_copy(c, out, "anon_inode:[pidfd]");
+	if (magic == NSFS_MAGIC)
+		snprintf(out, tap_string_size, "%s:[%lu]", tap_namespace_kind(c, inode),
+			 (unsigned long)TAP_FETCH(c, inode->i_ino));
+	else if (magic == PIPEFS_MAGIC || magic == SOCKFS_MAGIC)
 		snprintf(out, tap_string_size, "%s:[%lu]",
 			 magic == PIPEFS_MAGIC ? "pipe" : "socket",
 			 (unsigned long)TAP_FETCH(c, inode->i_ino));

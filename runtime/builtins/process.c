@@ -84,7 +84,15 @@ const char *tap_fn_env_var(struct tap_context *c, char *out, const char *name)
 /* Counters kept per CPU can dip below zero. */
 static int64_t tap_resident(struct mm_struct *mm, int member)
 {
-	return max_t(int64_t, TAP_FETCH(NULL, TAP_MM_COUNTER(mm, member)), 0);
+	int64_t pages = TAP_FETCH(NULL, TAP_MM_COUNTER(mm, member));
+#ifdef TAP_MM_CPU_SHARES
+	s32 __percpu *shares = TAP_FETCH(NULL, TAP_MM_CPU_SHARES(mm, member));
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		pages += TAP_FETCH(NULL, *per_cpu_ptr(shares, cpu));
+#endif
+	return max_t(int64_t, pages, 0);
 }
 
 /* `field` counts the columns of /proc/PID/statm, from 0. A missing task has no pages. */

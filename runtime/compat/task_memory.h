@@ -7,6 +7,10 @@
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
 #define TAP_MM_COUNTER(mm, member) ((mm)->rss_stat[member].count)
+#ifdef CONFIG_SMP
+/* What a CPU has not yet added to that count. */
+#define TAP_MM_CPU_SHARES(mm, member) ((mm)->rss_stat[member].counters)
+#endif
 #else
 #define TAP_MM_COUNTER(mm, member) ((mm)->rss_stat.count[member].counter)
 #endif

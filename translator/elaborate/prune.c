@@ -39,8 +39,10 @@ static bool is_dead_assignment(const struct pruner *pruner, const struct node *n
 
 	if (variable->facts->reads)
 		return false;
+	/* Until all code is gathered, a tapset's own probes may be its unseen readers. */
 	if (variable->storage == STORAGE_GLOBAL)
-		return variable->script->source->is_library && is_library_place(node->location);
+		return variable->script->source->is_library && is_library_place(node->location) &&
+		       (pruner->scope == PRUNE_ALL_CODE || !variable->script->probes.count);
 	return variable->storage == STORAGE_ENTRY || may_change(pruner, node);
 }
 

@@ -92,6 +92,11 @@ struct value write_call(struct writer *writer, const struct node *node, const ch
 	struct temporaries mark = writer->used;
 	struct value *arguments = write_operands(writer, node->kids, node->count);
 
+	/* What a tapset writes out for a built-in, such as a table of names, is never stored or
+	 * cut. */
+	for (unsigned i = 0; builtin && i < node->count; i++)
+		if (node->kids[i]->kind == NODE_STRING && is_library_code(node->kids[i]->location))
+			arguments[i].text = c_string(writer->arena, node->kids[i]->text);
 	for (unsigned i = 0; callee && (callee->effects & EFFECT_WRITES) && i < node->count; i++)
 		if (arguments[i].type == TYPE_STRING && arguments[i].lifetime == LIFETIME_GLOBAL)
 			arguments[i] = pin(writer, arguments[i]);

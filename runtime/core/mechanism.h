@@ -6,6 +6,8 @@
 #include <linux/moduleparam.h>
 #include <linux/sched.h>
 
+#include "core/budget.h"
+#include "core/report.h"
 #include "core/state.h"
 
 enum tap_skip_reason {
@@ -21,32 +23,6 @@ enum tap_skip_reason {
 /* From any context, `disarm` included. */
 void tap_count_skipped(const struct tap_site *site, enum tap_skip_reason reason,
 		       unsigned long count);
-
-enum tap_level {
-	TAP_VERBOSE, /* shown with -v */
-	TAP_PROGRESS, /* shown at once, while arming takes long */
-	TAP_WARNING,
-	TAP_ERROR, /* also ends the run, with a failing status */
-};
-
-/* A line for staprun's standard error, from any context. The format is the kernel's. */
-void tap_report(enum tap_level level, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-
-/*
- * All memory counts towards the run's budget. These two are for arming and for a service's start:
- * if there is not enough, they end the run with the figures. `purpose` follows "needs 5 KiB for".
- * A table is zeroed, and is freed with kvfree(); a reservation is for what the kernel allocates on
- * our behalf. Both stay counted until the run ends.
- */
-void *tap_allocate_table(size_t count, size_t size, const char *purpose);
-bool tap_reserve_memory(uint64_t size, const char *purpose);
-
-/* For memory that comes and goes during the run. They work in any context, and report nothing. */
-bool tap_borrow_memory(uint64_t size);
-void tap_return_memory(uint64_t size);
-
-uint64_t tap_memory_left(void);
 
 /* True once the run should end; a long `arm` polls it. */
 bool tap_stopping(void);

@@ -5,7 +5,6 @@
  * out-of-memory killer.
  */
 #include <linux/mm.h>
-#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "compat/module_size.h"
@@ -16,9 +15,6 @@ enum {
 	TAP_LARGEST_DEFAULT_RING = 16 << 20,
 	TAP_RING_SHARE_SHIFT = 5, /* by default, the rings take up to 1/32 of the spare memory */
 };
-
-/* Fails in preference to waking the out-of-memory killer, and quietly. */
-#define TAP_GFP (GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct tap_context *tap_contexts;
 static void *tap_script_memory;
@@ -64,20 +60,6 @@ bool tap_reserve_memory(uint64_t size, const char *purpose)
 		(size + 1023) >> 10, purpose, (uint64_t)atomic64_read(&tap_budget.used) >> 10,
 		tap_budget.limit_name, tap_budget.limit >> 10);
 	return false;
-}
-
-void *tap_allocate_table(size_t count, size_t size, const char *purpose)
-{
-	uint64_t bytes = (uint64_t)count * size;
-	void *table;
-
-	if (!tap_reserve_memory(bytes, purpose))
-		return NULL;
-	table = bytes <= PAGE_SIZE ? kmalloc(bytes, TAP_GFP) : tap_allocate(bytes);
-	if (!table)
-		tap_report(TAP_ERROR, "not enough kernel memory: cannot get %llu KiB for %s",
-			   (bytes + 1023) >> 10, purpose);
-	return table;
 }
 
 /* The module is already in memory, and is the first thing to be counted. */

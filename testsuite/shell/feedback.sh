@@ -5,6 +5,7 @@
 # the process's mappings, and printing wakes the reader; either may raise an interrupt.
 # on: x86_64 arm arm64
 # program: mappers.c -pthread
+# timeout: 200
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
@@ -24,8 +25,9 @@ expect_status 0 "$@" --vm-cpus=1 names.stp
 expect_match stdout '^done$'
 expect_match stdout '^[1-9][0-9]* named, [0-9]{1,2} interrupts$'
 
-# With two, a waiter that is not woken would leave the program hanging.
-expect_status 0 "$@" --vm-cpus=2 names.stp
+# With two, a thread begins to wait during the long handler, and would hang if that did not wake it.
+expect_status 0 "$@" --vm-cpus=2 -g names.stp \
+	-E 'probe syscall.getppid { if (usymname(uaddr()) != "") mdelay(500) }'
 expect_match stdout '^done$'
 expect_match stdout '^[1-9][0-9]* named'
 

@@ -22,6 +22,8 @@ compile slots -DSTP_MAXMEMORY=4096 -e '
 	global n probe kernel.function("vfs_*link").return.maxactive(65536) { n++ }'
 compile fitting -DSTP_MAXMEMORY=12288 --no-global-var-display -e '
 	global n probe kernel.function("vfs_*").return, syscall.*.return { n++ }'
+compile many -DSTP_MAXMEMORY=12288 --no-global-var-display -e '
+	global n probe kernel.function("vfs_*").return.maxactive(1024) { n++ }'
 # The module itself is too large: its file in one case, and its zeroed data in the other.
 compile zeroed -g -e '%{ char lots[200 << 20]; %} probe oneshot { println(%{ lots[7] %}) }'
 truncate -s 200M long.ko
@@ -45,10 +47,15 @@ kernel_memory='awk "/^(VmallocUsed|Percpu|SUnreclaim):/ { sum += \$2 } END { pri
 # The first run leaves the kernel with caches of its own.
 expect_status 0 staprun fitting.ko -c true
 before=$(sh -c "$kernel_memory")
-expect_status 0 staprun fitting.ko -c "$kernel_memory"
-taken=$(($(cat stdout) - before))
-echo "the fitting script took $taken KiB"
-[ $taken -le 12288 ] || fail "a script that may take 12288 KiB took $taken"
+for script in fitting many; do
+	if staprun $script.ko -c "$kernel_memory" >stdout 2>stderr; then
+		taken=$(($(cat stdout) - before))
+		echo "$script took $taken KiB"
+		[ $taken -le 12288 ] || fail "a script that may take 12288 KiB took $taken"
+	else
+		expect_match stderr 'not enough kernel memory.*STP_MAXMEMORY is 12288'
+	fi
+done
 
 dmesg >messages
 expect_no_match messages 'oom-killer|allocation failure|vmalloc error'

@@ -41,15 +41,32 @@ __attribute__((noipa)) static void sleep_in(size_t call)
 	_exit(1);
 }
 
+static FILE *open_file_of(pid_t child, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", child, name);
+	return fopen(path, "r");
+}
+
+/* Where it sleeps in its own code is the last word of that file's line. */
+static void print_address_of(pid_t child)
+{
+	FILE *call = open_file_of(child, "syscall");
+	char line[256];
+
+	if (fgets(line, sizeof(line), call))
+		fputs(strrchr(line, ' '), stdout);
+	fclose(call);
+}
+
 /* The number of times that it has left its CPU, or -1 if it is not asleep. */
 static long switches_of(pid_t child)
 {
+	FILE *status = open_file_of(child, "status");
 	char line[256];
 	long switches = 0;
 	int is_asleep = 0;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", child);
-	FILE *status = fopen(line, "r");
 
 	while (fgets(line, sizeof(line), status)) {
 		is_asleep |= strstr(line, "S (sleeping)") != NULL;
@@ -73,7 +90,8 @@ int main(int count, char **arguments)
 			switches[i] = switches_of(children[i]);
 			usleep(100000);
 		} while (switches[i] < 0 || switches[i] != switches_of(children[i]));
-		printf("child %d %s %zu\n", children[i], calls[i], USER + i);
+		printf("child %d %s %zu", children[i], calls[i], USER + i);
+		print_address_of(children[i]);
 	}
 	fflush(stdout);
 	/* NOLINTNEXTLINE(cert-env33-c) */

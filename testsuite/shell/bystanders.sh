@@ -9,7 +9,7 @@
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
-compile families -d ./prog -e '
+compile families -e '
 global n
 probe process.begin, process.end, process.thread.begin, process("./prog").syscall, syscall.*.return,
       process("./prog").function("sleep_in").call, process("./prog").function("sleep_in").return,
@@ -17,8 +17,8 @@ probe process.begin, process.end, process.thread.begin, process("./prog").syscal
       timer.profile, perf.sw.page_faults, netfilter.ipv4.local_in, procfs.read { n++ }
 probe process("./prog").begin {
 	if (uid())
-		printf("began %d %s %d: %s %s %d %d\n", pid(), execname(), uid(), cmdline_arg(0),
-		       env_var("WORD"), task_tid(task_current()) == tid(), usymname(uaddr()) !~ "^0x")
+		printf("began %d %s %d %#x: %s %s %d\n", pid(), execname(), uid(), uaddr(), cmdline_arg(0),
+		       env_var("WORD"), task_tid(task_current()) == tid())
 }
 probe timer.ms(300) { exit() }
 probe end { println("hit ", n > 0) }'
@@ -27,7 +27,7 @@ guest_script <<'END'
 expect_status 0 env WORD=inherited ./prog 'staprun families.ko'
 expect_no_match stdout disturbed
 expect_match stdout '^hit 1$'
-sed -n 's,^child \(.*\),\1: ./prog inherited 1 1,p' stdout >expected
+sed -n 's,^child \(.*\),\1: ./prog inherited 1,p' stdout >expected
 sed -n 's/^began //p' stdout | sort -n | diff expected - || fail "the sleepers' handlers saw other values"
 [ "$(wc -l <expected)" = 4 ] || fail "the program made no children"
 END

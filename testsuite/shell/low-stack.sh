@@ -43,7 +43,8 @@ handler built_ins '
 	try { sink += task_fd_lookup(-4096, 1) } catch { }
 	try { println(user_string_quoted_utf32(16), reverse_path_walk(-4096)) } catch { }
 	print_backtrace(); print_ubacktrace(); print_regs()
-	println(fp_to_string(long_to_fp(begun), 9), task_backtrace(pid2task(1)))'
+	println(fp_to_string(long_to_fp(begun), 9))
+	try { println(task_backtrace(pid2task(1))) } catch { }'
 # The making of the error message runs into a second probe.
 handler trap 'try { sink += kernel_long(-4096) } catch { }' \
 	'probe kprobe.function("vsnprintf") { sink++ }'
@@ -72,7 +73,8 @@ descend() {
 	[ "$margin" -ge 96 ] || fail "$*: a handler came within $margin bytes of the stack's end"
 }
 for script in fault calls recursive built_ins trap; do descend $script; done
-descend calls in_an_interrupt=1
+# On i386, a call from another CPU stays on the task's stack.
+[ "$(uname -m)" = i686 ] || descend calls in_an_interrupt=1
 
 # Passing MAXSKIPPED is reported, but not from the full stack.
 expect_status 1 staprun failing.ko -c "insmod deep.ko $range from=${range##*=}"

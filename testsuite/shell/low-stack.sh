@@ -5,6 +5,7 @@
 # skipped and counted, and no handler comes near the end of the stack.
 # on: x86_64 arm arm64
 # tags: smoke
+# skip-on: s390x QEMU 7.2 can run a module's old code when another is loaded in its place
 # module: deep.c
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"

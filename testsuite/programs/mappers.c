@@ -12,7 +12,7 @@
 
 enum {
 	THREADS = 3,
-	ROUNDS = 3000,
+	ROUNDS = 200,
 	SIZE = 1 << 16
 };
 

@@ -28,9 +28,9 @@ compile many -DSTP_MAXMEMORY=12288 --no-global-var-display -e '
 compile zeroed -g -e '%{ char lots[200 << 20]; %} probe oneshot { println(%{ lots[7] %}) }'
 truncate -s 200M long.ko
 
-# Newer kernels give each return probe memory for every CPU that could be plugged in.
+# Newer kernels give each return probe memory for every CPU, online or not.
 set -- --memory=160 --cpus=2
-[ "$ARCH" != x86_64 ] || set -- "$@" --qemu='-smp 2,maxcpus=32'
+[ "$ARCH" != x86_64 ] || set -- "$@" --cpus=32 --qemu='-append maxcpus=2'
 guest_script "$@" <<'END'
 refused() {
 	expect_status 1 staprun "$1.ko" -c true

@@ -9,7 +9,7 @@
 compile() {
 	module=$1
 	shift
-	"$TAP" --vm="$KERNEL" -p4 -m "$module" "$@" >/dev/null || fail "cannot compile $module"
+	"$TAP" --vm="$KERNEL" ${KERNEL_TREE:+-r "$KERNEL_TREE"} -p4 -m "$module" "$@" >/dev/null || fail "cannot compile $module"
 }
 
 # guest_script [IN-GUEST-OPTION...] <SCRIPT: runs it in a guest, with the assertions of lib.sh.

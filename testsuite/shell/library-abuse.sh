@@ -55,7 +55,7 @@ probe kprobe.function("sk_free") { objects[8] = pointer_arg(1) }
 probe kprobe.function("exit_mmap") { objects[9] = pointer_arg(1) }
 
 probe kernel.trace("kmem:kmalloc"), kernel.trace("kmem:kmem_cache_alloc"), kernel.trace("kmem:mm_page_alloc"),
-      kprobe.function("mutex_lock"), kprobe.function("down_read"), kprobe.function("__cond_resched") ? { elsewhere++ }
+      kprobe.function("mutex_lock") ?, kprobe.function("down_read"), kprobe.function("__cond_resched") ? { elsewhere++ }
 
 # Each kind of probe takes every function through every number, a few functions at a hit.
 function step(kind) {

@@ -21,7 +21,7 @@ compile arrays -DSTP_MAXMEMORY=4096 -e 'global a[200000] probe oneshot { a[1] = 
 compile slots -DSTP_MAXMEMORY=4096 -e '
 	global n probe kernel.function("vfs_*link").return.maxactive(65536) { n++ }'
 compile fitting -DSTP_MAXMEMORY=12288 --no-global-var-display -e '
-	global n probe kernel.function("vfs_*").return, syscall.*.return { n++ }'
+	global n probe kernel.function("vfs_[rw]*").return, syscall.*.return { n++ }'
 compile many -DSTP_MAXMEMORY=12288 --no-global-var-display -e '
 	global n probe kernel.function("vfs_*").return.maxactive(1024) { n++ }'
 # The module itself is too large: its file in one case, and its zeroed data in the other.

@@ -6,8 +6,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 
-/* Buffers for strings are aligned, and so is the name unless the kernel randomizes its structures.
- */
+/* Strings' buffers are aligned, and so is the name unless the kernel randomizes its structures. */
 struct tap_task_name {
 	unsigned long words[TASK_COMM_LEN / sizeof(long)];
 } __packed __aligned(offsetof(struct task_struct, comm) % 4 ? 1 : 4) __attribute__((may_alias));

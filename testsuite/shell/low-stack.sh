@@ -37,6 +37,7 @@ handler() {
 
 handler fault 'try { sink += kernel_long(-4096) } catch { }'
 handler calls 'sink += f1(1)' "$(nested 7 20)"
+handler large "$(seq -f 'try { sink += kernel_long(-4096 + cpu() * %g) } catch { }' 150)"
 handler recursive 'try { sink += down(1000) } catch { }' \
 	'function down(n) { try { sink += kernel_long(-4096) } catch { } return n ? down(n - 1) + 1 : 0 }' \
 	-DMAXNESTING=2000 -DMAXACTION=100000
@@ -73,7 +74,7 @@ descend() {
 	expect_match stdout "^ran $((calls - skipped)) $((calls - skipped))\$"
 	[ "$margin" -ge 96 ] || fail "$*: a handler came within $margin bytes of the stack's end"
 }
-for script in fault calls recursive built_ins trap; do descend $script; done
+for script in fault calls large recursive built_ins trap; do descend $script; done
 # On i386, a call from another CPU stays on the task's stack.
 [ "$(uname -m)" = i686 ] || descend calls in_an_interrupt=1
 

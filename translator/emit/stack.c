@@ -50,6 +50,9 @@ static void measure_stack(const struct emitter *emitter, struct routine *routine
 		chain = larger(chain, callee->stack.chain);
 	}
 	need->chain = need->frame + larger(need->unchecked, smaller(chain, long_chain(emitter)));
+	/* A large routine may be written in parts, and then has two frames. */
+	if (routine->nodes > SMALL_ROUTINE_NODES)
+		need->chain += need->frame;
 	need->is_checked =
 		routine->is_recursive || routine->nodes > SMALL_ROUTINE_NODES ||
 		(routine->function && need->frame + need->unchecked > long_chain(emitter) / 2);

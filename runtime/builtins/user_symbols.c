@@ -23,7 +23,6 @@ enum {
 
 struct named_place {
 	struct tap_user_place place;
-	const char *module; /* NULL outside any file */
 	const char *symbol; /* or NULL */
 	unsigned long offset, size; /* in the symbol, or else in the mapping */
 };
@@ -52,37 +51,45 @@ static struct named_place look_up(struct tap_context *c, unsigned long address,
 	named.offset = address - named.place.start;
 	named.size = named.place.size;
 
-	if (named.place.image >= 0) {
-		named.module = tap_user_images.items[named.place.image].name;
+	if (named.place.image >= 0)
 		find_symbol(&named, is_return_address);
-	} else {
-		named.module = c->scratch + LINE_SIZE;
-		tap_copy_dentry_name(c, c->scratch + LINE_SIZE, TAP_SCRATCH_SIZE - LINE_SIZE,
-				     named.place.file->f_path.dentry);
-	}
 	return named;
+}
+
+/* NULL outside any file. */
+static const char *module_of(struct tap_context *c, const struct tap_user_place *place)
+{
+	char *copy = c->scratch + LINE_SIZE;
+
+	if (!place->file)
+		return NULL;
+	if (place->image >= 0)
+		return tap_user_images.items[place->image].name;
+	tap_copy_dentry_name(c, copy, TAP_SCRATCH_SIZE - LINE_SIZE, place->file->f_path.dentry);
+	return copy;
 }
 
 static size_t describe(struct tap_context *c, char *out, size_t size, unsigned long address,
 		       bool is_return_address, enum style style)
 {
 	struct named_place named = look_up(c, address, is_return_address);
+	const char *module = module_of(c, &named.place);
 
-	if (!named.module || (!named.symbol && style == STYLE_BRIEF))
+	if (!module || (!named.symbol && style == STYLE_BRIEF))
 		return scnprintf(out, size, "0x%lx", address);
 	if (!named.symbol && style == STYLE_SHORT)
-		return scnprintf(out, size, "0x%lx [%s+0x%lx]", address, kbasename(named.module),
+		return scnprintf(out, size, "0x%lx [%s+0x%lx]", address, kbasename(module),
 				 named.offset);
 	if (!named.symbol)
-		return scnprintf(out, size, "0x%lx [%s+0x%lx/0x%lx]", address, named.module,
-				 named.offset, named.size);
+		return scnprintf(out, size, "0x%lx [%s+0x%lx/0x%lx]", address, module, named.offset,
+				 named.size);
 	if (style == STYLE_BRIEF)
 		return scnprintf(out, size, "%s+0x%lx", named.symbol, named.offset);
 	if (style == STYLE_SHORT)
 		return scnprintf(out, size, "%s+0x%lx [%s]", named.symbol, named.offset,
-				 kbasename(named.module));
+				 kbasename(module));
 	return scnprintf(out, size, "%s+0x%lx/0x%lx [%s]", named.symbol, named.offset, named.size,
-			 named.module);
+			 module);
 }
 
 const char *tap_fn_usymname(struct tap_context *c, char *out, int64_t address)
@@ -103,7 +110,8 @@ const char *tap_fn__usym_describe(struct tap_context *c, char *out, int64_t addr
 
 const char *tap_fn_umodname(struct tap_context *c, char *out, int64_t address)
 {
-	const char *module = look_up(c, address, false).module;
+	struct named_place named = look_up(c, address, false);
+	const char *module = module_of(c, &named.place);
 
 	if (!module)
 		tap_fail(c, "the current process has no file mapped at 0x%lx",

@@ -11,8 +11,10 @@
 // needs: probes/task_filter
 #include <linux/binfmts.h>
 #include <linux/kthread.h>
+#include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
@@ -198,6 +200,25 @@ static void follow_existing_tasks(void)
 	rcu_read_unlock();
 }
 
+/*
+ * fork() leaves the child's pages marked as unused, and on some machines the first read of such a
+ * page faults, which a handler may not. So the arguments and the environment are touched for it,
+ * unless that could mean a wait for another process.
+ */
+static void touch_arguments(struct mm_struct *mm)
+{
+	unsigned long at = mm->arg_start & PAGE_MASK, end = min(mm->env_end, at + SZ_256K);
+	struct vm_area_struct *area;
+
+	if (!mmap_read_trylock(mm))
+		return;
+	for (; at < end && (area = find_vma(mm, at)); at += PAGE_SIZE)
+		if (area->vm_start > at || !vma_is_anonymous(area) ||
+		    (area->vm_flags & VM_UFFD_MISSING) || fixup_user_fault(mm, at, 0, NULL))
+			break;
+	mmap_read_unlock(mm);
+}
+
 /* A task that has an entry has yet to pass its exit, so its stack and registers are still there. */
 static void stand_in(struct task_struct *task)
 {
@@ -206,6 +227,7 @@ static void stand_in(struct task_struct *task)
 	if (!mm)
 		return;
 	kthread_use_mm(mm);
+	touch_arguments(mm);
 	raw_spin_lock_irq(&stand_in_lock);
 	if (READ_ONCE(task->mm) == mm)
 		begin_if_due(task);

@@ -79,7 +79,8 @@ static long switches_of(pid_t child)
 
 int main(int count, char **arguments)
 {
-	pid_t children[CHILDREN];
+	/* Far more than is needed, so that no child touches the page that holds its arguments. */
+	pid_t children[CHILDREN + 32768];
 	long switches[CHILDREN];
 
 	for (size_t i = 0; i < CHILDREN; i++) {

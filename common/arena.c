@@ -2,6 +2,7 @@
 /* A bump allocator over a list of chunks. */
 #include "common/arena.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,20 +30,23 @@ struct arena {
 	size_t free_size;
 };
 
-static void *allocate(size_t size)
+void *require_memory(void *memory)
 {
-	void *memory = calloc(1, size);
-
 	if (!memory) {
-		fputs("tap: error: out of memory\n", stderr);
+		fprintf(stderr, "%s: error: out of memory\n", program_invocation_short_name);
 		exit(EXIT_FAILURE);
 	}
 	return memory;
 }
 
+void *allocate(size_t count, size_t size)
+{
+	return require_memory(calloc(count ? count : 1, size));
+}
+
 struct arena *arena_new(void)
 {
-	return allocate(sizeof(struct arena));
+	return allocate(1, sizeof(struct arena));
 }
 
 void arena_free(struct arena *arena)
@@ -68,7 +72,7 @@ void arena_on_free(struct arena *arena, void (*cleanup)(void *), void *data)
 
 static void *add_chunk(struct arena *arena, size_t size)
 {
-	struct chunk *chunk = allocate(sizeof(*chunk) + size);
+	struct chunk *chunk = allocate(1, sizeof(*chunk) + size);
 
 	chunk->next = arena->chunks;
 	arena->chunks = chunk;

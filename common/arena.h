@@ -14,6 +14,20 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #define UNUSED __attribute__((unused))
 
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+/* For the little that must be freed singly, with free(). These too end the program on failure. */
+void *allocate(size_t count, size_t size); /* zeroed */
+void *require_memory(void *memory);
+
 struct arena;
 
 struct arena *arena_new(void);

@@ -3,13 +3,17 @@
 #include "common/buffer.h"
 
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-static void reserve(struct buffer *buffer, size_t extra)
+void buffer_grow(struct buffer *buffer, size_t extra)
 {
-	if (buffer->length + extra < buffer->capacity)
+	if (extra > SIZE_MAX / 4 || buffer->capacity > SIZE_MAX / 4)
+		require_memory(NULL);
+	buffer->capacity = larger(2 * buffer->capacity, buffer->length + extra) + 64;
+	if (!buffer->arena) {
+		buffer->data = require_memory(realloc(buffer->data, buffer->capacity));
 		return;
-	buffer->capacity = 2 * buffer->capacity + extra + 64;
+	}
 	char *grown = arena_alloc(buffer->arena, buffer->capacity);
 
 	if (buffer->length)
@@ -17,18 +21,11 @@ static void reserve(struct buffer *buffer, size_t extra)
 	buffer->data = grown;
 }
 
-void buffer_add(struct buffer *buffer, const void *data, size_t length)
+void buffer_free(struct buffer *buffer)
 {
-	reserve(buffer, length);
-	if (length)
-		memcpy(buffer->data + buffer->length, data, length);
-	buffer->length += length;
-	buffer->data[buffer->length] = '\0';
-}
-
-void buffer_add_text(struct buffer *buffer, const char *text)
-{
-	buffer_add(buffer, text, strlen(text));
+	if (!buffer->arena)
+		free(buffer->data);
+	*buffer = (struct buffer){ .arena = buffer->arena };
 }
 
 void buffer_add_char(struct buffer *buffer, char character)
@@ -41,12 +38,12 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
 	va_list again;
 
 	va_copy(again, arguments);
-	reserve(buffer, 0);
+	buffer_room(buffer, 0);
 	size_t room = buffer->capacity - buffer->length;
 	int length = vsnprintf(buffer->data + buffer->length, room, format, arguments);
 
 	if (length > 0 && (size_t)length >= room) {
-		reserve(buffer, length);
+		buffer_room(buffer, length);
 		vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, again);
 	}
 	va_end(again);
@@ -105,5 +102,8 @@ void buffer_truncate(struct buffer *buffer, size_t length)
 
 const char *buffer_text(const struct buffer *buffer)
 {
-	return buffer->data ? buffer->data : "";
+	if (!buffer->data)
+		return "";
+	buffer->data[buffer->length] = '\0';
+	return buffer->data;
 }

@@ -2,6 +2,7 @@
 /* File-system helpers. */
 #include "common/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,7 @@
 #include <unistd.h>
 
 #include "common/buffer.h"
+#include "common/descriptor.h"
 #include "common/text.h"
 
 static void close_keeping_errno(int descriptor)
@@ -91,15 +93,7 @@ const void *file_map(struct arena *arena, const char *path, size_t *length)
 
 bool file_write_descriptor(int descriptor, const void *data, size_t length)
 {
-	for (size_t done = 0; done < length;) {
-		ssize_t count = write(descriptor, (const char *)data + done, length - done);
-
-		if (count >= 0)
-			done += count;
-		else if (errno != EINTR)
-			return false;
-	}
-	return true;
+	return write_all(descriptor, data, length) == length;
 }
 
 bool file_write(const char *path, const void *data, size_t length)
@@ -228,4 +222,13 @@ const char *path_find_program(struct arena *arena, const char *name)
 	}
 	errno = ENOENT;
 	return NULL;
+}
+
+bool path_is_plain(const char *path)
+{
+	for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+		if (!isalnum(*at) && *at < 0x80 && !strchr("/._+-~@", *at))
+			return false;
+	}
+	return true;
 }

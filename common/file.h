@@ -29,5 +29,8 @@ const char *path_base(const char *path);
 const char *path_directory(struct arena *arena, const char *path);
 const char *path_resolve(struct arena *arena, const char *path); /* absolute, without links */
 
+/* Whether make and the shell take a path literally, with no quoting. */
+bool path_is_plain(const char *path);
+
 /* Looks a program up as the shell would. */
 const char *path_find_program(struct arena *arena, const char *name);

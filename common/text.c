@@ -19,6 +19,16 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && text_equal(text + length - suffix_length, suffix);
 }
 
+bool text_has_word(const char *list, const char *word, size_t length)
+{
+	for (const char *end; *list; list = *end ? end + 1 : end) {
+		end = strchrnul(list, ' ');
+		if ((size_t)(end - list) == length && memcmp(list, word, length) == 0)
+			return true;
+	}
+	return false;
+}
+
 bool text_is_glob(const char *text)
 {
 	return strpbrk(text, "*?[") != NULL;

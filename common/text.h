@@ -12,6 +12,9 @@ static inline bool text_equal(const char *left, const char *right)
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* Whether a list of words between single spaces has the one of `length` bytes at `word`. */
+bool text_has_word(const char *list, const char *word, size_t length);
+
 /* Shell patterns: `*`, `?` and `[...]`. `*` matches `/` too. */
 bool text_is_glob(const char *text);
 bool text_matches(const char *pattern, const char *text);

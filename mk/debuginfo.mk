@@ -1,70 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# ELF, DWARF and BTF, and the user-space providers.
+# ELF, DWARF and BTF.
 
 libtap_a_SOURCES += \
-	translator/debuginfo/btf_types.c \
-	translator/debuginfo/convention.c \
-	translator/debuginfo/ctype.c \
-	translator/debuginfo/ctype.h \
-	translator/debuginfo/debug_file.c \
-	translator/debuginfo/decompress.c \
-	translator/debuginfo/decompress.h \
-	translator/debuginfo/die.c \
-	translator/debuginfo/dwarf_file.c \
-	translator/debuginfo/dwarf_file.h \
-	translator/debuginfo/dwarf_types.c \
-	translator/debuginfo/elf_file.c \
-	translator/debuginfo/elf_file.h \
-	translator/debuginfo/exidx.c \
-	translator/debuginfo/expression.c \
-	translator/debuginfo/expression.h \
-	translator/debuginfo/functions.c \
-	translator/debuginfo/globals.c \
-	translator/debuginfo/header_types.c \
-	translator/debuginfo/image.c \
-	translator/debuginfo/image.h \
+	translator/debuginfo/code/exidx.c \
+	translator/debuginfo/code/functions.c \
+	translator/debuginfo/code/labels.c \
+	translator/debuginfo/code/line_runs.c translator/debuginfo/code/line_runs.h \
+	translator/debuginfo/code/points.h \
+	translator/debuginfo/code/statements.c \
+	translator/debuginfo/code/trace_headers.c \
+	translator/debuginfo/code/tracepoints.c translator/debuginfo/code/tracepoints.h \
+	translator/debuginfo/code/unwind.c translator/debuginfo/code/unwind.h \
+	translator/debuginfo/dwarf/die.c \
+	translator/debuginfo/dwarf/file.c translator/debuginfo/dwarf/file.h \
+	translator/debuginfo/dwarf/name_index.c translator/debuginfo/dwarf/name_index.h \
+	translator/debuginfo/elf/debug_file.c \
+	translator/debuginfo/elf/decompress.c translator/debuginfo/elf/decompress.h \
+	translator/debuginfo/elf/file.c translator/debuginfo/elf/file.h \
+	translator/debuginfo/elf/object_file.c translator/debuginfo/elf/object_file.h \
+	translator/debuginfo/elf/program.c translator/debuginfo/elf/program.h \
+	translator/debuginfo/elf/relocate.c translator/debuginfo/elf/relocate.h \
+	translator/debuginfo/elf/symbols.c translator/debuginfo/elf/symbols.h \
+	translator/debuginfo/image.c translator/debuginfo/image.h \
 	translator/debuginfo/image_state.h \
 	translator/debuginfo/kernel_image.c \
-	translator/debuginfo/labels.c \
-	translator/debuginfo/locations.c \
-	translator/debuginfo/locations.h \
-	translator/debuginfo/name_index.c \
-	translator/debuginfo/name_index.h \
-	translator/debuginfo/object_file.c \
-	translator/debuginfo/object_file.h \
-	translator/debuginfo/place.c \
-	translator/debuginfo/points.h \
-	translator/debuginfo/program.c \
-	translator/debuginfo/program.h \
-	translator/debuginfo/relocate.c \
-	translator/debuginfo/relocate.h \
-	translator/debuginfo/scope.c \
-	translator/debuginfo/scope.h \
-	translator/debuginfo/statements.c \
-	translator/debuginfo/symbols.c \
-	translator/debuginfo/symbols.h \
-	translator/debuginfo/trace_headers.c \
-	translator/debuginfo/tracepoints.c \
-	translator/debuginfo/tracepoints.h \
-	translator/debuginfo/type_search.c \
-	translator/debuginfo/types.h \
-	translator/debuginfo/unwind.c \
-	translator/debuginfo/unwind.h \
-	translator/provider/entry_value.c \
-	translator/provider/entry_value.h \
-	translator/provider/function_variables.c \
-	translator/provider/function_variables.h \
-	translator/provider/marker_argument.c \
-	translator/provider/marker_argument.h \
-	translator/provider/process.c \
-	translator/provider/process.h \
-	translator/provider/process_event.c \
-	translator/provider/process_variables.c \
-	translator/provider/user_image.c \
-	translator/provider/user_image.h \
-	translator/provider/user_stack.c \
-	translator/target/arch_elf.c \
-	translator/target/arch_elf.h
+	translator/debuginfo/types/btf.c \
+	translator/debuginfo/types/ctype.c translator/debuginfo/types/ctype.h \
+	translator/debuginfo/types/dwarf.c \
+	translator/debuginfo/types/headers.c \
+	translator/debuginfo/types/reader.h \
+	translator/debuginfo/types/search.c \
+	translator/debuginfo/values/convention.c \
+	translator/debuginfo/values/expression.c translator/debuginfo/values/expression.h \
+	translator/debuginfo/values/globals.c \
+	translator/debuginfo/values/locations.c translator/debuginfo/values/locations.h \
+	translator/debuginfo/values/place.c \
+	translator/debuginfo/values/scope.c translator/debuginfo/values/scope.h
 
 if HAVE_CMOCKA
 check_PROGRAMS += testsuite/unit/expression_test

@@ -5,15 +5,15 @@ libtap_a_SOURCES += \
 	translator/diag/diag.c translator/diag/diag.h \
 	translator/diag/render.c translator/diag/render.h \
 	translator/diag/suggest.c \
-	translator/ast/datum.c translator/ast/datum.h \
+	translator/ast/builtin.c translator/ast/builtin.h \
 	translator/ast/format.c translator/ast/format.h \
+	translator/ast/intrinsics.def \
 	translator/ast/node.c translator/ast/node.h \
 	translator/ast/operator.c translator/ast/operator.h \
 	translator/ast/print.c \
 	translator/ast/program.h \
-	translator/ast/script.c translator/ast/script.h
-
-libtap_a_SOURCES += \
+	translator/ast/script.c translator/ast/script.h \
+	translator/ast/site.h \
 	translator/parse/call.c \
 	translator/parse/condition.c \
 	translator/parse/declaration.c \
@@ -21,17 +21,20 @@ libtap_a_SOURCES += \
 	translator/parse/loop.c \
 	translator/parse/macro.c translator/parse/macro.h \
 	translator/parse/outline.c translator/parse/outline.h \
-	translator/parse/parse.c translator/parse/parse.h translator/parse/parser.h \
+	translator/parse/parse.c translator/parse/parse.h \
+	translator/parse/parser.h \
 	translator/parse/point.c \
 	translator/parse/preprocess.c \
 	translator/parse/recover.c \
 	translator/parse/source.c \
 	translator/parse/terminal.c \
 	translator/parse/token.c translator/parse/token.h \
+	translator/library/arguments.c translator/library/arguments.h \
 	translator/library/index.c translator/library/index.h \
 	translator/library/library.c translator/library/library.h \
 	translator/library/search.c \
-	translator/regex/compile.c translator/regex/regex.h \
+	translator/regex/compile.c \
+	translator/regex/regex.h \
 	translator/regex/syntax.c translator/regex/syntax.h
 
 PARSER_OUTPUTS = \

@@ -2,13 +2,13 @@
 # Launchers and tap-prep.
 
 libtap_a_SOURCES += \
-	translator/run/arch_machines.c translator/run/arch_machines.h \
 	translator/run/boot_files.c translator/run/boot_files.h \
 	translator/run/console.c translator/run/console.h \
 	translator/run/fleet.c \
 	translator/run/guest.c translator/run/guest.h \
 	translator/run/initramfs.c translator/run/initramfs.h \
-	translator/run/launch.c translator/run/launcher.h \
+	translator/run/launch.c \
+	translator/run/launcher.h \
 	translator/run/loader.c translator/run/loader.h \
 	translator/run/local.c \
 	translator/run/qemu.c translator/run/qemu.h \

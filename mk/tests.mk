@@ -40,7 +40,7 @@ check-sanitized:
 check-debug-kernel: all
 	tree=$$('$(srcdir)/scripts/build-test-kernel' debug "$${KERNELS_DIR:-kernels}") && \
 		cd '$(abs_srcdir)/testsuite' && KERNEL_TREE=$$tree ARCHES=x86_64 TIMEOUT_FACTOR=10 \
-		SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library-abuse.sh optional/soak.sh
+		SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library/abuse.sh optional/soak.sh
 
 .PHONY: check-guards
 check-guards:

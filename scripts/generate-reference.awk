@@ -24,8 +24,11 @@ function escape(line,    pieces, count, i, result) {
 function start_file() {
 	page = FILENAME
 	sub(/^tapsets\//, "", page)
+	subject = page
+	sub(/\/.*/, "", subject)
+	sub(/.*\//, "", page)
 	sub(/\.stpm?$/, "", page)
-	gsub(/\//, "-", page)
+	subjects[page] = subject
 	if (!(page in body))
 		pages[++page_count] = page
 	body[page] = body[page] ""
@@ -110,7 +113,7 @@ in_comment {
 END {
 	notice = "<!-- Written by scripts/generate-reference from tapsets/. Do not edit. -->\n"
 	contents = ENVIRON["OUT"] "/README.md"
-	printf "%s# The tapset library\n\n| Page | Defines |\n|---|---|\n", notice >contents
+	printf "%s# The tapset library\n\n| Subject | Page | Defines |\n|---|---|---|\n", notice >contents
 	for (i = 1; i <= page_count; i++) {
 		page = pages[i]
 		if (names[page] == "")
@@ -119,7 +122,7 @@ END {
 		printf "%s# %s\n\n%s%s%s", notice, page, introduction[page], body[page],
 			last_comment[page] >file
 		close(file)
-		printf "| [%s](%s.md) | %s |\n", page, page, names[page] >contents
+		printf "| %s | [%s](%s.md) | %s |\n", subjects[page], page, page, names[page] >contents
 	}
 	exit failed
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Sends a run to a server and presents what comes back. A second thread sends signals and the
-// command's input, so that Ctrl-C gets through even while output is blocked.
+/*
+ * Sends a run to a server and presents what comes back. A second thread sends signals and the
+ * command's input, so that Ctrl-C gets through even while output is blocked.
+ */
 #include "staprun/client.h"
 
-#include "staprun/report.h"
-#include "staprun/signals.h"
+#include "staprun/base/report.h"
+#include "staprun/process/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,13 +14,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-// What the sender can be told, besides an enum stream_signal.
+/* What the sender can be told, besides an enum stream_signal. */
 enum {
 	ORDER_READ_INPUT = 16,
 	ORDER_QUIT
 };
 
-static int orders[2]; // a pipe
+static int orders[2]; /* a pipe */
 
 static void order(char what)
 {
@@ -42,7 +44,7 @@ static void *send_upstream(void *stream)
 {
 	struct pollfd fds[] = { { orders[0], POLLIN, 0 }, { -1, POLLIN, 0 } };
 	for (char what = 0; what != ORDER_QUIT;) {
-		if (poll(fds, COUNT_OF(fds), STREAM_PING_SECONDS * 1000) <= 0) {
+		if (poll(fds, ARRAY_LENGTH(fds), STREAM_PING_SECONDS * 1000) <= 0) {
 			stream_send(stream, FRAME_PING, NULL, 0);
 		} else if (fds[1].revents) {
 			send_input(stream);
@@ -59,11 +61,11 @@ static void *send_upstream(void *stream)
 
 static bool greet(struct stream *stream)
 {
-	struct bytes noise = { 0 };
+	struct buffer noise = { 0 };
 	int version = stream_await_greeting(stream, &noise);
-	if (noise.size && (version < 0 || reporting.verbose))
-		report_note("%s", bytes_text(&noise));
-	bytes_free(&noise);
+	if (noise.length && (version < 0 || reporting.verbose))
+		report_note("%s", buffer_text(&noise));
+	buffer_free(&noise);
 	if (version < 0)
 		return report_error("staprun did not start on the target");
 	if (version != STREAM_VERSION)
@@ -73,31 +75,31 @@ static bool greet(struct stream *stream)
 	return true;
 }
 
-// A failure to send shows when the answer is read.
+/* A failure to send shows when the answer is read. */
 static void send_request(struct stream *stream, char **words, const struct module *module)
 {
-	struct bytes arguments = { 0 };
+	struct buffer arguments = { 0 };
 	for (; *words; words++)
-		bytes_add_string(&arguments, *words);
+		fields_add(&arguments, *words);
 	stream_greet(stream);
-	stream_send(stream, FRAME_ARGUMENTS, arguments.data, arguments.size);
+	stream_send(stream, FRAME_ARGUMENTS, arguments.data, arguments.length);
 	stream_send(stream, FRAME_MODULE, module ? module->image.data : NULL,
-		    module ? module->image.size : 0);
-	bytes_free(&arguments);
+		    module ? module->image.length : 0);
+	buffer_free(&arguments);
 }
 
 static int receive_until_status(struct stream *stream, struct presenter *presenter)
 {
-	struct bytes payload = { 0 };
+	struct buffer payload = { 0 };
 	bool has_asked_to_stop = false;
 	enum frame_type type;
 	while ((type = stream_receive(stream, &payload)) && type != FRAME_STATUS) {
 		if (type == FRAME_INPUT_WANTED) {
 			order(ORDER_READ_INPUT);
 		} else if (type == FRAME_REPORT) {
-			if (payload.size && (uint8_t)payload.data[0] <= REPORT_NOTE)
-				report_text(payload.data[0], bytes_text(&payload) + 1);
-		} else if (!presenter_accept(presenter, type, payload.data, payload.size) &&
+			if (payload.length && (uint8_t)payload.data[0] <= REPORT_NOTE)
+				report_text(payload.data[0], buffer_text(&payload) + 1);
+		} else if (!presenter_accept(presenter, type, payload.data, payload.length) &&
 			   !has_asked_to_stop) {
 			has_asked_to_stop = true;
 			order(STREAM_TERMINATE);
@@ -107,7 +109,7 @@ static int receive_until_status(struct stream *stream, struct presenter *present
 		type ? frame_number(&payload) != 0
 		     : !report_error(
 			       "the connection to the target was lost; its probes disarm themselves");
-	bytes_free(&payload);
+	buffer_free(&payload);
 	return status;
 }
 
@@ -119,7 +121,7 @@ int client_run(const struct options *options, char **words, const struct module 
 	stream_open(&stream, options->stream_in, options->stream_out);
 	if (pipe2(orders, O_CLOEXEC))
 		return !report_error("cannot make a pipe: %s", strerror(errno));
-	// Until the server answers there is nothing to wind up, so a signal may simply kill.
+	/* Until the server answers there is nothing to wind up, so a signal may simply kill. */
 	if (!greet(&stream))
 		return 1;
 	signals_catch(on_signal);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// staprun loads a module that tap compiled and writes its output. run.c drives the module and
-// presenter.c writes what it delivers; they meet here, or across a stream in serve.c and client.c.
+/*
+ * staprun loads a module that tap compiled and writes its output. run.c drives the module and
+ * presenter.c writes what it delivers; they meet here, or across a stream in serve.c and client.c.
+ */
+#include "staprun/base/report.h"
 #include "staprun/client.h"
-#include "staprun/daemon.h"
-#include "staprun/report.h"
+#include "staprun/process/daemon.h"
+#include "staprun/process/signals.h"
 #include "staprun/run.h"
 #include "staprun/serve.h"
-#include "staprun/signals.h"
 #include "tap/protocol.h"
 
 #include <fcntl.h>
@@ -34,7 +36,7 @@ static int run_and_present(const struct options *options, char **words, struct m
 	return presenter_close(&presenter) ? status : 1;
 }
 
-// Otherwise the channel could become standard output.
+/* Otherwise the channel could become standard output. */
 static void fill_standard_descriptors(void)
 {
 	for (int fd = 0; fd < 3; fd++)

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Takes a command line and a module from the stream, runs it, and sends back its raw events. If the
-// stream ends or falls silent, the run ends.
+/*
+ * Takes a command line and a module from the stream, runs it, and sends back its raw events. If the
+ * stream ends or falls silent, the run ends.
+ */
 #include "staprun/serve.h"
 
-#include "staprun/kernel.h"
-#include "staprun/report.h"
+#include "staprun/base/report.h"
+#include "staprun/process/signals.h"
 #include "staprun/run.h"
-#include "staprun/signals.h"
+#include "staprun/source/module/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +17,7 @@
 struct server {
 	struct stream stream;
 	struct relay relay;
-	struct bytes arguments, words;
+	struct buffer arguments, words;
 	struct options options;
 	struct module module;
 	atomic_bool has_lost_client, is_done;
@@ -23,11 +25,11 @@ struct server {
 
 static void forward_report(void *context, enum report_level level, const char *text)
 {
-	struct bytes payload = { 0 };
+	struct buffer payload = { 0 };
 	bytes_add_little_endian(&payload, level, 1);
-	bytes_add_text(&payload, text);
-	stream_send(context, FRAME_REPORT, payload.data, payload.size);
-	bytes_free(&payload);
+	buffer_add_text(&payload, text);
+	stream_send(context, FRAME_REPORT, payload.data, payload.length);
+	buffer_free(&payload);
 }
 
 static bool forward_frame(void *context, enum frame_type type, const void *data, size_t size)
@@ -44,7 +46,7 @@ static bool client_speaks(const struct stream *stream)
 static void *listen_to_client(void *context)
 {
 	struct server *server = context;
-	struct bytes payload = { 0 };
+	struct buffer payload = { 0 };
 	enum frame_type type = 0;
 	while (client_speaks(&server->stream) &&
 	       (type = stream_receive(&server->stream, &payload)) && type != FRAME_GOODBYE) {
@@ -55,14 +57,16 @@ static void *listen_to_client(void *context)
 			run_wake();
 		}
 	}
-	bytes_free(&payload);
+	buffer_free(&payload);
 	if (type == FRAME_GOODBYE)
 		return NULL;
 	server->has_lost_client = true;
 	if (server->is_done)
 		return NULL;
-	// The main thread may be stuck in a write. Should it stay so, the next run removes the
-	// module.
+	/*
+	 * The main thread may be stuck in a write. Should it stay so, the next run removes the
+	 * module.
+	 */
 	run_signal(STREAM_TERMINATE);
 	sleep(STREAM_SILENCE_SECONDS);
 	_exit(1);
@@ -70,24 +74,23 @@ static void *listen_to_client(void *context)
 
 static bool parse_arguments(struct server *server)
 {
-	struct fields fields = { bytes_text(&server->arguments),
-				 server->arguments.data + server->arguments.size };
+	struct fields fields = fields_of(&server->arguments);
 	const char *word;
 	do {
 		word = fields_next(&fields);
-		bytes_add(&server->words, &word, sizeof word);
+		buffer_add(&server->words, &word, sizeof word);
 	} while (word);
-	int count = server->words.size / sizeof word - 1;
+	int count = server->words.length / sizeof word - 1;
 	return count && options_parse(&server->options, count, (char **)server->words.data) &&
 	       server->options.action < ACTION_SERVE;
 }
 
 static bool receive_request(struct server *server)
 {
-	struct bytes noise = { 0 };
+	struct buffer noise = { 0 };
 	bool greeted = stream_greet(&server->stream) &&
 		       stream_await_greeting(&server->stream, &noise) == STREAM_VERSION;
-	bytes_free(&noise);
+	buffer_free(&noise);
 	server->stream.room = kernel_memory_to_spare();
 	return greeted && stream_receive(&server->stream, &server->arguments) == FRAME_ARGUMENTS &&
 	       stream_receive(&server->stream, &server->module.image) == FRAME_MODULE;
@@ -114,7 +117,7 @@ static int run_request(struct server *server)
 
 int serve(void)
 {
-	static struct server server; // the listener may outlive this function
+	static struct server server; /* the listener may outlive this function */
 	pthread_t listener;
 	signals_hold();
 	stream_open(&server.stream, STDIN_FILENO, STDOUT_FILENO);
@@ -128,8 +131,10 @@ int serve(void)
 		       thread_start(&listener, listen_to_client, &server);
 	int status = listens ? run_request(&server) : 1;
 	server.is_done = true;
-	// Leaving before the client's goodbye could cut off the last frames, or leave its on the
-	// line.
+	/*
+	 * Leaving before the client's goodbye could cut off the last frames, or leave its on the
+	 * line.
+	 */
 	if (stream_send_number(&server.stream, FRAME_STATUS, status) && listens &&
 	    !server.has_lost_client)
 		pthread_join(listener, NULL);

@@ -65,7 +65,8 @@ int main(int argc, char **argv)
 	int zero = argc > 1 && strcmp(argv[1], "read") == 0 ? open("/dev/zero", O_RDONLY) : -1;
 	long long best = -1, before = tracer_time();
 
-	/* The reader must not run within a batch. The best batch is one that no timer tick fell in.
+	/*
+	 * The reader must not run within a batch. The best batch is one that no timer tick fell in.
 	 */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 99 }) != 0)
 		return 1;

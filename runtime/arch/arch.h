@@ -7,13 +7,20 @@
  *	tap_arch_convention(is_user, is_compat)	how functions are called
  *	tap_arch_named_registers[]		for register() and print_regs()
  *	tap_arch_walk_stack(walk, regs, kind)	the callers of the code that `regs` describes
+ *	tap_arch_thread_pointer(task)		what its thread-local storage is found by
+ *	TAP_ARCH_ABIS				those of tap/syscall/abis.h, the native one first
+ *	tap_arch_call_abi(number)		that of the call which the current task is making
+ *	tap_arch_task_is_32bit()		of the current user task, in a call or out of one
+ *	tap_arch_set_syscall_register(regs, register_size, index, value)
  *
  * and, if the default at the end of this file does not suit it, any of the hooks listed there.
  */
 #pragma once
 
+#include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 #include "tap/context.h"
@@ -48,7 +55,7 @@ struct tap_stack_walk;
 
 /*
  * Adds a return address, and gives it back; where a return probe has replaced it, the true one.
- * 0 ends the walk. Defined by probes/stack.
+ * 0 ends the walk. Defined by services/stack.
  */
 unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address);
 
@@ -103,4 +110,30 @@ static inline unsigned long tap_stack_word(unsigned long address)
 /* Whether a watchpoint stops before the access, so that the kernel must step over it. */
 #ifndef TAP_ARCH_WATCHPOINT_NEEDS_STEP
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 0
+#endif
+
+/*
+ * The bytes of stack that the deepest built-in takes, with the exception of a read that faults; and
+ * those that the kernel takes to reach a probe. The defaults suit large frames.
+ * testsuite/shell/safety/low-stack.sh holds them to a margin.
+ */
+#ifndef TAP_ARCH_BUILT_IN_STACK
+#define TAP_ARCH_BUILT_IN_STACK 3072
+#define TAP_ARCH_TRAP_STACK 1536
+#endif
+
+/*
+ * The lowest address of the stack that `pointer` is in, when that is an interrupt's or an
+ * exception's. `remembered` is a word for this CPU alone.
+ */
+#ifndef tap_arch_stack_floor
+#define tap_arch_stack_floor(pointer, remembered) ((pointer) & ~(THREAD_SIZE - 1UL))
+#endif
+
+/* For a machine on which nothing tells: half of the stack is taken to be free. */
+#define TAP_UNKNOWN_STACK_FLOOR(pointer, remembered) ((pointer)-THREAD_SIZE / 2)
+
+/* The rule for the vDSO's code that system calls pass through, if that is where `regs` are. */
+#ifndef tap_arch_system_call_rule
+#define tap_arch_system_call_rule(regs, mapping) NULL
 #endif

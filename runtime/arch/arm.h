@@ -83,8 +83,10 @@ struct tap_arm_sleeper {
 	unsigned count, room;
 };
 
-/* The unwinder stays within the stack that it is given, which must be the sleeper's even if it
- * wakes. */
+/*
+ * The unwinder stays within the stack that it is given, which must be the sleeper's even if it
+ * wakes.
+ */
 static inline bool tap_arm_note(struct tap_arm_sleeper *state)
 {
 	state->addresses[state->count++] = state->frame.pc;
@@ -131,3 +133,23 @@ static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct p
 #define tap_arch_close_return(regs, opened) memcpy(regs, opened, offsetof(struct pt_regs, ARM_ip))
 
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
+
+#define TAP_ARCH_BUILT_IN_STACK 1088
+#define TAP_ARCH_TRAP_STACK 512
+
+#define TAP_ARCH_ABIS &tap_abi_arm
+#define tap_arch_call_abi(number) (&tap_abi_arm)
+#define tap_arch_task_is_32bit() true
+
+static inline void tap_arch_set_syscall_register(struct pt_regs *regs, unsigned register_size,
+						 unsigned index, unsigned long value)
+{
+	regs->uregs[index] = value;
+	if (index == 0)
+		regs->ARM_ORIG_r0 = value;
+}
+
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
+{
+	return task_thread_info(task)->tp_value[0];
+}

@@ -111,3 +111,28 @@ static inline int tap_arm64_sleeping_stack(struct task_struct *task, unsigned lo
 #endif
 
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
+
+#define TAP_ARCH_BUILT_IN_STACK 1472
+#define TAP_ARCH_TRAP_STACK 1024
+
+#ifndef CONFIG_VMAP_STACK
+#define tap_arch_stack_floor TAP_UNKNOWN_STACK_FLOOR
+#endif
+
+#define TAP_ARCH_ABIS &tap_abi_arm64, &tap_abi_arm
+#define tap_arch_call_abi(number) (is_compat_task() ? &tap_abi_arm : &tap_abi_arm64)
+#define tap_arch_task_is_32bit() is_compat_task()
+
+static inline void tap_arch_set_syscall_register(struct pt_regs *regs, unsigned register_size,
+						 unsigned index, unsigned long value)
+{
+	regs->regs[index] = value;
+	if (index == 0)
+		regs->orig_x0 = value;
+}
+
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
+{
+	return task != current || test_thread_flag(TIF_32BIT) ? task->thread.uw.tp_value
+							      : read_sysreg(tpidr_el0);
+}

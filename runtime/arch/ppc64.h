@@ -102,3 +102,20 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
  * it has looked for signals. It finds none, and the program notices nothing.
  */
 #define tap_arch_on_uprobe() set_thread_flag(TIF_SIGPENDING)
+
+#define TAP_ARCH_ABIS &tap_abi_ppc64, &tap_abi_ppc32
+#define tap_arch_call_abi(number) (is_32bit_task() ? &tap_abi_ppc32 : &tap_abi_ppc64)
+#define tap_arch_task_is_32bit() is_32bit_task()
+
+static inline void tap_arch_set_syscall_register(struct pt_regs *regs, unsigned register_size,
+						 unsigned index, unsigned long value)
+{
+	regs->gpr[3 + index] = value;
+	if (index == 0)
+		regs->orig_gpr3 = value;
+}
+
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
+{
+	return task_pt_regs(task)->gpr[13];
+}

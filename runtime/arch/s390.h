@@ -69,3 +69,26 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 	while (frame &&
 	       tap_stack_add(walk, tap_stack_word(frame + offsetof(struct stack_frame, gprs[8]))));
 }
+
+#define TAP_ARCH_ABIS &tap_abi_s390x, &tap_abi_s390
+#define tap_arch_call_abi(number) (is_compat_task() ? &tap_abi_s390 : &tap_abi_s390x)
+#define tap_arch_task_is_32bit() is_compat_task()
+
+static inline void tap_arch_set_syscall_register(struct pt_regs *regs, unsigned register_size,
+						 unsigned index, unsigned long value)
+{
+	regs->gprs[2 + index] = value;
+	if (index == 0)
+		regs->orig_gpr2 = value;
+}
+
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
+{
+	unsigned int access[NUM_ACRS];
+
+	if (task == current)
+		asm volatile("stam 0,15,%0" : "=Q"(access));
+	else
+		memcpy(access, task->thread.acrs, sizeof(access));
+	return (unsigned long)access[0] << 32 | access[1];
+}

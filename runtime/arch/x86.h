@@ -2,8 +2,10 @@
 /* x86_64 and i386, whose programs also run on x86_64. See arch.h. */
 #pragma once
 
-#include <linux/ftrace.h>
+#include <asm/desc.h>
 #include <asm/unwind.h>
+
+#include "tap/user_tables.h"
 
 #define TAP_AT(field) offsetof(struct pt_regs, field)
 
@@ -118,3 +120,93 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
 #define tap_arch_ftrace_registers(saved, spare) ((void)(spare), (struct pt_regs *)(saved))
 #endif
+
+#ifdef CONFIG_X86_64
+#define TAP_ARCH_BUILT_IN_STACK 1280
+#define TAP_ARCH_TRAP_STACK 640
+
+#ifdef CONFIG_VMAP_STACK
+/* These stacks have no alignment, and their bounds are not exported, but a hole lies below each. */
+static inline unsigned long tap_x86_stack_floor(unsigned long pointer, unsigned long *remembered)
+{
+	unsigned long floor = pointer & PAGE_MASK;
+	unsigned level;
+
+	if (pointer - *remembered < THREAD_SIZE)
+		return *remembered;
+	while (pointer - floor < THREAD_SIZE - PAGE_SIZE) {
+		pte_t *below = lookup_address(floor - PAGE_SIZE, &level);
+
+		if (!below || !pte_present(*below))
+			break;
+		floor -= PAGE_SIZE;
+	}
+	/* The exceptions' stacks, which lie elsewhere, are smaller. */
+	if (floor >= VMALLOC_START && floor < VMALLOC_END)
+		*remembered = floor;
+	return floor;
+}
+
+#define tap_arch_stack_floor tap_x86_stack_floor
+#else
+#define tap_arch_stack_floor TAP_UNKNOWN_STACK_FLOOR
+#endif
+
+#define TAP_ARCH_ABIS &tap_abi_x86_64, &tap_abi_i386, &tap_abi_x32
+#define tap_x86_wide_abi(number) \
+	(unlikely((unsigned long)(number) >> 30 == 1) ? &tap_abi_x32 : &tap_abi_x86_64)
+#define tap_arch_call_abi(number) \
+	(unlikely(in_ia32_syscall()) ? &tap_abi_i386 : tap_x86_wide_abi(number))
+#define tap_arch_task_is_32bit() (in_ia32_syscall() || test_thread_flag(TIF_ADDR32))
+
+#else
+#define TAP_ARCH_BUILT_IN_STACK 1088
+#define TAP_ARCH_TRAP_STACK 512
+
+#define TAP_ARCH_ABIS &tap_abi_i386
+#define tap_arch_call_abi(number) (&tap_abi_i386)
+#define tap_arch_task_is_32bit() true
+#endif
+
+static inline void tap_arch_set_syscall_register(struct pt_regs *regs, unsigned register_size,
+						 unsigned index, unsigned long value)
+{
+	unsigned long *narrow[] = {
+		&regs->bx, &regs->cx, &regs->dx, &regs->si, &regs->di, &regs->bp
+	};
+	unsigned long *saved = narrow[index];
+
+#ifdef CONFIG_X86_64
+	unsigned long *wide[] = {
+		&regs->di, &regs->si, &regs->dx, &regs->r10, &regs->r8, &regs->r9
+	};
+
+	if (register_size == 8)
+		saved = wide[index];
+#endif
+	*saved = value;
+}
+
+static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
+{
+#ifdef CONFIG_X86_64
+	if (user_64bit_mode(task_pt_regs(task)))
+		return task->thread.fsbase;
+#endif
+	/* C libraries take the first free descriptor. */
+	return get_desc_base(&task->thread.tls_array[0]);
+}
+
+static inline const struct tap_unwind_rule *tap_x86_system_call_rule(struct pt_regs *regs,
+								     unsigned long mapping)
+{
+	/* __kernel_vsyscall has pushed ecx, edx and ebp. */
+	static const struct tap_unwind_rule rule = { 4, 16, { -4, -16, TAP_UNWIND_UNCHANGED } };
+
+	if (mapping == (unsigned long)current->mm->context.vdso && !user_64bit_mode(regs) &&
+	    (int)regs->orig_ax >= 0)
+		return &rule;
+	return NULL;
+}
+
+#define tap_arch_system_call_rule tap_x86_system_call_rule

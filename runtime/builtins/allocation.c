@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Facts about the kernel's allocators that change between kernels, so that the kernel must be
- * asked. */
+/*
+ * Facts about the kernel's allocators that change between kernels, so that the kernel must be
+ * asked.
+ */
 #include <linux/slab.h>
 
 #include "tap/context.h"

@@ -3,7 +3,7 @@
  * A function's arguments by position. Slots are words, counted from 1, so on a 32-bit machine a
  * 64-bit argument takes two.
  */
-#include "probes/frame.h"
+#include "services/frame.h"
 
 enum {
 	MOST_REGPARM = 3,

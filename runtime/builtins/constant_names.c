@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Gives tapsets the names that the system-call decoders use for flags and enumerations. */
-// needs: probes/syscall_constants
+// needs: decode/constants
 #include <linux/string.h>
 
-#include "probes/syscall_text.h"
+#include "decode/text.h"
 
 static const char *const set_names[TAP_TYPE_COUNT] = {
 #define TYPE(name, width, kind) #name,

@@ -7,7 +7,8 @@
 
 #include "core/mechanism.h"
 
-/* Defines `type *name(struct tap_context *)`. The type ends in a string of tap_string_size bytes.
+/*
+ * Defines `type *name(struct tap_context *)`. The type ends in a string of tap_string_size bytes.
  */
 #define TAP_CPU_STATE(name, type)                                                            \
 	static char *name##_blocks;                                                          \

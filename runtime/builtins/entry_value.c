@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "core/mechanism.h"
-#include "probes/frame.h"
+#include "services/frame.h"
 
 enum {
 	SLOT_BITS = 13

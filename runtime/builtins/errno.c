@@ -3,7 +3,7 @@
 // needs: data/format data/syscall_tables
 #include <linux/errno.h>
 
-#include "probes/syscall_text.h"
+#include "decode/text.h"
 
 static const char *const names[] = {
 #define N(name) [name] = #name,

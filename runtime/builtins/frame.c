@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Where the probed code is, and its registers by their DWARF numbers, for context variables. */
-#include "probes/frame.h"
+#include "services/frame.h"
 
 static noinline int64_t fail_register(struct tap_context *c, int64_t number)
 {

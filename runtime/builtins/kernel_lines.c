@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Source files and lines for kernel addresses, from tables that the script carries. */
-// needs: builtins/kernel_symbols probes/images data/string
+// needs: builtins/kernel_symbols services/images data/string
 #include <linux/kernel.h>
 
 #include "builtins/kernel_symbols.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Names for kernel addresses, from the running kernel's own table; and backtraces made of them. */
-// needs: probes/stack data/string
+// needs: services/stack data/string
 #include <linux/kallsyms.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -8,9 +8,9 @@
 #include "builtins/kernel_symbols.h"
 #include "builtins/live_task.h"
 #include "builtins/stack_text.h"
-#include "compat/task_stack.h"
-#include "probes/frame.h"
-#include "probes/stack.h"
+#include "builtins/task_stack.h"
+#include "services/frame.h"
+#include "services/stack.h"
 #include "tap/string.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "probes/frame.h"
+#include "services/frame.h"
 
 enum {
 	REGISTERS_PER_LINE = 3

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The counters that @perf reads. They run from before the begin probes until after the end probes.
+/*
+ * The counters that @perf reads. They run from before the begin probes until after the end probes.
  */
-// needs: probes/perf_event
+// needs: services/perf_event
 #include <linux/slab.h>
 
 #include "core/mechanism.h"
-#include "probes/perf_event.h"
+#include "services/perf_event.h"
 
 static struct tap_open_event *counters;
 

@@ -2,7 +2,8 @@
 /* returnval(). It is a unit of its own so that results' types are looked up only when needed. */
 #include <linux/err.h>
 
-#include "probes/frame.h"
+#include "services/frame.h"
+#include "tap/kprobe.h"
 
 static int declared_size(const struct tap_context *c)
 {

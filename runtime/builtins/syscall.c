@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Built-ins that ask about the current system call's ABI, and those that change a call. */
-// needs: probes/syscall_event
+// needs: services/syscall_event
 #include <linux/bsearch.h>
 #include <linux/sort.h>
 #include <linux/string.h>
 
-#include "arch/syscall.h"
 #include "builtins/user_space.h"
 #include "core/mechanism.h"
-#include "probes/syscall_event.h"
+#include "services/syscall_abi.h"
+#include "services/syscall_event.h"
 
 struct numbered_name {
 	const char *name;
@@ -122,7 +122,7 @@ int64_t tap_syscall_set_register(struct tap_context *c, int64_t index, int64_t v
 			 "the system call has returned; change its arguments in the entry probe");
 		return value;
 	}
-	tap_arch_set_syscall_register(event->regs, event->abi, index, value);
+	tap_arch_set_syscall_register(event->regs, event->abi->register_size, index, value);
 	if (event->kept)
 		event->kept->registers[index] = value;
 	return value;

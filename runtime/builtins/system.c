@@ -35,7 +35,8 @@ int64_t tap_fn___load_average(struct tap_context *c, int64_t index)
 	return 0;
 }
 
-/* The kernel's generator takes locks, so it only seeds ours. CPUs may race on the state: no harm.
+/*
+ * The kernel's generator takes locks, so it only seeds ours. CPUs may race on the state: no harm.
  */
 static struct rnd_state tap_random_state;
 

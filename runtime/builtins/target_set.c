@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The target of -c or -x and its descendants, as scripts see them. */
-// needs: probes/task_filter
+// needs: services/task_filter
 #include <linux/sched/signal.h>
 
 #include "builtins/live_task.h"
 #include "core/mechanism.h"
-#include "probes/task_filter.h"
+#include "services/task_filter.h"
 
 TAP_SERVICE(target_set_service, tap_follow_target_tree, NULL);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Source files and lines for addresses of the current process. */
-// needs: probes/user_maps data/string
+// needs: services/user_maps data/string
 #include <linux/kernel.h>
 
-#include "probes/user_images.h"
+#include "services/user_images.h"
 #include "tap/string.h"
 #include "tap/user_tables.h"
 

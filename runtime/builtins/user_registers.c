@@ -2,8 +2,8 @@
 /* User-space registers, from any kind of probe. */
 #include <linux/compat.h>
 
-#include "arch/user.h"
-#include "probes/user_frame.h"
+#include "arch/arch.h"
+#include "services/user_frame.h"
 #include "tap/user.h"
 
 int64_t tap_fn_uaddr(struct tap_context *c);

@@ -2,7 +2,7 @@
 /* The size of the probed task's address space, which also tells a 32-bit program. */
 #pragma once
 
-#include <linux/mm_types.h>
+#include <linux/mm.h>
 #include <linux/sched.h>
 
 #include "tap/context.h"

@@ -3,16 +3,16 @@
  * Walks the current process's stack by the rules that the translator has prepared. Each step must
  * move up the stack, there are only so many steps, and all reads are guarded.
  */
-// needs: probes/user_maps
+// needs: services/user_maps
 #include <linux/bitops.h>
 #include <linux/uprobes.h>
 
-#include "arch/user.h"
+#include "arch/arch.h"
 #include "builtins/guarded.h"
 #include "builtins/stack_text.h"
 #include "builtins/user_space.h"
-#include "probes/user_frame.h"
-#include "probes/user_images.h"
+#include "services/user_frame.h"
+#include "services/user_images.h"
 #include "tap/user_tables.h"
 
 enum {
@@ -34,7 +34,8 @@ static bool start_walk(struct tap_context *c, struct walk *walk)
 {
 	struct pt_regs *regs = tap_user_registers(c);
 
-	/* Midway through an exec, the registers are the old program's and the memory the new one's.
+	/*
+	 * Midway through an exec, the registers are the old program's and the memory the new one's.
 	 */
 	if (!regs || (c->task->in_execve && !tap_frame_is_user(c)))
 		return false;
@@ -93,8 +94,10 @@ static const struct tap_unwind_rule *rule_at(const struct walk *walk,
 					     const struct tap_user_table *table, uint64_t address,
 					     struct tap_unwind_rule *at_entry)
 {
-	/* Before a prologue has run, the rule is the same everywhere, and some tables do not say
-	 * so. */
+	/*
+	 * Before a prologue has run, the rule is the same everywhere, and some tables do not say
+	 * so.
+	 */
 	if (walk->is_at_entry && !walk->depth && table->link_register >= 0) {
 		*at_entry = (struct tap_unwind_rule){
 			.base = walk->convention->stack_pointer,
@@ -146,7 +149,8 @@ static bool apply_rule(struct walk *walk, const struct tap_user_table *table,
 		return false;
 	sp += rule->offset;
 
-	/* Only the innermost function can have its return address in a register, or have no frame.
+	/*
+	 * Only the innermost function can have its return address in a register, or have no frame.
 	 */
 	if (sp < walk->sp || (walk->depth && (sp == walk->sp || rule->saved[TAP_FOLLOW_RETURN] ==
 									TAP_UNWIND_UNCHANGED)))
@@ -189,7 +193,8 @@ static bool step(struct walk *walk)
 	if (!rule || !apply_rule(walk, table, rule))
 		return false;
 
-	/* The top bits may hold a signature, and where there is a link register the lowest a mode.
+	/*
+	 * The top bits may hold a signature, and where there is a link register the lowest a mode.
 	 */
 	unsigned long address = walk->followed[TAP_FOLLOW_RETURN];
 

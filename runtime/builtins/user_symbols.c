@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Names for addresses of the current process, from the tables that the script carries. */
-// needs: probes/user_maps data/string
+// needs: services/user_maps data/string
 #include <linux/fs.h>
 
 #include "builtins/dentry_name.h"
 #include "builtins/stack_text.h"
-#include "probes/user_images.h"
+#include "services/user_images.h"
 #include "tap/string.h"
 #include "tap/user_tables.h"
 
-/* The same numbers are in tapsets/user_stack.stp. */
+/* The same numbers are in tapsets/code/user_stack.stp. */
 enum style {
 	STYLE_BRIEF, /* main+0x10 */
 	STYLE_SHORT, /* main+0x10 [prog] */

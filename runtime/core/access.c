@@ -34,7 +34,8 @@ static bool tap_is_kernel_memory(unsigned long address, size_t size)
 	/* Without hardware that forbids it, the kernel's guarded copy reads user memory too. */
 	if (!IS_ENABLED(CONFIG_ALTERNATE_USER_ADDRESS_SPACE) && address < TASK_SIZE_MAX)
 		return false;
-	/* A kernel with an address space of its own may map its first pages, but NULL must fault.
+	/*
+	 * A kernel with an address space of its own may map its first pages, but NULL must fault.
 	 */
 	if (address < 2 * PAGE_SIZE)
 		return false;
@@ -109,8 +110,8 @@ bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size)
 long tap_peek_string(enum tap_space space, char *to, uint64_t from, size_t size)
 {
 	enum {
-		PIECE = 64
-	}; /* aligned pieces cross no page */
+		PIECE = 64 /* aligned pieces cross no page */
+	};
 	size_t length = 0;
 
 	while (length + 1 < size) {

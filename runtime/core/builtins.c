@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The built-ins of tapsets/session.stp. */
+/* The built-ins of tapsets/core/session.stp. */
 #include "compat/module_size.h"
 #include "core/internal.h"
 

@@ -43,14 +43,17 @@ static inline bool tap_current_is_loader(void)
  */
 void tap_expect_nested_hits(void);
 
-/* A unit's own set-up, before the begin probes, and tear-down, after the end probes. Both may
- * sleep. */
+/*
+ * A unit's own set-up, before the begin probes, and tear-down, after the end probes. Both may
+ * sleep.
+ */
 struct tap_service {
 	int (*start)(void);
 	void (*stop)(void);
 };
 
-/* Services pose as hidden module parameters, since the kernel lists those however they were linked.
+/*
+ * Services pose as hidden module parameters, since the kernel lists those however they were linked.
  */
 extern const struct kernel_param_ops tap_service_marker;
 

@@ -220,8 +220,8 @@ void tap_print(struct tap_context *c, unsigned index, const union tap_value *val
 void tap_print_text(struct tap_context *c, const char *text, size_t length)
 {
 	enum {
-		PIECE = 16 << 10
-	}; /* fits the smallest ring */
+		PIECE = 16 << 10 /* fits the smallest ring */
+	};
 	struct tap_writer *writer = &tap_cpu_of(c)->writer;
 
 	while (length) {

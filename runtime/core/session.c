@@ -11,7 +11,7 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
-#include "arch/stack.h"
+#include "arch/arch.h"
 #include "core/internal.h"
 
 struct tap_gate tap_gate __read_mostly = { .loader_pid = -1 };

@@ -4,7 +4,7 @@
  * frames. Below the last of them may come a built-in, the exception of a read that faults, and the
  * trap of a probe on the code that those run.
  */
-#include "arch/stack.h"
+#include "arch/arch.h"
 #include "core/internal.h"
 
 enum {

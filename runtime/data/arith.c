@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// 64-bit division that needs no help from libgcc, which 32-bit kernels do not export.
+/* 64-bit division that needs no help from libgcc, which 32-bit kernels do not export. */
 #include "tap/arith.h"
 
-// Long division, one step for each bit by which the dividend is the longer.
+/* Long division, one step for each bit by which the dividend is the longer. */
 static uint64_t divide_by_shifting(uint64_t dividend, uint64_t divisor)
 {
 	uint64_t quotient = 0;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The errors that generated code raises by itself. One for an exceeded limit names the option that
-// raises it.
+/*
+ * The errors that generated code raises by itself. One for an exceeded limit names the option that
+ * raises it.
+ */
 #include "tap/handler.h"
 
 void tap_blame(struct tap_context *c, const char *place)
@@ -15,7 +17,7 @@ void tap_raise(struct tap_context *c, const char *place, const char *message)
 	tap_blame(c, place);
 }
 
-// The limit for begin, end and error probes follows MAXACTION unless it is set by itself.
+/* The limit for begin, end and error probes follows MAXACTION unless it is set by itself. */
 bool tap_has_more_actions(struct tap_context *c, const char *place)
 {
 	const struct tap_limits *limits = &tap_script.limits;

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Going through a script's arrays: slices, and foreach with its sorting and limits. Sorting merges
-// lists that are threaded through the entries, and cuts every list at the loop's limit.
+/*
+ * Going through a script's arrays: slices, and foreach with its sorting and limits. Sorting merges
+ * lists that are threaded through the entries, and cuts every list at the loop's limit.
+ */
 // needs: data/map
 #include "tap/map.h"
 
-// A pass over an array costs one action for this many elements, so that a loop around it ends in
-// good time, but never so many that a handler could not afford a few passes.
+/*
+ * A pass over an array costs one action for this many elements, so that a loop around it ends in
+ * good time, but never so many that a handler could not afford a few passes.
+ */
 #define ELEMENTS_PER_ACTION 1024
 #define MOST_ACTIONS_PER_PASS 100
 
-// runs[i] holds 2^i entries or none, and an array has fewer than 2^32.
+/* runs[i] holds 2^i entries or none, and an array has fewer than 2^32. */
 #define RUN_LENGTHS 32
 
 _Static_assert(sizeof(struct tap_cursor) <= TAP_CURSOR_BYTES, "frames are sized by this");
@@ -20,11 +24,11 @@ static void charge_pass(struct tap_context *c, const struct tap_map *map)
 
 	if (actions > MOST_ACTIONS_PER_PASS)
 		actions = MOST_ACTIONS_PER_PASS;
-	// The handler's next charge is the one that fails, with a place in the script.
+	/* The handler's next charge is the one that fails, with a place in the script. */
 	c->actions_left -= actions;
 }
 
-// The steps that it may take to look at one entry.
+/* The steps that it may take to look at one entry. */
 static long steps_per_entry(const struct tap_map *map)
 {
 	return 2 + map->entry_bytes / 64;
@@ -46,7 +50,7 @@ static bool in_slice(struct tap_map *map, struct tap_entry *entry, const union t
 	return true;
 }
 
-// NULL also if time runs out.
+/* NULL also if time runs out. */
 static struct tap_entry *first_in_slice(struct tap_context *c, struct tap_map *map,
 					struct tap_entry *entry, const union tap_value *keys,
 					unsigned given)
@@ -102,7 +106,7 @@ static int compare(const struct tap_cursor *cursor, struct tap_entry *a, struct 
 			       tap_stat_extract(y, map->shape, order.extractor));
 }
 
-// Ties go to `early`. If time runs out, the result is cut short.
+/* Ties go to `early`. If time runs out, the result is cut short. */
 static struct tap_entry *merge(struct tap_context *c, const struct tap_cursor *cursor,
 			       struct tap_entry *early, struct tap_entry *late)
 {
@@ -128,7 +132,7 @@ static struct tap_entry *sort(struct tap_context *c, struct tap_cursor *cursor)
 {
 	struct tap_map *map = cursor->map;
 	struct tap_entry *runs[RUN_LENGTHS], *run;
-	uint32_t seen = 0; // its bits tell which runs exist
+	uint32_t seen = 0; /* its bits tell which runs exist */
 
 	charge_pass(c, map);
 	cursor->sort = ++map->sorts;
@@ -152,8 +156,10 @@ static struct tap_entry *sort(struct tap_context *c, struct tap_cursor *cursor)
 	return c->error ? NULL : run;
 }
 
-// Moves the sorted entries to the front of the array's own order, as SystemTap does. Scripts can
-// tell: it decides the ties of the next sort.
+/*
+ * Moves the sorted entries to the front of the array's own order, as SystemTap does. Scripts can
+ * tell: it decides the ties of the next sort.
+ */
 static void adopt_order(struct tap_map *map, struct tap_entry *entry)
 {
 	for (struct tap_entry *previous = &map->list; entry;
@@ -187,8 +193,10 @@ static struct tap_entry *next_sorted(struct tap_context *c, struct tap_cursor *c
 			adopt_order(map, first);
 		return first;
 	}
-	// A nested loop has sorted the array its own way. Sorting is stable, so ours can be had
-	// again.
+	/*
+	 * A nested loop has sorted the array its own way. Sorting is stable, so ours can be had
+	 * again.
+	 */
 	if (cursor->sort != map->sorts && !sort(c, cursor))
 		return NULL;
 	return cursor->entry->sorted;

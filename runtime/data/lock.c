@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Waiting for the locks of globals. Patience is counted in pauses, not read from a clock, so a
-// waiter whose own virtual CPU is descheduled loses none of it.
+/*
+ * Waiting for the locks of globals. Patience is counted in pauses, not read from a clock, so a
+ * waiter whose own virtual CPU is descheduled loses none of it.
+ */
 #include "tap/lock.h"
 
-// Most handlers are over before a pause would be.
+/* Most handlers are over before a pause would be. */
 #define EAGER_TRIES 64
 
-// Two scripts that each fire inside the other's handler can deadlock until one gives up.
+/* Two scripts that each fire inside the other's handler can deadlock until one gives up. */
 #define NESTED_PATIENCE 200
 
 static bool keep_waiting(uint32_t *tries)
@@ -36,7 +38,7 @@ static bool has_sharers(struct tap_lock *lock)
 	return false;
 }
 
-// A writer first shuts out newcomers, then waits for those inside, so it cannot be starved.
+/* A writer first shuts out newcomers, then waits for those inside, so it cannot be starved. */
 static bool wait_to_write(struct tap_lock *lock)
 {
 	uint32_t tries = 0;
@@ -47,7 +49,7 @@ static bool wait_to_write(struct tap_lock *lock)
 	while (has_sharers(lock)) {
 		if (keep_waiting(&tries))
 			continue;
-		// Only readers that leave can make this fail.
+		/* Only readers that leave can make this fail. */
 		while (!change_word(lock, TAP_LOCK_WRITER, 0))
 			;
 		return false;

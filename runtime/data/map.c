@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Finding, creating and deleting the elements of a script's arrays. Each operation is written once,
-// over a key layout, and compiled three times: for one long, for one string, and for any keys.
+/*
+ * Finding, creating and deleting the elements of a script's arrays. Each operation is written once,
+ * over a key layout, and compiled three times: for one long, for one string, and for any keys.
+ */
 // needs: data/string data/stat data/lock
 #include "tap/map.h"
 #include "words.h"
@@ -8,7 +10,7 @@
 _Static_assert(sizeof(struct tap_entry) == TAP_ENTRY_HEADER_BYTES(sizeof(void *)),
 	       "the translator computes offsets from this size");
 
-// 2^n divided by the golden ratio: multiplying by it spreads every bit into the top ones.
+/* 2^n divided by the golden ratio: multiplying by it spreads every bit into the top ones. */
 #define SPREAD ((unsigned long)(0x9e3779b97f4a7c15ull >> (64 - 8 * WORD_BYTES)) | 1)
 #define WORD_BITS (8 * WORD_BYTES)
 #define MISSES_PER_TAKEOVER 8
@@ -21,7 +23,7 @@ struct key_layout {
 #define ONE_STRING ((struct key_layout){ 1, 1 })
 #define ANY_KEYS(map) ((struct key_layout){ (map)->key_count, (map)->string_keys })
 
-// One CPU's running total for one entry.
+/* One CPU's running total for one entry. */
 struct partial {
 	union {
 		struct tap_entry *entry;
@@ -32,7 +34,9 @@ struct partial {
 
 INLINED unsigned long mix(unsigned long hash, unsigned long word)
 {
-	// The rotation brings the well-mixed top bits down to where the next product spreads them.
+	/*
+	 * The rotation brings the well-mixed top bits down to where the next product spreads them.
+	 */
 	return ((hash << 13 | hash >> (WORD_BITS - 13)) ^ word) * SPREAD;
 }
 
@@ -43,7 +47,7 @@ INLINED unsigned long mix_number(unsigned long hash, uint64_t number)
 	return mix(hash, number);
 }
 
-// What a pass over the keys finds. The last two fields describe the last string.
+/* What a pass over the keys finds. The last two fields describe the last string. */
 struct digest {
 	unsigned long hash;
 	unsigned long last_offset, last_word;
@@ -82,7 +86,7 @@ INLINED struct tap_entry **bucket_for(struct tap_map *map, struct key_layout lay
 	return &map->buckets[digest_of(layout, keys).hash >> map->hash_shift];
 }
 
-// Goes by the entry's own copy of its keys, which is cut if a key was too long.
+/* Goes by the entry's own copy of its keys, which is cut if a key was too long. */
 static struct tap_entry **bucket_of(struct tap_map *map, struct tap_entry *entry)
 {
 	union tap_value keys[TAP_MAX_KEYS];
@@ -96,7 +100,7 @@ static struct tap_entry **bucket_of(struct tap_map *map, struct tap_entry *entry
 	return bucket_for(map, ANY_KEYS(map), keys);
 }
 
-// A stored key is padded with zeros to a whole word.
+/* A stored key is padded with zeros to a whole word. */
 INLINED bool is_stored_string(const char *stored, const char *string)
 {
 	for (;; stored += WORD_BYTES, string += WORD_BYTES) {
@@ -109,7 +113,7 @@ INLINED bool is_stored_string(const char *stored, const char *string)
 	}
 }
 
-// The same test, spared a second search for the string's end.
+/* The same test, spared a second search for the string's end. */
 INLINED bool is_digested_string(const char *stored, const char *string, struct digest digest)
 {
 	for (unsigned long offset = 0; offset < digest.last_offset; offset += WORD_BYTES)
@@ -131,7 +135,7 @@ INLINED bool has_keys(struct tap_map *map, struct tap_entry *entry, struct key_l
 	return true;
 }
 
-// Safe beside an adder that creates an entry, which publishes it only once it is complete.
+/* Safe beside an adder that creates an entry, which publishes it only once it is complete. */
 INLINED struct tap_entry *search(struct tap_map *map, struct tap_entry **bucket,
 				 struct key_layout layout, const union tap_value *keys)
 {
@@ -149,7 +153,7 @@ INLINED void *find(struct tap_map *map, struct key_layout layout, const union ta
 	return entry ? entry->value : NULL;
 }
 
-// Leaves the entry's own `newer` alone, so that a loop can step off a deleted entry.
+/* Leaves the entry's own `newer` alone, so that a loop can step off a deleted entry. */
 INLINED void release(struct tap_map *map, struct tap_entry **link)
 {
 	struct tap_entry *entry = *link;
@@ -200,7 +204,7 @@ static void store_string_key(struct tap_context *c, char *stored, const char *ke
 		stored[length] = 0;
 }
 
-// There must be room.
+/* There must be room. */
 INLINED void *create(struct tap_context *c, struct tap_map *map, struct tap_entry **bucket,
 		     struct key_layout layout, const union tap_value *keys, bool is_stat)
 {
@@ -237,7 +241,7 @@ static void *create_in_general(struct tap_context *c, struct tap_map *map,
 		      map->value_kind == TAP_VALUE_STAT);
 }
 
-// NULL if the element is missing, and creating it would take any call.
+/* NULL if the element is missing, and creating it would take any call. */
 INLINED void *quick_slot(struct tap_context *c, struct tap_map *map, struct key_layout layout,
 			 const union tap_value *keys)
 {
@@ -293,8 +297,10 @@ static void drain(struct tap_map *map, struct partial *partial)
 	partial->entry = NULL;
 }
 
-// This CPU has no total for the element, so it is added to in place. Now and then it takes over the
-// total that its hash selects, and so the busiest elements come to have one.
+/*
+ * This CPU has no total for the element, so it is added to in place. Now and then it takes over the
+ * total that its hash selects, and so the busiest elements come to have one.
+ */
 static bool add_in_turn(struct tap_context *c, struct tap_map *map, const union tap_value *keys,
 			int64_t value)
 {
@@ -354,7 +360,7 @@ void tap_map_init(struct tap_map *map, void *memory)
 	map->entries = (char *)&map->buckets[1ul << map->hash_bits];
 }
 
-// Takes time in proportion to the elements, not to the capacity.
+/* Takes time in proportion to the elements, not to the capacity. */
 void tap_map_clear(struct tap_map *map)
 {
 	unsigned long buckets = 1ul << map->hash_bits;
@@ -370,7 +376,9 @@ void tap_map_clear(struct tap_map *map)
 	map->count = map->used = 0;
 }
 
-// `parameter` declares `key`. The slow paths are kept apart so that the quick ones need no stack.
+/*
+ * `parameter` declares `key`. The slow paths are kept apart so that the quick ones need no stack.
+ */
 #define DEFINE_OPERATIONS(suffix, layout, parameter, keys)                                     \
 	void *tap_map_find##suffix(struct tap_map *map, parameter)                             \
 	{                                                                                      \

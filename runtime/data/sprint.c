@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The sprint family: the formatter's text as a script string.
+/* The sprint family: the formatter's text as a script string. */
 // needs: data/format data/histogram_text
 #include "tap/sprint.h"
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Histograms, variance, and the merging and reading of statistics.
+/* Histograms, variance, and the merging and reading of statistics. */
 // needs: data/arith
 #include "tap/stat.h"
 #include "tap/arith.h"
 
-// Welford's running figures, on values scaled up by the shape's shift.
+/* Welford's running figures, on values scaled up by the shape's shift. */
 struct variance {
 	int64_t mean, squares;
 };
@@ -38,8 +38,10 @@ static void add_to_variance(struct tap_stat *stat, const struct tap_stat_shape *
 	variance->squares += distance * (scaled - variance->mean);
 }
 
-// The running mean is rounded at each step, so its distance from the true mean is added back.
-// This gives the very figures that stap(1) documents.
+/*
+ * The running mean is rounded at each step, so its distance from the true mean is added back. This
+ * gives the very figures that stap(1) documents.
+ */
 static int64_t variance(const struct tap_stat *stat, const struct tap_stat_shape *shape)
 {
 	if (stat->count < 2)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Copying, joining and comparing script strings. The cost follows a string's length, never the
-// size of its buffer.
+/*
+ * Copying, joining and comparing script strings. The cost follows a string's length, never the size
+ * of its buffer.
+ */
 #include "tap/string.h"
 #include "words.h"
 

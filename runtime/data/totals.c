@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Collects the per-CPU parts of scalar globals.
+/* Collects the per-CPU parts of scalar globals. */
 // needs: data/stat
 #include "tap/totals.h"
 #include "tap/lock.h"

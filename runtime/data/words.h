@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Reading strings a word at a time, for copying, comparing and hashing. A word may reach past the
-// string's NUL, but never into another page. Words are held with their first byte lowest.
+/*
+ * Reading strings a word at a time, for copying, comparing and hashing. A word may reach past the
+ * string's NUL, but never into another page. Words are held with their first byte lowest.
+ */
 #pragma once
 
 #include "tap/types.h"
@@ -32,7 +34,7 @@ INLINED unsigned long load_bytes(const char *string)
 	return word;
 }
 
-// For a buffer that is known to hold the whole word.
+/* For a buffer that is known to hold the whole word. */
 INLINED unsigned long load_whole_word(const char *string)
 {
 	return first_byte_lowest(((const struct unaligned_word *)string)->bits);
@@ -54,13 +56,13 @@ INLINED void store_word(char *out, unsigned long word)
 	((struct unaligned_word *)out)->bits = first_byte_lowest(word);
 }
 
-// 0 if the word has no NUL; else the lowest bit that is set lies in the first NUL.
+/* 0 if the word has no NUL; else the lowest bit that is set lies in the first NUL. */
 INLINED unsigned long find_nul(unsigned long word)
 {
 	return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
 }
 
-// The bits up to and including that NUL; all bits if there is none.
+/* The bits up to and including that NUL; all bits if there is none. */
 INLINED unsigned long through_nul(unsigned long nul)
 {
 	return nul ^ (nul - 1);

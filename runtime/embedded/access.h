@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Guarded reads and writes for embedded C. A fault raises a catchable error and jumps to the label
-// deref_fault, which CATCH_DEREF_FAULT() provides.
+/*
+ * Guarded reads and writes for embedded C. A fault raises a catchable error and jumps to the label
+ * deref_fault, which CATCH_DEREF_FAULT() provides.
+ */
 #pragma once
 
 #include "embedded/support.h"
@@ -16,7 +18,7 @@ name:;                  \
 			goto deref_fault; \
 	})
 
-// The comma drops the type's qualifiers.
+/* The comma drops the type's qualifiers. */
 #define TAP_READ(space, pointer)                                                           \
 	({                                                                                 \
 		__typeof__((void)0, *(pointer)) tap_read;                                  \
@@ -69,7 +71,7 @@ name:;                  \
 	TAP_OR_FAULT(tap_embedded_read_string(TAP_USER, buffer, (unsigned long)(address), size))
 #define deref_string kderef_string
 
-// These two report a fault by their result alone, as the kernel's own do.
+/* These two report a fault by their result alone, as the kernel's own do. */
 #define _stp_copy_from_user(to, from, size) \
 	(tap_peek(TAP_USER, to, (unsigned long)(from), size) ? 0ul : (unsigned long)(size))
 #define _stp_strncpy_from_user(to, from, size)                                                \

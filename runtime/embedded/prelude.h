@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Comes before a script's embedded C: the kernel headers that SystemTap scripts take for granted,
-// and the macros through which they reach their arguments, results, errors and globals.
+/*
+ * Comes before a script's embedded C: the kernel headers that SystemTap scripts take for granted,
+ * and the macros through which they reach their arguments, results, errors and globals.
+ */
 #pragma once
 
 #include <linux/cred.h>
@@ -39,18 +41,18 @@
 #include "tap/arith.h"
 #include "tap/map.h"
 
-// Scripts were written for a compiler that lets these pass.
+/* Scripts were written for a compiler that lets these pass. */
 #pragma GCC diagnostic ignored "-Wunused-label"
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wint-conversion"
 
-// Its macros would collide with the names in some of the kernel's headers.
+/* Its macros would collide with the names in some of the kernel's headers. */
 #undef CPU
 #undef CPU_OFFSET
 
 #define STAP_VERSION(major, minor) (((major) << 8) + (minor))
 
-// Features that scripts test for, and that every supported kernel has.
+/* Features that scripts test for, and that every supported kernel has. */
 #define STAPCONF_DPATH_PATH 1
 #define STAPCONF_LINUX_UIDGID_H 1
 #define STAPCONF_LINUX_SCHED_HEADERS 1
@@ -59,7 +61,7 @@
 #define MAXBACKTRACE 20
 #endif
 
-// The kernel dropped strlcpy() in 6.8, and scripts use it for every string that they return.
+/* The kernel dropped strlcpy() in 6.8, and scripts use it for every string that they return. */
 static inline size_t tap_strlcpy(char *to, const char *from, size_t size)
 {
 	size_t length = strlen(from);
@@ -80,7 +82,7 @@ static inline size_t tap_strlcpy(char *to, const char *from, size_t size)
 #define _stp_div64(error, dividend, divisor) ((divisor) ? tap_divide(dividend, divisor) : 0)
 #define _stp_mod64(error, dividend, divisor) ((divisor) ? tap_remainder(dividend, divisor) : 0)
 
-// Opens the definition of one piece of C. Its context lies just past its arguments.
+/* Opens the definition of one piece of C. Its context lies just past its arguments. */
 #define TAP_EMBEDDED(n)                                                                           \
 	static void tap_body_##n(struct context *, struct context *, struct tap_arguments_##n *); \
 	bool tap_embedded_##n(struct tap_context *c, struct tap_arguments_##n *arguments)         \
@@ -103,7 +105,7 @@ static inline size_t tap_strlcpy(char *to, const char *from, size_t size)
 		return;         \
 	} while (0)
 
-// STAP_RETURN is one of these three.
+/* STAP_RETURN is one of these three. */
 #define TAP_RETURN_LONG(value) TAP_LEAVE_AFTER(STAP_RETVALUE = (int64_t)(value))
 #define TAP_RETURN_STRING(value) TAP_LEAVE_AFTER(TAP_SET_STRING(STAP_RETVALUE, value))
 #define TAP_RETURN_NOTHING(...) TAP_LEAVE_AFTER()
@@ -122,7 +124,7 @@ static inline size_t tap_strlcpy(char *to, const char *from, size_t size)
 #define TAP_GET_STRING_ELEMENT(map, ...) \
 	tap_string_or_empty(tap_map_find(&map, TAP_KEYS(__VA_ARGS__)))
 
-// The value comes first, since it may read the element that is about to be created.
+/* The value comes first, since it may read the element that is about to be created. */
 #define TAP_SET_ELEMENT(type, set, place, map, value, ...)                                   \
 	({                                                                                   \
 		type tap_new_value = (value);                                                \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What embedded C may call. Helper functions in a script's top-level C have no context at hand, so
-// these find the current CPU's by themselves.
+/*
+ * What embedded C may call. Helper functions in a script's top-level C have no context at hand, so
+ * these find the current CPU's by themselves.
+ */
 // needs: data/string
 #include "embedded/support.h"
 
@@ -15,7 +17,9 @@ _Static_assert(sizeof(struct context) <= TAP_EMBEDDED_CONTEXT_BYTES, "frames are
 
 void tap_fn_exit(struct tap_context *c);
 
-// A handler that runs alone can be preempted, and so move away from the CPU whose context it has.
+/*
+ * A handler that runs alone can be preempted, and so move away from the CPU whose context it has.
+ */
 static struct tap_context *current_context(void)
 {
 	for (struct tap_context *c = tap_contexts; !irqs_disabled() && c; c = c->next)

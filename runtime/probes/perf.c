@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sampling: perf.* and timer.profile. */
-// needs: probes/perf_event
+// needs: services/perf_event
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/namei.h>
 #include <linux/slab.h>
 
 #include "probes/interrupted.h"
-#include "probes/perf_event.h"
+#include "services/perf_event.h"
 
 struct sampler {
 	const struct tap_site *site;

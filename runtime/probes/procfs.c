@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Files whose reading and writing run handlers. */
-// needs: data/string
 #include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -10,18 +9,10 @@
 #include <linux/uaccess.h>
 
 #include "core/mechanism.h"
+#include "probes/procfs_text.h"
 #include "tap/procfs.h"
-#include "tap/string.h"
 
 #define SHARED_DIRECTORY "systemtap"
-
-/* $value, and an open file's private data. */
-struct text {
-	struct mutex lock;
-	bool is_filled;
-	size_t length, size;
-	char data[];
-};
 
 static const struct tap_site *file_sites;
 static unsigned file_site_count;
@@ -32,31 +23,8 @@ static const struct tap_procfs_site *file_of(const struct tap_site *site)
 	return site->data;
 }
 
-const char *tap_procfs_value(struct tap_context *c, char *out)
-{
-	return tap_string_copy(c, out, ((struct text *)c->event)->data);
-}
-
-const char *tap_procfs_set_value(struct tap_context *c, char *out, int64_t appends,
-				 const char *text)
-{
-	struct text *value = c->event;
-	size_t start = appends ? value->length : 0;
-	size_t length = strlen(text);
-
-	if (length >= value->size - start) {
-		length = value->size - start - 1;
-		tap_note_truncation(c);
-	}
-	memcpy(value->data + start, text, length);
-	value->length = start + length;
-	value->data[value->length] = '\0';
-	strscpy(out, value->data, tap_string_size);
-	return out;
-}
-
 /* False if a handler could not run to its end. */
-static bool run_handlers(const char *path, bool is_write, struct text *value)
+static bool run_handlers(const char *path, bool is_write, struct tap_procfs_text *value)
 {
 	bool succeeded = true;
 
@@ -89,10 +57,10 @@ static size_t text_size(const char *path, bool is_write)
 }
 
 /* Any reader can have many of these, by opening a file many times. */
-static struct text *new_text(size_t size)
+static struct tap_procfs_text *new_text(size_t size)
 {
-	size_t bytes = sizeof(struct text) + size;
-	struct text *text;
+	size_t bytes = sizeof(struct tap_procfs_text) + size;
+	struct tap_procfs_text *text;
 
 	if (!tap_borrow_memory(bytes))
 		return NULL;
@@ -106,7 +74,7 @@ static struct text *new_text(size_t size)
 	return text;
 }
 
-static void free_text(struct text *text)
+static void free_text(struct tap_procfs_text *text)
 {
 	if (text)
 		tap_return_memory(sizeof(*text) + text->size);
@@ -133,7 +101,7 @@ static int release_file(struct inode *inode, struct file *file)
 /* A read from the start asks the script anew. */
 static ssize_t read_file(struct file *file, char __user *to, size_t count, loff_t *position)
 {
-	struct text *value = file->private_data;
+	struct tap_procfs_text *value = file->private_data;
 	ssize_t result = -EIO;
 
 	mutex_lock(&value->lock);
@@ -151,7 +119,7 @@ static ssize_t read_file(struct file *file, char __user *to, size_t count, loff_
 static ssize_t write_file(struct file *file, const char __user *from, size_t count,
 			  loff_t *position)
 {
-	struct text *value = new_text(tap_string_size);
+	struct tap_procfs_text *value = new_text(tap_string_size);
 	size_t done = 0;
 	int error = value ? 0 : -ENOMEM;
 

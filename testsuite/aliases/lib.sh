@@ -15,7 +15,7 @@ translate() {
 read_tapsets() {
 	"$SRCDIR/scripts/generate-reference" reference || fail 'a public name has no doc comment'
 	mkdir parsed
-	for tapset in "$SRCDIR"/tapsets/*.stp; do
+	for tapset in "$SRCDIR"/tapsets/*/*.stp; do
 		grep -q '^probe [a-z_][A-Za-z0-9_.]* +\{0,1\}=' "$tapset" || continue
 		page=$(basename "$tapset" .stp)
 		# Read as a script, it may declare no built-ins.

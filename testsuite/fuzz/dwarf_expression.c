@@ -8,14 +8,14 @@
 #include <elf.h>
 #include <stdlib.h>
 
-#include "debuginfo/expression.h"
+#include "debuginfo/values/expression.h"
 
 enum {
 	LONGEST_EXPRESSION = 200,
 	LARGEST_TREE = 100000
 };
 
-// clang-format off
+/* clang-format off */
 static const unsigned char abbreviations[] = {
 	1, DW_TAG_compile_unit, DW_CHILDREN_yes, 0, 0,
 	2, DW_TAG_base_type, DW_CHILDREN_no,
@@ -32,7 +32,7 @@ static const unsigned char entries[] = {
 	2, 8, DW_ATE_float,
 	3,
 };
-// clang-format on
+/* clang-format on */
 
 #define SECTION_NAMES "\0.debug_info\0.debug_abbrev"
 

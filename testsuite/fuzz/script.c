@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Fuzzes scripts through parsing, elaboration and emission. A script that parses must print as
+ * Fuzzes scripts through parsing, elaboration and translation. A script that parses must print as
  * text that parses to the same thing, and every refusal must come with an error.
  */
 #include <assert.h>
 #include <stdlib.h>
 
+#include "backend/backend.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "elaborate/elaborate.h"
-#include "emit/emit.h"
 
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -110,19 +110,16 @@ static void translate(struct diag *diag, struct library *library, struct script 
 		.library = library,
 		.unoptimized = unoptimized,
 	};
-	struct emit_options emitting = {
-		.target = target,
-		.script_name = "fuzz",
-		.compatible = LANGUAGE_VERSION,
-		.guru = true,
-	};
-	struct emitted emitted;
+	struct backend_options options = { .target = target, .compatible = LANGUAGE_VERSION };
+	struct translation translation;
 
 	VEC_PUSH(diag->arena, &request.scripts, script);
 
 	const struct program *program = elaborate(&request);
+	struct analysis *analysis =
+		program ? analyse(diag, target, &options.defines, program) : NULL;
 
-	if (!program || !emit_program(diag, &emitting, program, &emitted))
+	if (!analysis || !module_backend.translate(&options, analysis, &translation))
 		assert(diag->error_count);
 }
 

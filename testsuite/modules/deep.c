@@ -81,8 +81,10 @@ static void call_at_depth(void *depth)
 	calls++;
 }
 
-/* Either way interrupts are off. An idle CPU, if not the first, takes a call on its interrupt
- * stack. */
+/*
+ * Either way interrupts are off. An idle CPU, if not the first, takes a call on its interrupt
+ * stack.
+ */
 static int __init start(void)
 {
 	for (unsigned left = from; left >= to; left -= STEP) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Has many threads wait in read() at once, each asking for a count of its own, and then frees them.
+/*
+ * Has many threads wait in read() at once, each asking for a count of its own, and then frees them.
  */
 #include <pthread.h>
 #include <stdint.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Sorts numbers, writes them to a file and reads them back, for argv[1] tenths of a second of CPU.
+/*
+ * Sorts numbers, writes them to a file and reads them back, for argv[1] tenths of a second of CPU.
  */
 #include <stdio.h>
 #include <stdlib.h>

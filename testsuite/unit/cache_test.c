@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The cache never returns what was not stored, stays within its bound, and distrusts other users.
+/*
+ * The cache never returns what was not stored, stays within its bound, and distrusts other users.
  */
 #include "testsuite/unit/scratch.h"
 

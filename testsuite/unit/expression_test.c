@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* DWARF expressions are translated, evaluated with known registers, and compared with C's answer.
+/*
+ * DWARF expressions are translated, evaluated with known registers, and compared with C's answer.
  */
 #include <dwarf.h>
 #include <setjmp.h>
@@ -9,8 +10,8 @@
 
 #include <cmocka.h>
 
-#include "debuginfo/expression.h"
-#include "debuginfo/locations.h"
+#include "debuginfo/values/expression.h"
+#include "debuginfo/values/locations.h"
 
 #define OPS(...) \
 	((const Dwarf_Op[]){ __VA_ARGS__ }), ARRAY_LENGTH(((const Dwarf_Op[]){ __VA_ARGS__ }))

@@ -10,8 +10,8 @@
 
 #include <cmocka.h>
 
+#include "cache/cache.h"
 #include "common/file.h"
-#include "target/cache.h"
 
 struct scratch {
 	struct arena *arena;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// staprun's parts that need no kernel: splitting commands, merging rings, and reading records that
-// are big-endian, cut or damaged.
-#include "staprun/merge.h"
-#include "staprun/presenter.h"
-#include "staprun/report.h"
-#include "staprun/words.h"
+/*
+ * staprun's parts that need no kernel: splitting commands, merging rings, and reading records that
+ * are big-endian, cut or damaged.
+ */
+#include "staprun/base/report.h"
+#include "staprun/output/presenter.h"
+#include "staprun/process/command.h"
+#include "staprun/source/module/merge.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,23 +14,24 @@
 
 #include <cmocka.h>
 
-static struct bytes reports;
+static struct buffer reports;
 
 static void keep_report(void *context, enum report_level level, const char *text)
 {
 	(void)level;
-	bytes_printf(context, "%s\n", text);
+	buffer_printf(context, "%s\n", text);
 }
 
 static void expect_words(const char *text, const char *joined)
 {
-	struct bytes actual = { 0 };
-	char **words = words_split(text);
+	struct buffer actual = { 0 };
+	struct arena *arena = arena_new();
+	char **words = command_words(arena, text);
 	for (char **word = words; *word; word++)
-		bytes_printf(&actual, "[%s]", *word);
-	assert_string_equal(bytes_text(&actual), joined);
-	bytes_free(&actual);
-	free(words);
+		buffer_printf(&actual, "[%s]", *word);
+	assert_string_equal(buffer_text(&actual), joined);
+	buffer_free(&actual);
+	arena_free(arena);
 }
 
 static void commands_need_a_shell_only_for_its_syntax(void **state)
@@ -67,13 +70,14 @@ static void put_batch(struct two_rings *rings, int ring, uint32_t order)
 
 static void expect_merged(struct merge *merge, const char *orders)
 {
-	struct bytes batches = { 0 }, actual = { 0 };
+	struct buffer batches = { 0 }, actual = { 0 };
 	merge_collect(merge, &batches, 4096);
-	for (size_t at = 0; at < batches.size; at += sizeof(struct tap_batch))
-		bytes_printf(&actual, "%d ", (int)((struct tap_batch *)(batches.data + at))->order);
-	assert_string_equal(bytes_text(&actual), orders);
-	bytes_free(&batches);
-	bytes_free(&actual);
+	for (size_t at = 0; at < batches.length; at += sizeof(struct tap_batch))
+		buffer_printf(&actual, "%d ",
+			      (int)((struct tap_batch *)(batches.data + at))->order);
+	assert_string_equal(buffer_text(&actual), orders);
+	buffer_free(&batches);
+	buffer_free(&actual);
 }
 
 static void merging_skips_old_gaps_and_waits_at_new_ones(void **state)
@@ -101,21 +105,21 @@ static void merging_skips_old_gaps_and_waits_at_new_ones(void **state)
 #define RECORD(size, kind) "\0\0\0" size "\0\0\0" kind
 #define PRINT_MINUS_TWO_HI RECORD("\30", "\20") "\377\377\377\377\377\377\377\376\0\0\0\2hi\0\0"
 
-// Returns whether the presenter succeeded.
+/* Returns whether the presenter succeeded. */
 static bool present(const char *description, size_t description_size, const char *events,
 		    size_t size, const char *expected)
 {
 	struct options options = { .output = "output" };
 	struct presenter presenter;
-	struct bytes file = { 0 };
-	reports.size = 0;
+	struct buffer file = { 0 };
+	reports.length = 0;
 	assert_true(presenter_open(&presenter, &options));
 	presenter_accept(&presenter, FRAME_DESCRIPTION, description, description_size);
 	presenter_accept(&presenter, FRAME_EVENTS, events, size);
 	bool good = presenter_close(&presenter);
 	assert_true(bytes_read_file(&file, "output"));
-	assert_string_equal(bytes_text(&file), expected);
-	bytes_free(&file);
+	assert_string_equal(buffer_text(&file), expected);
+	buffer_free(&file);
 	return good;
 }
 
@@ -146,22 +150,22 @@ static void damage_is_reported(void **state)
 	(void)state;
 	for (size_t size = 1; size < sizeof whole - 1; size++)
 		assert_false(present(DESCRIPTION("format\0%d%s\0ds\0"), whole, size, ""));
-	assert_string_equal(bytes_text(&reports), "the module's output is damaged\n");
+	assert_string_equal(buffer_text(&reports), "the module's output is damaged\n");
 	assert_false(present(DESCRIPTION(""), LITERAL(whole), ""));
 	assert_false(present(DESCRIPTION("format\0%d%.9m\0dm\0"), LITERAL(whole), ""));
 	assert_false(present(DESCRIPTION("format\0%s%s\0ds\0"), LITERAL(whole), ""));
-	assert_string_equal(bytes_text(&reports),
+	assert_string_equal(buffer_text(&reports),
 			    "the module's description of itself is damaged\n");
 }
 
 static void only_real_utf8_passes(void **state)
 {
-	struct bytes out = { 0 };
+	struct buffer out = { 0 };
 	(void)state;
 	add_as_utf8(&out, LITERAL("\xc3\xa9\xf0\x9f\x98\x80 \0 \xc0\x80 \xed\xa0\x80 \xe2\x82"));
-	assert_string_equal(bytes_text(&out),
+	assert_string_equal(buffer_text(&out),
 			    "\xc3\xa9\xf0\x9f\x98\x80 \\x00 \\xc0\\x80 \\xed\\xa0\\x80 \\xe2\\x82");
-	bytes_free(&out);
+	buffer_free(&out);
 }
 
 int main(void)

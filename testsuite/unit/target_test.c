@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/build_id.h"
+#include "common/shell_words.h"
 #include "common/text.h"
-#include "target/shell_words.h"
+#include "kbuild/kbuild.h"
 #include "target/target.h"
 
 #define RELEASE "6.1.7-board"
@@ -109,7 +111,7 @@ static void expect_toolchain(struct scratch *s, const char *tree, const char *tr
 
 	chmod(compiler, 0755);
 	assert_string_equal(
-		target_toolchain(&s->diag, OPEN(s, .release_or_tree = make_tree(s, tree, config)))
+		kbuild_toolchain(&s->diag, OPEN(s, .release_or_tree = make_tree(s, tree, config)))
 			->compiler,
 		compiler);
 }
@@ -178,10 +180,9 @@ static void notes_are_read_in_the_targets_byte_order(void **state)
 				    "\0\0\0\4\0\0\0\2\0\0\0\3GNU\0\x12\xab";
 	struct scratch *s = *state;
 
-	assert_string_equal(
-		build_id_in_notes(s->arena, arch_find("s390x"), notes, sizeof(notes) - 1), "12ab");
-	assert_null(build_id_in_notes(s->arena, arch_find("s390x"), notes, sizeof(notes) - 2));
-	assert_null(build_id_in_notes(s->arena, arch_find("arm"), notes, sizeof(notes) - 1));
+	assert_string_equal(build_id_in_notes(s->arena, true, notes, sizeof(notes) - 1), "12ab");
+	assert_null(build_id_in_notes(s->arena, true, notes, sizeof(notes) - 2));
+	assert_null(build_id_in_notes(s->arena, false, notes, sizeof(notes) - 1));
 }
 
 static void recorded_commands_are_split_or_refused(void **state)
@@ -191,13 +192,13 @@ static void recorded_commands_are_split_or_refused(void **state)
 	struct scratch *s = *state;
 	command_vec commands = { 0 };
 
-	assert_true(shell_words_split(s->arena, " cc -DA='\"a b\"' \"c\\\"d\" e\\ f '' ;; true",
+	assert_true(shell_words_split(s->arena, " cc -DA='\"a b\"' \"c\\\"d\" e\\ f '' ;; true", "",
 				      &commands));
 	assert_int_equal(commands.count, 2);
 	assert_string_equal(text_join(s->arena, &commands.items[0], "|"),
 			    "cc|-DA=\"a b\"|c\"d|e f|");
 	for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
-		assert_false(shell_words_split(s->arena, refused[i], &commands));
+		assert_false(shell_words_split(s->arena, refused[i], "", &commands));
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 /* A unit's key follows the text that it is made from, and nothing else. */
 #include "testsuite/unit/scratch.h"
 
-#include "build/unit.h"
+#include "backend/module/build/unit.h"
 #include "common/text.h"
 
 static void write_runtime(struct scratch *s, const char *top)

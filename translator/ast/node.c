@@ -64,13 +64,13 @@ struct node *node_assign(struct node_maker maker, struct node *target, struct no
 	return NODE_MAKE(maker, NODE_ASSIGN, target, value);
 }
 
-struct node *node_builtin(struct node_maker maker, const struct builtin *builtin, size_t count,
-			  struct node *const *arguments)
+struct node *node_intrinsic(struct node_maker maker, enum intrinsic which, size_t count,
+			    struct node *const *operands)
 {
-	struct node *node = node_new(maker, NODE_BUILTIN, count, arguments);
+	struct node *node = node_new(maker, NODE_BUILTIN, count, operands);
 
-	node->builtin = builtin;
-	node->type = builtin->result;
+	node->builtin = &intrinsics[which];
+	node->type = node->builtin->result;
 	return node;
 }
 

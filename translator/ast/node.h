@@ -5,16 +5,9 @@
  */
 #pragma once
 
+#include "ast/builtin.h"
 #include "common/buffer.h"
 #include "diag/diag.h"
-
-enum value_type {
-	TYPE_UNKNOWN,
-	TYPE_VOID,
-	TYPE_LONG,
-	TYPE_STRING,
-	TYPE_STATS
-};
 
 enum node_kind {
 	NODE_NUMBER, /* number */
@@ -145,31 +138,6 @@ enum {
 	PRINT_NEWLINE = 2
 };
 
-/*
- * A function of the runtime. A tapset declares one as
- *
- *	function substr:string(s:string, start:long, length:long) = builtin("builtins/string", pure)
- *
- * whose symbol is tap_fn_substr; the flags are `pure`, `fails`, `guru` and `inline("tap/x.h")`.
- * Its C type is
- *
- *	int64_t (or void) SYMBOL(struct tap_context *c, int64_t or const char * arguments...)
- *	const char *SYMBOL(struct tap_context *c, char *out, arguments...)      for a string
- *
- * `out` holds tap_string_size bytes and overlaps no argument. The result is `out`, or a string that
- * stays as it is for the rest of the handler; never an argument, and never NULL.
- */
-struct builtin {
-	const char *symbol;
-	const char
-		*unit; /* the runtime unit that defines it, such as "builtins/string" or "core" */
-	const char *header; /* declares or defines it; without one the emitter declares it */
-	enum value_type result;
-	bool is_pure; /* a call whose value is unused may be dropped */
-	bool can_fail; /* calls tap_fail(), so the caller must look */
-	bool needs_guru;
-};
-
 struct variable;
 struct function;
 struct regex;
@@ -197,7 +165,7 @@ struct node {
 	struct resolution *resolution; /* elaboration's own notes */
 	struct {
 		bool is_known, holds;
-	} changes; /* the emitter's note of whether it changes a variable */
+	} changes; /* the analysis's note of whether it changes a variable */
 };
 
 typedef VEC(struct node *) node_vec;
@@ -224,11 +192,8 @@ struct node *node_new(struct node_maker maker, enum node_kind kind, size_t count
 		      struct node *const *kids);
 
 /* NODE_MAKE(maker, NODE_IF, condition, then, NULL) */
-#define NODE_KIDS(...)                                                      \
-	ARRAY_LENGTH(((struct node *[]){ __VA_ARGS__ })), (struct node *[]) \
-	{                                                                   \
-		__VA_ARGS__                                                 \
-	}
+#define NODE_ARRAY(...) ((struct node *[]){ __VA_ARGS__ })
+#define NODE_KIDS(...) ARRAY_LENGTH(NODE_ARRAY(__VA_ARGS__)), NODE_ARRAY(__VA_ARGS__)
 #define NODE_MAKE(maker, kind, ...) node_new(maker, kind, NODE_KIDS(__VA_ARGS__))
 
 struct node *node_number(struct node_maker maker, int64_t number);
@@ -239,9 +204,14 @@ struct node *node_binary(struct node_maker maker, enum op op, struct node *left,
 			 struct node *right);
 struct node *node_assign(struct node_maker maker, struct node *target, struct node *value);
 
-/* node_builtin(maker, &builtin, NODE_KIDS(a, b)), or with `0, NULL` for no arguments. */
-struct node *node_builtin(struct node_maker maker, const struct builtin *builtin, size_t count,
-			  struct node *const *arguments);
+/* node_intrinsic(maker, INTRINSIC_LOAD, NODE_KIDS(a, b, c)), or with `0, NULL` for no operands. */
+struct node *node_intrinsic(struct node_maker maker, enum intrinsic which, size_t count,
+			    struct node *const *operands);
+
+static inline bool node_is_intrinsic(const struct node *node, enum intrinsic which)
+{
+	return node->kind == NODE_BUILTIN && node->builtin->intrinsic == which;
+}
 
 /* A deep copy; variables, functions and resolutions stay shared. NULL gives NULL. */
 struct node *node_clone(struct arena *arena, const struct node *node);

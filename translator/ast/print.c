@@ -173,7 +173,9 @@ static void print_bare(struct buffer *out, const struct node *node)
 		print_call(out, node->text ? node->text : node->function->name, node);
 		break;
 	case NODE_BUILTIN:
-		print_call(out, node->builtin->symbol, node);
+		/* The prefix tells it from a script's function of the same name. */
+		buffer_add_text(out, node->builtin->intrinsic ? "tap_" : "tap_fn_");
+		print_call(out, node->builtin->name, node);
 		break;
 	case NODE_PRINT:
 		print_call(out, print_name(out->arena, node), node);

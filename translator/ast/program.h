@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * An elaborated program: what elaboration hands to the emitter. Every name is bound, every
- * expression typed and checked, and only what is reachable remains. Aliases, probe conditions,
- * context variables and the printing of unread globals have become ordinary statements.
+ * An elaborated program: what elaboration hands to a back end, whichever that is. Every name is
+ * bound, every expression typed and checked, and only what is reachable remains. Aliases, probe
+ * conditions, context variables and the printing of unread globals have become ordinary statements.
  */
 #pragma once
 
-#include "ast/datum.h"
 #include "ast/script.h"
+#include "ast/site.h"
+
+struct image;
+struct line_row;
 
 struct handler {
 	struct node *body;
@@ -20,31 +23,33 @@ struct handler {
 	variable_vec saved;
 };
 
-/* How the runtime arms a kind of site: see struct tap_mechanism. */
-struct mechanism {
-	const char *symbol; /* "tap_kprobe_mechanism" */
-	const char *unit; /* "probes/kprobe" */
-	bool runs_alone; /* begin, end and error: no other handler runs meanwhile */
+/* A stretch of the kernel or of a module that is moved as a whole when it is loaded. */
+struct kernel_section {
+	struct image *image; /* NULL for TAP_ABSOLUTE */
+	const char *name; /* "" but in a module */
+	uint64_t start; /* in the image's own addresses */
 };
 
-/* One place where a handler runs: see struct tap_site. */
-struct site {
-	const struct mechanism *mechanism;
-	const struct datum *data; /* a record that the mechanism understands, or NULL */
-	const char *point; /* pp(): fully resolved, as -l prints it */
-	const char *function; /* ppfunc(), or NULL */
-
-	/* Set by elaboration. */
-	const char *name; /* pn(): the point as the script named it, wildcards expanded */
-	const struct location *location;
-	struct handler *handler; /* shared by sites where the code is the same */
+/* Source lines in order of address, all in one section. The first row is at `start`. */
+struct kernel_lines {
+	struct kernel_location start;
+	const struct line_row *rows;
+	size_t count;
 };
 
-/* A record or array that a runtime unit refers to as `extern const TYPE symbol` (or `symbol[]`). */
-struct table {
-	const char *symbol;
-	const struct datum *data;
+/* A program or a library. */
+struct user_image {
+	struct image *image;
+	const char *name; /* for pp(): the path as the process sees it */
+	const char *written_path; /* as the script has it, if that differs; or NULL */
+	int64_t pid; /* of the running process that it was found through, or 0 */
+	unsigned index; /* in the program's user_images, once listed */
+	bool is_listed;
+	bool is_for_symbols; /* and for nothing else, so that its absence only merits a warning */
 };
+
+typedef VEC(struct user_image *) user_image_vec;
+typedef VEC(struct kernel_section) kernel_section_vec;
 
 struct program {
 	variable_vec globals;
@@ -52,6 +57,21 @@ struct program {
 	VEC(struct handler *) handlers; /* entry handlers included */
 	VEC(struct site *) sites; /* in script order */
 	node_vec embedded; /* top-level C */
-	VEC(struct table) tables;
-	string_vec units; /* of the mechanisms and built-ins in use, and any that providers add */
+	unsigned needs; /* enum need */
+
+	/* Sites and intrinsics refer to these by their positions. */
+	kernel_section_vec kernel_sections; /* none unless it has an address in the kernel */
+	user_image_vec user_images;
+	VEC(const struct perf_site *) counters; /* with NEEDS_COUNTERS */
+
+	VEC(struct image *) kernel_images; /* which the running kernel and its modules must match */
+	VEC(struct kernel_lines) kernel_lines; /* with NEEDS_KERNEL_LINES */
 };
+
+static inline bool program_has_site(const struct program *program, enum site_kind kind)
+{
+	VEC_EACH(site, &program->sites)
+		if ((*site)->kind == kind)
+			return true;
+	return false;
+}

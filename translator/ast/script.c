@@ -75,11 +75,15 @@ void function_print_signature(struct buffer *out, const struct function *functio
 
 static void print_builtin(struct buffer *out, const struct builtin *builtin)
 {
-	buffer_printf(out, "= builtin(\"%s\"%s%s%s", builtin->unit,
-		      builtin->is_pure ? ", pure" : "", builtin->can_fail ? ", fails" : "",
-		      builtin->needs_guru ? ", guru" : "");
-	if (builtin->header)
-		buffer_printf(out, ", inline(\"%s\")", builtin->header);
+	const char *separator = "";
+
+	buffer_add_text(out, "= builtin(");
+	for (const struct builtin_word *each = builtin_words; each->word; each++) {
+		if ((builtin->traits & each->trait) || (builtin->needs & each->need)) {
+			buffer_printf(out, "%s%s", separator, each->word);
+			separator = ", ";
+		}
+	}
 	buffer_add_char(out, ')');
 }
 

@@ -2,7 +2,7 @@
 /* Code that can be probed: the kernel, a module, a program or a library, and the places in it. */
 #pragma once
 
-#include "debuginfo/ctype.h"
+#include "debuginfo/types/ctype.h"
 #include "target/target.h"
 
 /* Opens each image once, and closes them all with the target's arena. */
@@ -62,6 +62,9 @@ typedef VEC(struct symbol) symbol_vec;
 /* Symbols that match a pattern. Never ARM's mapping symbols. */
 symbol_vec image_symbols(struct image *image, const char *pattern);
 
+/* Where the first symbol of that name was linked, or 0 if there is none. */
+uint64_t image_symbol_address(struct image *image, const char *name);
+
 /* The function that holds an address, or NULL. */
 const struct symbol *image_symbol_at(struct image *image, struct image_address address);
 
@@ -77,8 +80,10 @@ struct line_row {
 
 typedef VEC(struct line_row) line_row_vec;
 
-/* The whole line table, in order within each unit; empty without DWARF. Equal files are one
- * pointer. */
+/*
+ * The whole line table, in order within each unit; empty without DWARF. Equal files are one
+ * pointer.
+ */
 line_row_vec image_lines(struct image *image);
 
 /* A place where a probe can go. */

@@ -2,9 +2,8 @@
 /* What debuginfo keeps about each image. Everything is read when it is first needed. */
 #pragma once
 
-#include "debuginfo/elf_file.h"
+#include "debuginfo/elf/file.h"
 #include "debuginfo/image.h"
-#include "target/arch_elf.h"
 
 struct debuginfo {
 	struct arena *arena;

@@ -2,8 +2,8 @@
 /* Finds the kernel's vmlinux, and its modules by name, pattern or path. */
 #include "common/file.h"
 #include "common/text.h"
+#include "debuginfo/elf/symbols.h"
 #include "debuginfo/image_state.h"
-#include "debuginfo/symbols.h"
 
 /* Some header packages hold a vmlinux with nothing in it but BTF. */
 static bool is_whole_kernel(struct image_state *kernel, const struct elf_file *file)

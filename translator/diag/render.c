@@ -67,11 +67,6 @@ static void add_caret(struct rendering *r, const char *line, size_t column, size
 	buffer_add_char(&r->out, '\n');
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 static void add_excerpt(struct rendering *r, const struct location *at)
 {
 	size_t length, skipped = 0;

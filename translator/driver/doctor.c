@@ -10,8 +10,8 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/image.h"
+#include "kbuild/recipe.h"
 #include "run/loader.h"
-#include "target/recipe.h"
 
 enum verdict {
 	WORKS,
@@ -91,7 +91,7 @@ static void find_held(struct doctor *doctor, enum verdict verdict, const char *s
 static void check_toolchain(struct doctor *doctor)
 {
 	struct diag held = { .arena = doctor->arena };
-	const struct toolchain *toolchain = target_toolchain(&held, doctor->target);
+	const struct toolchain *toolchain = kbuild_toolchain(&held, doctor->target);
 
 	if (!toolchain) {
 		find_held(doctor, BLOCKS, "compiler", &held);

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "build/build.h"
+#include "backend/backend.h"
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "driver/driver.h"
-#include "emit/emit.h"
 
 /* What each pass leaves for the next. */
 struct compilation {
@@ -17,7 +16,9 @@ struct compilation {
 	const struct target *target;
 	struct elaborate_request parsed;
 	struct program *program;
-	struct emitted emitted;
+	const struct backend *backend;
+	struct backend_options backend_options;
+	struct translation translation;
 	const char *module;
 	const char *summary; /* of the last pass, for -v */
 };
@@ -83,27 +84,38 @@ static bool elaborate_pass(struct compilation *work)
 	return true;
 }
 
-static bool translate_pass(struct compilation *work)
+static struct backend_options backend_options(const struct options *options,
+					      const struct target *target)
 {
-	const struct options *options = &work->invocation->options;
-	const struct emit_options emitting = {
-		.target = work->target,
-		.script_name = work->invocation->sources.items[0]->name,
+	return (struct backend_options){
+		.target = target,
 		.defines = options->defines,
 		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,
-		.guru = options->guru,
 		.timing = options->timing,
 		.suppress_handler_errors = options->suppress_handler_errors,
 		.suppress_time_limits = options->suppress_time_limits,
+		.sign_key = options->sign_key,
+		.sign_certificate = options->sign_certificate,
+		.use_kbuild = options->use_kbuild,
+		.ignore_cached = options->ignore_cached_module || options->keep_directory,
 	};
+}
 
-	if (!emit_program(work->invocation->diag, &emitting, work->program, &work->emitted))
+static bool translate_pass(struct compilation *work)
+{
+	const struct options *options = &work->invocation->options;
+	struct diag *diag = work->invocation->diag;
+	unsigned earlier_errors = diag->error_count;
+	struct analysis *analysis = analyse(diag, work->target, &options->defines, work->program);
+
+	if (!analysis ||
+	    !work->backend->translate(&work->backend_options, analysis, &work->translation) ||
+	    diag->error_count > earlier_errors)
 		return false;
-	work->summary = arena_printf(work->target->arena, "translated to %zu bytes of C",
-				     strlen(work->emitted.script_c));
+	work->summary = arena_printf(diag->arena, "translated to %s", work->translation.summary);
 	if (options->last_pass == PASS_TRANSLATE)
-		printf("%s%s", work->emitted.script_c,
-		       work->emitted.embedded_c ? work->emitted.embedded_c : "");
+		VEC_EACH(part, &work->translation.listing)
+			fputs(*part, stdout);
 	return true;
 }
 
@@ -126,14 +138,14 @@ static const char *build_directory(const struct invocation *invocation)
 	return directory;
 }
 
-/* From the C alone, so that the same script finds its module in the cache. */
-static const char *default_module_name(struct arena *arena, const struct emitted *emitted)
+/* From the listing alone, so that the same script finds its module in the cache. */
+static const char *default_module_name(struct arena *arena, const struct translation *translation)
 {
 	struct digest digest;
 
 	digest_start(&digest);
-	digest_add_text(&digest, emitted->script_c);
-	digest_add_text(&digest, emitted->embedded_c);
+	VEC_EACH(part, &translation->listing)
+		digest_add_text(&digest, *part);
 	return arena_printf(arena, "tap_%.12s", digest_finish(&digest, arena));
 }
 
@@ -142,7 +154,7 @@ static bool keep_module(struct compilation *work, const char *name)
 {
 	const struct invocation *invocation = work->invocation;
 	struct diag *diag = invocation->diag;
-	const char *path = arena_printf(diag->arena, "%s.ko", name);
+	const char *path = arena_printf(diag->arena, "%s%s", name, work->backend->suffix);
 
 	if (!invocation->options.module_name) {
 		const char *directory = cache_directory(
@@ -164,27 +176,17 @@ static bool compile_pass(struct compilation *work)
 {
 	const struct options *options = &work->invocation->options;
 	struct diag *diag = work->invocation->diag;
-	const struct build_request request = {
-		.module_name = options->module_name
-				       ? options->module_name
-				       : default_module_name(diag->arena, &work->emitted),
-		.script_c = work->emitted.script_c,
-		.embedded_c = work->emitted.embedded_c,
-		.units = work->emitted.units,
-		.defines = options->defines,
-		.directory = build_directory(work->invocation),
-		.sign_key = options->sign_key,
-		.sign_certificate = options->sign_certificate,
-		.use_kbuild = options->use_kbuild,
-		.ignore_cached_module = options->ignore_cached_module || options->keep_directory,
-	};
+	const char *name =
+		options->module_name ?: default_module_name(diag->arena, &work->translation);
+	const char *directory = build_directory(work->invocation);
 
-	work->module = request.directory ? build_module(diag, work->target, &request) : NULL;
+	if (directory)
+		work->module = work->backend->compile(diag, &work->backend_options,
+						      &work->translation, name, directory);
 	if (!work->module)
 		return false;
-	work->summary = arena_printf(diag->arena, "compiled %s.ko", request.module_name);
-	return (!options->module_name && options->last_pass == PASS_RUN) ||
-	       keep_module(work, request.module_name);
+	work->summary = arena_printf(diag->arena, "compiled %s%s", name, work->backend->suffix);
+	return (!options->module_name && options->last_pass == PASS_RUN) || keep_module(work, name);
 }
 
 double milliseconds_now(void)
@@ -203,7 +205,12 @@ bool compile(struct invocation *invocation, const struct target *target, const c
 		[PASS_TRANSLATE] = translate_pass,
 		[PASS_COMPILE] = compile_pass,
 	};
-	struct compilation work = { .invocation = invocation, .target = target };
+	struct compilation work = {
+		.invocation = invocation,
+		.target = target,
+		.backend = &module_backend,
+		.backend_options = backend_options(&invocation->options, target),
+	};
 	struct diag *diag = invocation->diag;
 	unsigned earlier_errors = diag->error_count;
 

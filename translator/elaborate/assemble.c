@@ -28,7 +28,7 @@ static bool keeps_empty_probes(const struct elaboration *work)
 
 static void warn_of_dropping(struct elaboration *work, const struct site *site)
 {
-	if (site->mechanism && !is_library_place(site->location) &&
+	if (site->kind != SITE_NONE && !is_library_place(site->location) &&
 	    is_first_failure(work, site->location))
 		diag_warning(work->diag, site->location,
 			     "this probe does nothing, and is dropped; -u keeps it");
@@ -40,17 +40,17 @@ static void add_variable(struct arena *arena, variable_vec *list, struct variabl
 	VEC_PUSH(arena, list, variable);
 }
 
-static void add_handler(struct elaboration *work, struct program *program, struct routine *routine)
+static void add_handler(struct elaboration *work, struct program *program, struct draft *draft)
 {
-	struct handler *handler = routine->handler;
-	struct context *entry = routine->context->entry;
+	struct handler *handler = draft->handler;
+	struct context *entry = draft->context->entry;
 
 	if (handler->body)
 		return;
-	handler->body = routine->body;
+	handler->body = draft->body;
 	handler->index = program->handlers.count;
 	VEC_PUSH(work->arena, &program->handlers, handler);
-	VEC_PUSH(work->arena, &work->handlers, routine);
+	VEC_PUSH(work->arena, &work->handlers, draft);
 	if (entry && !statement_is_empty(entry->handler->body)) {
 		add_handler(work, program, entry->handler);
 		handler->entry = entry->handler->handler;
@@ -71,7 +71,7 @@ static bool add_sites(struct elaboration *work, struct program *program)
 			continue;
 		}
 		has_probe = true;
-		if (!site->mechanism)
+		if (site->kind == SITE_NONE)
 			continue;
 		add_handler(work, program, derivation->handler);
 		site->handler = derivation->handler->handler;
@@ -90,20 +90,20 @@ static void add_saved(struct arena *arena, struct handler *handler, const struct
 		add_saved(arena, handler, *kid);
 }
 
-static void add_units(struct arena *arena, struct program *program, const struct node *node)
+static void add_needs(struct program *program, const struct node *node)
 {
-	if (node->kind == NODE_BUILTIN && node->builtin->unit)
-		program_need_unit(arena, program, node->builtin->unit);
+	if (node->kind == NODE_BUILTIN)
+		program->needs |= node->builtin->needs;
 	NODE_EACH_KID(kid, node)
-		add_units(arena, program, *kid);
+		add_needs(program, *kid);
 }
 
-static void add_routine(struct elaboration *work, struct program *program, struct routine *routine)
+static void add_draft(struct elaboration *work, struct program *program, struct draft *draft)
 {
-	struct function *function = routine->function;
-	struct handler *handler = routine->handler;
+	struct function *function = draft->function;
+	struct handler *handler = draft->handler;
 
-	VEC_EACH(local, &routine->locals) {
+	VEC_EACH(local, &draft->locals) {
 		if ((*local)->storage == STORAGE_LOCAL)
 			add_variable(work->arena, function ? &function->locals : &handler->locals,
 				     *local);
@@ -114,7 +114,7 @@ static void add_routine(struct elaboration *work, struct program *program, struc
 		return;
 	for (size_t i = 0; i < function->parameters.count; i++)
 		function->parameters.items[i]->index = i;
-	function->body = routine->body;
+	function->body = draft->body;
 	function->builtin = NULL;
 	function->index = program->functions.count;
 	VEC_PUSH(work->arena, &program->functions, function);
@@ -147,13 +147,11 @@ struct program *assemble_program(struct elaboration *work)
 		return NULL;
 	}
 	count_usage(work);
-	VEC_EACH(routine, &work->routines) {
-		add_routine(work, program, *routine);
-		add_units(work->arena, program, (*routine)->body);
+	VEC_EACH(draft, &work->drafts) {
+		add_draft(work, program, *draft);
+		add_needs(program, (*draft)->body);
 	}
 	add_globals(work, program);
-	VEC_EACH(site, &program->sites)
-		program_need_unit(work->arena, program, (*site)->mechanism->unit);
 	VEC_EACH(script, &work->scripts) {
 		VEC_EACH(code, &(*script)->embedded)
 			VEC_PUSH(work->arena, &program->embedded, *code);

@@ -4,7 +4,7 @@
 
 struct checker {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 	bool in_loop;
 };
 
@@ -37,22 +37,21 @@ void check_condition(struct elaboration *work, const struct node *condition)
 	node_contains(condition, report_in_condition, work);
 }
 
-static void suggest_variable(struct elaboration *work, const struct routine *routine,
-			     const char *name)
+static void suggest_variable(struct elaboration *work, const struct draft *draft, const char *name)
 {
 	string_vec names = { 0 };
 
 	MAP_EACH(entry, &work->user_globals)
 		VEC_PUSH(work->arena, &names, entry->key);
-	if (routine) {
-		MAP_EACH(entry, &routine->names) {
+	if (draft) {
+		MAP_EACH(entry, &draft->names) {
 			const struct variable *variable = entry->value;
 
 			if (variable->storage != STORAGE_GLOBAL && !text_equal(entry->key, name))
 				VEC_PUSH(work->arena, &names, entry->key);
 		}
 	}
-	const struct match *match = routine && routine->context ? routine->context->match : NULL;
+	const struct match *match = draft && draft->context ? draft->context->match : NULL;
 
 	if (match && match->provider->locals) {
 		ready_local_vec ready = match->provider->locals(&(struct lookup){
@@ -94,7 +93,7 @@ static void check_target(const struct checker *checker, const struct node *node)
 			   "this cannot be %s; name a variable or an array's element",
 			   node->kind == NODE_DELETE ? "deleted" : "assigned");
 	else if (variable_of(target) && variable_of(target)->storage == STORAGE_ENTRY &&
-		 !is_library_place(node->location) && checker->routine->context->entry)
+		 !is_library_place(node->location) && checker->draft->context->entry)
 		diag_error(checker->work->diag, target->location, "@entry(...) cannot be assigned");
 }
 
@@ -107,22 +106,22 @@ static void check_call(const struct checker *checker, const struct node *call)
 		if (is_first_failure(work, call->location)) {
 			report_unknown_function(work, call);
 			if (is_library_place(call->location))
-				explain_routine(work, checker->routine, call->location);
+				explain_draft(work, checker->draft, call->location);
 		}
 		return;
 	}
-	const struct node *body = function->facts->routine->body;
+	const struct node *body = function->facts->draft->body;
 	bool is_guru_code = body->kind == NODE_EMBEDDED && strstr(body->text, "/* guru */") &&
 			    !is_library_place(call->location);
 	/* The library's own helpers mean nothing to the user. */
-	const struct function *caller = checker->routine->function;
+	const struct function *caller = checker->draft->function;
 	const char *name = caller && is_library_place(call->location) ? caller->name : call->text;
 
 	if (!work->environment->guru &&
-	    (is_guru_code || (function->builtin && function->builtin->needs_guru)))
+	    (is_guru_code || (function->builtin && (function->builtin->traits & BUILTIN_GURU))))
 		diag_error(work->diag,
-			   is_library_place(call->location) && checker->routine->called_at
-				   ? checker->routine->called_at
+			   is_library_place(call->location) && checker->draft->called_at
+				   ? checker->draft->called_at
 				   : call->location,
 			   "'%s' can harm the system, so it needs guru mode; add -g", name);
 }
@@ -222,8 +221,8 @@ static void check_node(struct checker checker, struct node *node)
 void check_structure(struct elaboration *work)
 {
 	count_usage(work);
-	VEC_EACH(routine, &work->routines)
-		check_node((struct checker){ work, *routine, false }, (*routine)->body);
+	VEC_EACH(draft, &work->drafts)
+		check_node((struct checker){ work, *draft, false }, (*draft)->body);
 }
 
 struct loop_check {
@@ -240,18 +239,18 @@ static bool changes_array(const struct node *node, const void *array)
 
 static bool examine_for_change(struct reach_search *search, void *function, const void *array)
 {
-	struct routine *routine = function;
+	struct draft *draft = function;
 
-	VEC_EACH(callee, &routine->callees)
+	VEC_EACH(callee, &draft->callees)
 		reach_add_callee(search, *callee, &(*callee)->changes_array);
-	return node_contains(routine->body, changes_array, array);
+	return node_contains(draft->body, changes_array, array);
 }
 
 static bool report_change(const struct node *node, const void *data)
 {
 	const struct loop_check *check = data;
 	struct elaboration *work = check->work;
-	struct routine *callee = node->kind == NODE_CALL ? node->function->facts->routine : NULL;
+	struct draft *callee = node->kind == NODE_CALL ? node->function->facts->draft : NULL;
 
 	if (changes_array(node, check->array))
 		diag_error(
@@ -296,8 +295,8 @@ void check_loops(struct elaboration *work)
 	struct loops_by_array found = { .arena = work->arena };
 	unsigned round = 0;
 
-	VEC_EACH(routine, &work->routines)
-		node_walk(&(*routine)->body, collect_loop, &found);
+	VEC_EACH(draft, &work->drafts)
+		node_walk(&(*draft)->body, collect_loop, &found);
 	MAP_EACH(entry, &found.loops) {
 		const node_vec *loops = entry->value;
 		const struct variable *array = loops->items[0]->kids[FOREACH_BASE]->variable;
@@ -314,13 +313,13 @@ void warn_of_unassigned(struct elaboration *work)
 {
 	if (work->diag->error_count)
 		return;
-	VEC_EACH(routine, &work->routines) {
-		VEC_EACH(local, &(*routine)->locals) {
+	VEC_EACH(draft, &work->drafts) {
+		VEC_EACH(local, &(*draft)->locals) {
 			if ((*local)->facts->writes || is_library_place((*local)->location))
 				continue;
 			diag_warning(work->diag, (*local)->location,
 				     "the local '%s' is never assigned", (*local)->name);
-			suggest_variable(work, *routine, (*local)->name);
+			suggest_variable(work, *draft, (*local)->name);
 		}
 	}
 }

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Replaces `$variables`, members and the @operators with arithmetic over the runtime's built-ins.
+/*
+ * Replaces `$variables`, members and the @operators with arithmetic over the runtime's built-ins.
  */
 #include "elaborate/designate.h"
-
-static const struct builtin lenient_load = {
-	.symbol = "tap_load_or_zero",
-	.unit = "builtins/lenient_load",
-	.result = TYPE_LONG,
-	.is_pure = true,
-};
 
 bool depends_on_context(const struct node *node)
 {
@@ -68,7 +62,7 @@ static struct node *take_address(const struct asker *asker, struct node *node)
 	/* This is how tapsets type their results; most callers never need the type itself. */
 	if (node_is_at(operand, OP_AT_CAST) && is_library_place(node->location))
 		return carrying(asker, node_unary(access.maker, OP_PLUS, operand->kids[0]),
-				(struct resolution){ .cast = { operand, asker->routine } });
+				(struct resolution){ .cast = { operand, asker->draft } });
 	if (!is_designation(operand)) {
 		diag_error(
 			asker->diag, node->location,
@@ -103,7 +97,7 @@ static struct node *write_designation(const struct asker *asker, struct node *no
 		return NULL;
 	const struct place *place = &object.place;
 	bool is_providers_own = !place->type && place->kind == PLACE_VALUE && place->store &&
-				!place->store->builtin->needs_guru;
+				!(place->store->builtin->traits & BUILTIN_GURU);
 
 	if (!is_providers_own && !require_guru(asker, node, "writing to the probed program"))
 		return NULL;
@@ -208,7 +202,8 @@ static bool is_script_value(const struct node *node, UNUSED const void *data)
 	return node->kind == NODE_NAME || node->kind == NODE_CALL;
 }
 
-/* In a return probe, `$parameter->member` is read on entry, as far as no script value takes part.
+/*
+ * In a return probe, `$parameter->member` is read on entry, as far as no script value takes part.
  */
 static void move_to_entry(const struct asker *asker, struct node *node)
 {
@@ -227,7 +222,7 @@ static void move_to_entry(const struct asker *asker, struct node *node)
 	struct resolution resolution = { .type = carried_type(asker, node) };
 
 	*node = *carrying(asker,
-			  save_on_entry(work, asker->routine->context,
+			  save_on_entry(work, asker->draft->context,
 					arena_copy(work->arena, node, sizeof(*node))),
 			  resolution);
 }
@@ -279,18 +274,18 @@ static struct node *give_up(const struct asker *asker, const struct node *node,
 		diag_replay(work->diag, failure, node->location);
 		if (!failure->error_count)
 			diag_error(work->diag, node->location, "this is not available here");
-		explain_routine(work, asker->routine, node->location);
+		explain_draft(work, asker->draft, node->location);
 	}
 	return stand_in;
 }
 
 /* Nodes are changed in place, because the flows of carried types point at them. */
-static void resolve_node(struct elaboration *work, struct routine *routine, struct node *node,
+static void resolve_node(struct elaboration *work, struct draft *draft, struct node *node,
 			 const struct ancestry *above)
 {
 	while (depends_on_context(node)) {
 		struct diag failure = { .arena = work->arena };
-		struct asker asker = { work, routine, &failure };
+		struct asker asker = { work, draft, &failure };
 		struct resolution *outer = node->resolution;
 
 		move_to_entry(&asker, node);
@@ -300,7 +295,7 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 
 		if (value) {
 			diag_replay(work->diag, &failure, node->location);
-			bind_names(work, routine, NULL, &value);
+			bind_names(work, draft, NULL, &value);
 		} else {
 			value = give_up(&asker, node, &failure, above);
 		}
@@ -308,11 +303,10 @@ static void resolve_node(struct elaboration *work, struct routine *routine, stru
 		if (outer)
 			node->resolution = outer;
 	}
-	if (work->request->skip_bad_variables && node->kind == NODE_BUILTIN &&
-	    text_equal(node->builtin->symbol, "tap_load"))
-		node->builtin = &lenient_load;
+	if (work->request->skip_bad_variables && node_is_intrinsic(node, INTRINSIC_LOAD))
+		node->builtin = &intrinsics[INTRINSIC_LOAD_OR_ZERO];
 	NODE_EACH_KID(kid, node)
-		resolve_node(work, routine, *kid,
+		resolve_node(work, draft, *kid,
 			     &(struct ancestry){ above, node, kid - node->kids });
 }
 
@@ -327,9 +321,9 @@ void resolve_context(struct elaboration *work)
 	for (bool found = true; found;) {
 		found = false;
 		count_usage(work);
-		VEC_EACH(routine, &work->routines) {
-			if (node_contains((*routine)->body, is_unresolved, NULL)) {
-				resolve_node(work, *routine, (*routine)->body, NULL);
+		VEC_EACH(draft, &work->drafts) {
+			if (node_contains((*draft)->body, is_unresolved, NULL)) {
+				resolve_node(work, *draft, (*draft)->body, NULL);
 				found = true;
 			}
 		}

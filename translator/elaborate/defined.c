@@ -4,7 +4,7 @@
 
 struct folder {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 };
 
 static bool fold(const struct folder *folder, struct node *node);
@@ -12,13 +12,13 @@ static bool fold(const struct folder *folder, struct node *node);
 static bool is_defined(const struct folder *folder, struct node *node)
 {
 	struct diag ignored = { .arena = folder->work->arena };
-	struct asker asker = { folder->work, folder->routine, &ignored };
+	struct asker asker = { folder->work, folder->draft, &ignored };
 	const struct variable *variable = variable_of(node);
 	struct object object;
 
 	if (variable && variable->storage == STORAGE_ENTRY) {
 		const struct flow *source = variable->facts->carried.sources.items;
-		struct folder on_entry = { folder->work, source->routine };
+		struct folder on_entry = { folder->work, source->draft };
 
 		fold(&on_entry, source->value);
 		return is_defined(&on_entry, source->value);
@@ -60,7 +60,7 @@ static bool writes_name(const struct node *node, const void *name)
 
 static bool is_written_by_probe(const struct folder *folder, const struct node *operand)
 {
-	const struct step *step = folder->routine->context ? folder->routine->context->step : NULL;
+	const struct step *step = folder->draft->context ? folder->draft->context->step : NULL;
 
 	if (!step || !step->outer)
 		return diag_error(
@@ -117,7 +117,8 @@ static bool fold_equality(const struct folder *folder, struct node *node)
 				     (node->op == OP_EQUAL));
 }
 
-/* True if a test has made the node a number. Literals alone rule nothing out: `if (0)` is checked.
+/*
+ * True if a test has made the node a number. Literals alone rule nothing out: `if (0)` is checked.
  */
 static bool fold(const struct folder *folder, struct node *node)
 {
@@ -145,9 +146,9 @@ static bool fold(const struct folder *folder, struct node *node)
 
 static void forget_carried_types(struct elaboration *work)
 {
-	VEC_EACH(routine, &work->routines) {
-		(*routine)->result = (struct carried_type){ 0 };
-		VEC_EACH(local, &(*routine)->locals)
+	VEC_EACH(draft, &work->drafts) {
+		(*draft)->result = (struct carried_type){ 0 };
+		VEC_EACH(local, &(*draft)->locals)
 			(*local)->facts->carried = (struct carried_type){ 0 };
 	}
 	VEC_EACH(global, &work->globals)
@@ -158,8 +159,7 @@ void fold_defined(struct elaboration *work)
 {
 	count_usage(work);
 	/* Callees first, so that the type a function returns is that of its surviving branch. */
-	for (size_t i = work->routines.count; i-- > 0;)
-		fold(&(struct folder){ work, work->routines.items[i] },
-		     work->routines.items[i]->body);
+	for (size_t i = work->drafts.count; i-- > 0;)
+		fold(&(struct folder){ work, work->drafts.items[i] }, work->drafts.items[i]->body);
 	forget_carried_types(work);
 }

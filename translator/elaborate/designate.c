@@ -9,7 +9,7 @@ enum {
 
 static const struct match *match_of(const struct asker *asker)
 {
-	return asker->routine->context ? asker->routine->context->match : NULL;
+	return asker->draft->context ? asker->draft->context->match : NULL;
 }
 
 struct access access_for(const struct asker *asker, const struct node *node)
@@ -260,7 +260,7 @@ static struct carried_type *carrier_of(const struct node *node)
 	if (variable_of(node))
 		return &variable_of(node)->facts->carried;
 	if (node->kind == NODE_CALL && node->function)
-		return &node->function->facts->routine->result;
+		return &node->function->facts->draft->result;
 	return NULL;
 }
 
@@ -320,7 +320,7 @@ static const struct ctype *settle(struct elaboration *work, struct carried_type 
 			continue;
 		}
 		struct flow source = carried->sources.items[top->next_source];
-		struct asker asker = { work, source.routine, work->diag };
+		struct asker asker = { work, source.draft, work->diag };
 
 		top->is_source_ready = !top->is_source_ready;
 		if (top->is_source_ready)
@@ -344,7 +344,7 @@ static const struct ctype *designated_type(const struct asker *asker, struct nod
 	struct diag ignored = { .arena = asker->work->arena };
 	struct object object;
 
-	if (!designate(&(struct asker){ asker->work, asker->routine, &ignored }, node, &object) ||
+	if (!designate(&(struct asker){ asker->work, asker->draft, &ignored }, node, &object) ||
 	    !object.place.type)
 		return NULL;
 	return of_address ? ctype_pointer_to(object.place.type) : object_value_type(&object);
@@ -357,7 +357,7 @@ const struct ctype *carried_type(const struct asker *asker, struct node *node)
 
 	if (resolution && resolution->cast.value)
 		return designated_type(
-			&(struct asker){ asker->work, resolution->cast.routine, asker->diag },
+			&(struct asker){ asker->work, resolution->cast.draft, asker->diag },
 			resolution->cast.value, true);
 	if (resolution)
 		return resolution->type;

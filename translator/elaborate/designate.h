@@ -14,7 +14,7 @@ struct resolution {
 /* Who asks, and where failures go. */
 struct asker {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 	struct diag *diag;
 };
 

@@ -20,13 +20,12 @@ bool is_first_failure(struct elaboration *work, const struct location *location)
 		       arena_printf(work->arena, "%p", (const void *)location));
 }
 
-void explain_routine(struct elaboration *work, const struct routine *routine,
-		     const struct location *at)
+void explain_draft(struct elaboration *work, const struct draft *draft, const struct location *at)
 {
-	const struct context *context = routine->context;
+	const struct context *context = draft->context;
 
-	if (routine->function && routine->called_at && is_library_place(at))
-		diag_note(work->diag, routine->called_at, "reached through this call");
+	if (draft->function && draft->called_at && is_library_place(at))
+		diag_note(work->diag, draft->called_at, "reached through this call");
 	if (!context)
 		return;
 	for (const struct step *step = context->step; step->outer; step = step->outer)
@@ -55,9 +54,9 @@ struct elaboration *elaboration_start(const struct elaborate_request *request)
 /* A tapset whose function or global is in use brings its probes and its top-level C along. */
 static void use_referenced_scripts(struct elaboration *work)
 {
-	VEC_EACH(routine, &work->routines) {
-		if ((*routine)->function)
-			use_script(work, (*routine)->function->script);
+	VEC_EACH(draft, &work->drafts) {
+		if ((*draft)->function)
+			use_script(work, (*draft)->function->script);
 	}
 	VEC_EACH(global, &work->globals)
 		use_script(work, (*global)->script);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Parsed scripts to a program: probe points resolved, names bound, dead code removed, types found.
+/*
+ * Parsed scripts to a program: probe points resolved, names bound, dead code removed, types found.
  */
 #pragma once
 

@@ -16,14 +16,14 @@ struct step {
 struct derivation {
 	const struct step *step; /* the innermost */
 	struct match *match;
-	struct routine *handler;
+	struct draft *handler;
 };
 
 /* A match as the code at it sees it. */
 struct context {
 	const struct match *match;
 	const struct step *step;
-	struct routine *handler;
+	struct draft *handler;
 	struct context *entry; /* made when a return probe first needs it */
 	struct map functions; /* copies of the functions that depend on the match */
 	bool is_used; /* otherwise the handler can serve other matches too */
@@ -44,7 +44,7 @@ struct type_slot {
 /* A value that flows into a variable or out of a function. */
 struct flow {
 	struct node *value;
-	struct routine *routine;
+	struct draft *draft;
 };
 
 /* The C type that a long carries. */
@@ -54,8 +54,8 @@ struct carried_type {
 	bool is_settled;
 };
 
-/* A handler, or one copy of a function, being elaborated. */
-struct routine {
+/* A draft is a handler, or one copy of a function, while it is being elaborated. */
+struct draft {
 	struct node *body;
 	struct function *function; /* one of these two is NULL */
 	struct handler *handler;
@@ -64,7 +64,7 @@ struct routine {
 	struct map names;
 	variable_vec locals; /* the ones in use; not parameters */
 	variable_vec embedded_globals; /* named by pragmas in embedded C */
-	VEC(struct routine *) callees;
+	VEC(struct draft *) callees;
 	unsigned round; /* the last in which it was reachable */
 	struct reach effects, changes_array;
 	struct carried_type result;
@@ -72,7 +72,7 @@ struct routine {
 };
 
 struct function_facts {
-	struct routine *routine; /* of a copy; of a declaration, its shared copy */
+	struct draft *draft; /* of a copy; of a declaration, its shared copy */
 };
 
 struct variable_facts {
@@ -103,14 +103,14 @@ struct elaboration {
 	VEC(struct derivation) derivations;
 	size_t derivations_built;
 	size_t aliases_expanded;
-	VEC(struct routine *) handlers;
-	VEC(struct routine *) unbound;
+	VEC(struct draft *) handlers;
+	VEC(struct draft *) unbound;
 	struct map failed_places;
 	struct map repeated_loads; /* to calls of the functions that make them */
 
 	/* As of the last count_usage(). */
 	unsigned round;
-	VEC(struct routine *) routines;
+	VEC(struct draft *) drafts;
 	variable_vec globals;
 };
 
@@ -149,9 +149,8 @@ struct elaboration *elaboration_start(const struct elaborate_request *request);
 void use_script(struct elaboration *work, const struct script *script);
 /* True once for each place in the text, however many copies of it fail. */
 bool is_first_failure(struct elaboration *work, const struct location *location);
-/* Notes on the last error: the call, the aliases and the probe point that led to `routine`. */
-void explain_routine(struct elaboration *work, const struct routine *routine,
-		     const struct location *at);
+/* Notes on the last error: the call, the aliases and the probe point that led to `draft`. */
+void explain_draft(struct elaboration *work, const struct draft *draft, const struct location *at);
 
 /* match.c */
 void match_probe(struct elaboration *work, const struct probe *probe);
@@ -160,7 +159,7 @@ void match_probe(struct elaboration *work, const struct probe *probe);
 void build_handlers(struct elaboration *work);
 /* A name for `value` as evaluated on entry. Names in `value` are bound already, or are not yet. */
 struct node *save_on_entry(struct elaboration *work, struct context *context, struct node *value);
-struct routine *entry_routine(struct elaboration *work, struct context *context);
+struct draft *entry_draft(struct elaboration *work, struct context *context);
 
 /* lookup.c: `from` is the file that asks, or NULL for code that tap makes up. */
 void index_user_declarations(struct elaboration *work);
@@ -177,7 +176,7 @@ void report_unknown_function(struct elaboration *work, const struct node *call);
 struct variable *variable_new(struct elaboration *work, const char *name,
 			      const struct location *location, enum storage storage);
 struct node *variable_reference(struct node_maker maker, struct variable *variable);
-void bind_names(struct elaboration *work, struct routine *routine, const struct script *from,
+void bind_names(struct elaboration *work, struct draft *draft, const struct script *from,
 		struct node **slot);
 void bind_functions(struct elaboration *work);
 /* Wraps `body` in a function of one long, `parameter`, and returns a call of it. */

@@ -6,26 +6,26 @@
 #include "elaborate/elaboration.h"
 #include "elaborate/object.h"
 
-static struct routine *handler_new(struct elaboration *work, const struct step *step,
-				   const struct match *match)
+static struct draft *handler_new(struct elaboration *work, const struct step *step,
+				 const struct match *match)
 {
-	struct routine *routine = ARENA_NEW(work->arena, struct routine);
+	struct draft *draft = ARENA_NEW(work->arena, struct draft);
 	const struct step *outermost = step;
 
 	while (outermost->outer)
 		outermost = outermost->outer;
-	routine->handler = ARENA_NEW(work->arena, struct handler);
-	routine->handler->location = outermost->probe->location;
-	routine->called_at = outermost->point->location;
-	routine->body = node_new((struct node_maker){ work->arena, routine->handler->location },
-				 NODE_BLOCK, 0, NULL);
-	routine->context = ARENA_NEW(work->arena, struct context);
-	*routine->context = (struct context){ .match = match, .step = step, .handler = routine };
-	VEC_PUSH(work->arena, &work->handlers, routine);
-	return routine;
+	draft->handler = ARENA_NEW(work->arena, struct handler);
+	draft->handler->location = outermost->probe->location;
+	draft->called_at = outermost->point->location;
+	draft->body = node_new((struct node_maker){ work->arena, draft->handler->location },
+			       NODE_BLOCK, 0, NULL);
+	draft->context = ARENA_NEW(work->arena, struct context);
+	*draft->context = (struct context){ .match = match, .step = step, .handler = draft };
+	VEC_PUSH(work->arena, &work->handlers, draft);
+	return draft;
 }
 
-struct routine *entry_routine(struct elaboration *work, struct context *context)
+struct draft *entry_draft(struct elaboration *work, struct context *context)
 {
 	if (!context->entry)
 		context->entry = handler_new(work, context->step, context->match->entry)->context;
@@ -35,7 +35,7 @@ struct routine *entry_routine(struct elaboration *work, struct context *context)
 struct node *save_on_entry(struct elaboration *work, struct context *context, struct node *value)
 {
 	struct node_maker maker = maker_at(work, value);
-	struct routine *entry = entry_routine(work, context);
+	struct draft *entry = entry_draft(work, context);
 	struct variable *saved = variable_new(work, "at_entry", value->location, STORAGE_ENTRY);
 
 	node_append(work->arena, entry->body,
@@ -43,23 +43,23 @@ struct node *save_on_entry(struct elaboration *work, struct context *context, st
 	return variable_reference(maker, saved);
 }
 
-static struct node *bound_copy(struct elaboration *work, struct routine *routine,
+static struct node *bound_copy(struct elaboration *work, struct draft *draft,
 			       const struct step *step, const struct node *code)
 {
 	struct node *copy = node_clone(work->arena, code);
 
-	bind_names(work, routine, step->probe->script, &copy);
+	bind_names(work, draft, step->probe->script, &copy);
 	return copy;
 }
 
-static void add_conditions(struct elaboration *work, struct routine *routine,
-			   const struct step *step, node_vec *statements)
+static void add_conditions(struct elaboration *work, struct draft *draft, const struct step *step,
+			   node_vec *statements)
 {
 	if (step->outer)
-		add_conditions(work, routine, step->outer, statements);
+		add_conditions(work, draft, step->outer, statements);
 	if (!step->point->condition)
 		return;
-	struct node *condition = bound_copy(work, routine, step, step->point->condition);
+	struct node *condition = bound_copy(work, draft, step, step->point->condition);
 	struct node_maker maker = maker_at(work, condition);
 
 	check_condition(work, condition);
@@ -69,22 +69,22 @@ static void add_conditions(struct elaboration *work, struct routine *routine,
 }
 
 /* The innermost alias wraps all the others. Binding starts with the user's own body. */
-static void add_bodies(struct elaboration *work, struct routine *routine, const struct step *step,
+static void add_bodies(struct elaboration *work, struct draft *draft, const struct step *step,
 		       node_vec *statements)
 {
 	size_t prologue = statements->count;
 
 	VEC_PUSH(work->arena, statements, NULL);
 	if (step->outer)
-		add_bodies(work, routine, step->outer, statements);
+		add_bodies(work, draft, step->outer, statements);
 	if (step->probe->body)
-		statements->items[prologue] = bound_copy(work, routine, step, step->probe->body);
+		statements->items[prologue] = bound_copy(work, draft, step, step->probe->body);
 	else
 		statements->items[prologue] =
-			node_new(maker_at(work, routine->body), NODE_BLOCK, 0, NULL);
+			node_new(maker_at(work, draft->body), NODE_BLOCK, 0, NULL);
 	if (step->probe->epilogue)
 		VEC_PUSH(work->arena, statements,
-			 bound_copy(work, routine, step, step->probe->epilogue));
+			 bound_copy(work, draft, step, step->probe->epilogue));
 }
 
 static bool mark_alias_variable(struct node **slot, UNUSED void *data)
@@ -138,23 +138,23 @@ static bool substitute(struct node **slot, void *data)
 	return false;
 }
 
-static void add_write_back(const struct lookup *lookup, struct routine *routine,
+static void add_write_back(const struct lookup *lookup, struct draft *draft,
 			   struct variable *variable)
 {
 	const struct provider *provider = lookup->match->provider;
-	bool is_assigned = provider->local_store && node_contains(routine->body, assigns, variable);
+	bool is_assigned = provider->local_store && node_contains(draft->body, assigns, variable);
 	struct node *store = is_assigned ? provider->local_store(lookup, variable->name) : NULL;
 
 	if (!store)
 		return;
 	node_append(lookup->maker.arena, store, variable_reference(lookup->maker, variable));
-	routine->body = NODE_MAKE(lookup->maker, NODE_BLOCK, routine->body, store);
+	draft->body = NODE_MAKE(lookup->maker, NODE_BLOCK, draft->body, store);
 }
 
-static void add_ready_local(struct elaboration *work, struct routine *routine,
+static void add_ready_local(struct elaboration *work, struct draft *draft,
 			    struct variable *variable)
 {
-	const struct match *match = routine->context->match;
+	const struct match *match = draft->context->match;
 	struct diag failure = { .arena = work->arena };
 	struct lookup lookup = { work->environment, match, { work->arena, NULL }, &failure };
 	struct node *value = match->provider->local(&lookup, variable->name);
@@ -163,69 +163,71 @@ static void add_ready_local(struct elaboration *work, struct routine *routine,
 		diag_replay(work->diag, &failure, variable->location);
 		return;
 	}
-	bind_names(work, routine, NULL, &value);
-	add_write_back(&lookup, routine, variable);
+	bind_names(work, draft, NULL, &value);
+	add_write_back(&lookup, draft, variable);
 	variable->facts->is_from_alias = true;
-	/* Computing it where it is read spares the hits that a test such as pid() == target()
-	 * rejects. */
+	/*
+	 * Computing it where it is read spares the hits that a test such as pid() == target()
+	 * rejects.
+	 */
 	if (variable->storage == STORAGE_LOCAL &&
-	    !node_contains(routine->body, changes_value_of, variable))
-		node_walk(&routine->body, substitute,
+	    !node_contains(draft->body, changes_value_of, variable))
+		node_walk(&draft->body, substitute,
 			  &(struct substitution){ work->arena, variable, value });
-	routine->body = NODE_MAKE(
-		maker_at(work, routine->body), NODE_BLOCK,
+	draft->body = NODE_MAKE(
+		maker_at(work, draft->body), NODE_BLOCK,
 		node_assign(lookup.maker, variable_reference(lookup.maker, variable), value),
-		routine->body);
+		draft->body);
 }
 
-static void add_ready_locals(struct elaboration *work, struct routine *routine)
+static void add_ready_locals(struct elaboration *work, struct draft *draft)
 {
-	const struct match *match = routine->context->match;
+	const struct match *match = draft->context->match;
 
-	if (!match->provider->locals || !routine->names.entries.count)
+	if (!match->provider->locals || !draft->names.entries.count)
 		return;
 	struct lookup lookup = { work->environment, match, { work->arena, NULL }, work->diag };
 	ready_local_vec ready = match->provider->locals(&lookup);
 
-	routine->context->is_used = true;
+	draft->context->is_used = true;
 	/* By index: one's value may mention another. */
-	for (size_t i = 0; i < routine->names.entries.count; i++) {
-		struct variable *variable = routine->names.entries.items[i].value;
+	for (size_t i = 0; i < draft->names.entries.count; i++) {
+		struct variable *variable = draft->names.entries.items[i].value;
 
 		VEC_EACH(local, &ready) {
 			if (!text_equal(local->name, variable->name) ||
 			    variable->facts->is_aggregate)
 				continue;
 			if (!local->yields || (variable->storage == STORAGE_LOCAL &&
-					       !node_contains(routine->body, assigns, variable)))
-				add_ready_local(work, routine, variable);
+					       !node_contains(draft->body, assigns, variable)))
+				add_ready_local(work, draft, variable);
 		}
 	}
 }
 
-static struct routine *build_handler(struct elaboration *work, const struct derivation *derivation)
+static struct draft *build_handler(struct elaboration *work, const struct derivation *derivation)
 {
-	struct routine *routine = handler_new(work, derivation->step, derivation->match);
+	struct draft *draft = handler_new(work, derivation->step, derivation->match);
 	node_vec statements = { 0 };
 
-	add_conditions(work, routine, derivation->step, &statements);
+	add_conditions(work, draft, derivation->step, &statements);
 	size_t first_alias = statements.count, alias_count = 0;
 
-	add_bodies(work, routine, derivation->step, &statements);
+	add_bodies(work, draft, derivation->step, &statements);
 	for (const struct step *step = derivation->step; step->outer; step = step->outer)
 		alias_count++;
 	for (size_t i = first_alias; i < statements.count; i++) {
 		if (i != first_alias + alias_count)
 			node_walk(&statements.items[i], mark_alias_variable, NULL);
 	}
-	routine->body = node_new(maker_at(work, routine->body), NODE_BLOCK, statements.count,
-				 statements.items);
-	add_ready_locals(work, routine);
+	draft->body = node_new(maker_at(work, draft->body), NODE_BLOCK, statements.count,
+			       statements.items);
+	add_ready_locals(work, draft);
 	bind_functions(work);
-	if (routine->context->entry)
-		add_ready_locals(work, routine->context->entry->handler);
+	if (draft->context->entry)
+		add_ready_locals(work, draft->context->entry->handler);
 	bind_functions(work);
-	return routine;
+	return draft;
 }
 
 void build_handlers(struct elaboration *work)

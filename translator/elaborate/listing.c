@@ -8,7 +8,7 @@ static void add_variable(struct arena *arena, string_vec *list, const char *text
 		VEC_PUSH(arena, list, text);
 }
 
-static void add_alias_variables(struct elaboration *work, const struct routine *handler,
+static void add_alias_variables(struct elaboration *work, const struct draft *handler,
 				string_vec *list)
 {
 	VEC_EACH(local, &handler->locals) {

@@ -7,7 +7,7 @@
 
 struct binder {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 	const struct script *from;
 };
 
@@ -103,9 +103,9 @@ static struct node *forward_to_builtin(struct elaboration *work, const struct fu
 				 : NODE_MAKE(maker, NODE_RETURN, call));
 }
 
-static struct routine *copy_function(struct elaboration *work, const struct function *declared)
+static struct draft *copy_function(struct elaboration *work, const struct function *declared)
 {
-	struct routine *routine = ARENA_NEW(work->arena, struct routine);
+	struct draft *draft = ARENA_NEW(work->arena, struct draft);
 	struct function *copy = arena_copy(work->arena, declared, sizeof(*declared));
 
 	copy->parameters = (variable_vec){ 0 };
@@ -115,15 +115,15 @@ static struct routine *copy_function(struct elaboration *work, const struct func
 
 		own->type = (*parameter)->type;
 		VEC_PUSH(work->arena, &copy->parameters, own);
-		map_put(work->arena, &routine->names, own->name, own);
+		map_put(work->arena, &draft->names, own->name, own);
 	}
 	copy->facts = ARENA_NEW(work->arena, struct function_facts);
-	copy->facts->routine = routine;
-	routine->function = copy;
-	routine->body = declared->body ? node_clone(work->arena, declared->body)
-				       : forward_to_builtin(work, declared);
-	VEC_PUSH(work->arena, &work->unbound, routine);
-	return routine;
+	copy->facts->draft = draft;
+	draft->function = copy;
+	draft->body = declared->body ? node_clone(work->arena, declared->body)
+				     : forward_to_builtin(work, declared);
+	VEC_PUSH(work->arena, &work->unbound, draft);
+	return draft;
 }
 
 static bool passes_on(const struct node *node, UNUSED const void *data)
@@ -132,27 +132,28 @@ static bool passes_on(const struct node *node, UNUSED const void *data)
 	       (node->kind == NODE_EMBEDDED && strstr(node->text, "STAP_NEXT"));
 }
 
-static struct routine *copy_chain(const struct binder *binder, const function_vec *chain,
-				  struct context *context, const struct location *called_at)
+static struct draft *copy_chain(const struct binder *binder, const function_vec *chain,
+				struct context *context, const struct location *called_at)
 {
-	struct routine *first = NULL, *previous = NULL;
+	struct draft *first = NULL, *previous = NULL;
 
 	VEC_EACH(declared, chain) {
-		/* A user's function that never passes on replaces a tapset's, whatever their types.
+		/*
+		 * A user's function that never passes on replaces a tapset's, whatever their types.
 		 */
 		if (previous && (*declared)->script->source->is_library &&
 		    !node_contains(previous->body, passes_on, NULL))
 			break;
-		struct routine *routine = copy_function(binder->work, *declared);
+		struct draft *draft = copy_function(binder->work, *declared);
 
-		routine->context = context;
-		routine->called_at =
-			is_library_place(called_at) ? binder->routine->called_at : called_at;
+		draft->context = context;
+		draft->called_at =
+			is_library_place(called_at) ? binder->draft->called_at : called_at;
 		if (previous)
-			previous->function->next_overload = routine->function;
+			previous->function->next_overload = draft->function;
 		else
-			first = routine;
-		previous = routine;
+			first = draft;
+		previous = draft;
 	}
 	return first;
 }
@@ -160,7 +161,7 @@ static struct routine *copy_chain(const struct binder *binder, const function_ve
 static void bind_call(const struct binder *binder, struct node *call)
 {
 	struct elaboration *work = binder->work;
-	struct context *context = binder->routine->context;
+	struct context *context = binder->draft->context;
 	struct overloads *overloads = find_overloads(work, binder->from, call);
 	function_vec chain = overloads->chain;
 
@@ -168,23 +169,23 @@ static void bind_call(const struct binder *binder, struct node *call)
 	if (!chain.count)
 		return;
 	struct function *head = chain.items[0];
-	struct routine *routine;
+	struct draft *draft;
 
 	if (context && uses_context(work, overloads)) {
 		const char *key = arena_printf(work->arena, "%p", (void *)head);
 
 		context->is_used = true;
-		routine = map_get(&context->functions, key);
-		if (!routine) {
-			routine = copy_chain(binder, &chain, context, call->location);
-			map_put(work->arena, &context->functions, key, routine);
+		draft = map_get(&context->functions, key);
+		if (!draft) {
+			draft = copy_chain(binder, &chain, context, call->location);
+			map_put(work->arena, &context->functions, key, draft);
 		}
 	} else {
-		if (!facts_of(work, head)->routine)
-			head->facts->routine = copy_chain(binder, &chain, NULL, call->location);
-		routine = head->facts->routine;
+		if (!facts_of(work, head)->draft)
+			head->facts->draft = copy_chain(binder, &chain, NULL, call->location);
+		draft = head->facts->draft;
 	}
-	call->function = routine->function;
+	call->function = draft->function;
 }
 
 /* A macro's local that starts with three underscores is its own in each invocation. */
@@ -200,7 +201,7 @@ static struct variable *bind_variable(const struct binder *binder, const struct 
 {
 	struct elaboration *work = binder->work;
 	const char *key = key_of(work->arena, name);
-	struct variable *variable = map_get(&binder->routine->names, key);
+	struct variable *variable = map_get(&binder->draft->names, key);
 
 	if (variable && variable->storage != STORAGE_GLOBAL)
 		return variable;
@@ -210,7 +211,7 @@ static struct variable *bind_variable(const struct binder *binder, const struct 
 	if (!global && variable && !variable->is_private && !variable->facts->is_aggregate)
 		return variable;
 	variable = global ? global : variable_new(work, name->text, name->location, STORAGE_LOCAL);
-	map_put(work->arena, &binder->routine->names, key, variable);
+	map_put(work->arena, &binder->draft->names, key, variable);
 	return variable;
 }
 
@@ -224,7 +225,7 @@ static void bind_pragmas(const struct binder *binder, const struct node *code, c
 		struct variable *global = find_global(work, binder->from, name);
 
 		if (global)
-			VEC_PUSH(work->arena, &binder->routine->embedded_globals, global);
+			VEC_PUSH(work->arena, &binder->draft->embedded_globals, global);
 		else
 			diag_error(
 				work->diag, code->location,
@@ -236,7 +237,7 @@ static void bind_pragmas(const struct binder *binder, const struct node *code, c
 static bool bind_node(struct node **slot, void *data)
 {
 	const struct binder *binder = data;
-	struct context *context = binder->routine->context;
+	struct context *context = binder->draft->context;
 	struct node *node = *slot;
 
 	if (context && node_needs_match(node, false))
@@ -249,7 +250,7 @@ static bool bind_node(struct node **slot, void *data)
 		bind_pragmas(binder, node, "/* pragma:read:");
 		bind_pragmas(binder, node, "/* pragma:write:");
 	} else if (node_is_at(node, OP_AT_ENTRY) && context && context->match->entry) {
-		bind_names(binder->work, entry_routine(binder->work, context), binder->from,
+		bind_names(binder->work, entry_draft(binder->work, context), binder->from,
 			   &node->kids[0]);
 		*slot = save_on_entry(binder->work, context, node->kids[0]);
 		return false;
@@ -257,18 +258,18 @@ static bool bind_node(struct node **slot, void *data)
 	return true;
 }
 
-void bind_names(struct elaboration *work, struct routine *routine, const struct script *from,
+void bind_names(struct elaboration *work, struct draft *draft, const struct script *from,
 		struct node **slot)
 {
-	node_walk(slot, bind_node, &(struct binder){ work, routine, from });
+	node_walk(slot, bind_node, &(struct binder){ work, draft, from });
 }
 
 void bind_functions(struct elaboration *work)
 {
 	while (work->unbound.count) {
-		struct routine *routine = work->unbound.items[--work->unbound.count];
+		struct draft *draft = work->unbound.items[--work->unbound.count];
 
-		bind_names(work, routine, routine->function->script, &routine->body);
+		bind_names(work, draft, draft->function->script, &draft->body);
 	}
 }
 

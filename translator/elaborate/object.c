@@ -3,15 +3,7 @@
 #include "elaborate/object.h"
 
 #include "common/text.h"
-#include "tap/context.h"
-
-static const struct builtin store_builtin = {
-	.symbol = "tap_store",
-	.unit = "core",
-	.header = "tap/context.h",
-	.result = TYPE_LONG,
-	.can_fail = true,
-};
+#include "tap/terms.h"
 
 #define FAIL(access, ...) diag_error((access)->diag, (access)->maker.location, __VA_ARGS__)
 
@@ -93,8 +85,10 @@ bool object_part(const struct access *access, struct object *object,
 				     size, member->type->is_signed);
 		place->store = NULL;
 	} else if (place->kind == PLACE_MEMORY) {
-		/* A bit-field is read through the aligned word around it, unless packing has moved
-		 * it. */
+		/*
+		 * A bit-field is read through the aligned word around it, unless packing has moved
+		 * it.
+		 */
 		uint64_t word = member->bit_size && member->type->size ? member->type->size * 8 : 8;
 
 		if (offset % word + member->bit_size > word)
@@ -324,9 +318,9 @@ static struct node *write_memory(const struct access *access, const struct objec
 	}
 	struct node *space =
 		node_number(maker, place->type && place->type->is_user ? TAP_USER : TAP_KERNEL);
-	struct node *stored = node_builtin(maker, &store_builtin,
-					   NODE_KIDS(space, node_clone(maker.arena, place->node),
-						     node_number(maker, size), value));
+	struct node *stored = node_intrinsic(maker, INTRINSIC_STORE,
+					     NODE_KIDS(space, node_clone(maker.arena, place->node),
+						       node_number(maker, size), value));
 
 	stored->number = TYPE_LONG;
 	return object->bit_size ? extract_bits(access, stored, shift, object->bit_size,

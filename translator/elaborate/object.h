@@ -2,7 +2,7 @@
 /* C objects in the probed program: reaching their parts, and reading and writing them. */
 #pragma once
 
-#include "debuginfo/scope.h"
+#include "debuginfo/values/scope.h"
 
 struct object {
 	struct place place;

@@ -231,7 +231,7 @@ static void describe_variable(const struct asker *asker, struct description *out
 
 	value->text = arena_printf(asker->work->arena, "$%s", name);
 	value->number = 1; /* nobody wrote it, so nobody is warned about it */
-	bool found = designate(&(struct asker){ asker->work, asker->routine, out->access.diag },
+	bool found = designate(&(struct asker){ asker->work, asker->draft, out->access.diag },
 			       value, &object);
 	const struct ctype *type = object.place.type;
 

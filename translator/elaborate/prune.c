@@ -199,9 +199,9 @@ void prune(struct elaboration *work, enum prune_scope scope)
 	while (pruner.changed) {
 		pruner.changed = false;
 		count_usage(work);
-		VEC_EACH(routine, &work->routines) {
-			if ((*routine)->body->kind == NODE_BLOCK)
-				prune_block(&pruner, (*routine)->body);
+		VEC_EACH(draft, &work->drafts) {
+			if ((*draft)->body->kind == NODE_BLOCK)
+				prune_block(&pruner, (*draft)->body);
 		}
 		prune_unread(&pruner);
 	}

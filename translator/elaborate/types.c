@@ -8,7 +8,7 @@
 
 struct inference {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 };
 
 static void expect(const struct inference *inference, struct node *node, struct type_slot *wanted);
@@ -79,7 +79,7 @@ static void report_conflict(const struct inference *inference, const struct node
 				? "sprint(), or read a C string with kernel_string() or user_string()"
 				: "strtol(string, 10)");
 	if (is_library_place(node->location))
-		explain_routine(work, inference->routine, node->location);
+		explain_draft(work, inference->draft, node->location);
 }
 
 /* `wanted` may be NULL, where any type will do. */
@@ -226,12 +226,12 @@ static void expect_assignment(const struct inference *inference, struct node *no
 
 static bool gives_nothing(const struct function *function)
 {
-	const struct routine *routine = function->facts->routine;
+	const struct draft *draft = function->facts->draft;
 
 	if (function->builtin)
 		return function->builtin->result == TYPE_VOID;
-	return !function->type && !routine->result.sources.count &&
-	       routine->body->kind != NODE_EMBEDDED && !function->next_overload;
+	return !function->type && !draft->result.sources.count &&
+	       draft->body->kind != NODE_EMBEDDED && !function->next_overload;
 }
 
 static void expect_call(const struct inference *inference, struct node *call,
@@ -244,7 +244,7 @@ static void expect_call(const struct inference *inference, struct node *call,
 		       function ? &function->parameters.items[i]->facts->slot : NULL);
 	if (!function)
 		return;
-	struct type_slot *result = &function->facts->routine->result_slot;
+	struct type_slot *result = &function->facts->draft->result_slot;
 
 	if (wanted && slot_type(result) == TYPE_VOID) {
 		if (is_first_failure(inference->work, call->location))
@@ -297,34 +297,34 @@ static void expect_print(const struct inference *inference, struct node *print,
 }
 
 /* `return f()` where neither function has a value. */
-static bool passes_on_nothing(const struct routine *routine, const struct node *node)
+static bool passes_on_nothing(const struct draft *draft, const struct node *node)
 {
 	const struct node *value = node->count ? node->kids[0] : NULL;
 
-	return value && value->kind == NODE_CALL && value->function && !routine->function->type &&
-	       routine->result.sources.count == 1 && gives_nothing(value->function);
+	return value && value->kind == NODE_CALL && value->function && !draft->function->type &&
+	       draft->result.sources.count == 1 && gives_nothing(value->function);
 }
 
 static void expect_return(const struct inference *inference, struct node *node)
 {
-	struct routine *routine = inference->routine;
+	struct draft *draft = inference->draft;
 
-	if (passes_on_nothing(routine, node)) {
+	if (passes_on_nothing(draft, node)) {
 		struct node_maker maker = maker_at(inference->work, node);
 
 		expect(inference, node->kids[0], NULL);
-		routine->result.sources.count = 0;
+		draft->result.sources.count = 0;
 		*node = *NODE_MAKE(maker, NODE_BLOCK, node->kids[0],
 				   NODE_MAKE(maker, NODE_RETURN, NULL));
 		return;
 	}
 	if (node->count && node->kids[0])
-		expect(inference, node->kids[0], &routine->result_slot);
-	else if (routine->result.sources.count ||
-		 (routine->function->type && routine->function->type != TYPE_VOID))
+		expect(inference, node->kids[0], &draft->result_slot);
+	else if (draft->result.sources.count ||
+		 (draft->function->type && draft->function->type != TYPE_VOID))
 		diag_error(inference->work->diag, node->location,
 			   "'%s' returns a value, so this 'return' needs one too",
-			   routine->function->name);
+			   draft->function->name);
 }
 
 static void expect_statement(const struct inference *inference, struct node *node)
@@ -410,7 +410,7 @@ static void expect(const struct inference *inference, struct node *node, struct 
 		yields(inference, node, TYPE_LONG, wanted);
 		break;
 	case NODE_EMBEDDED:
-		if (node != inference->routine->body)
+		if (node != inference->draft->body)
 			yields(inference, node,
 			       strstr(node->text, "/* string */") ? TYPE_STRING : TYPE_LONG,
 			       wanted);
@@ -420,13 +420,13 @@ static void expect(const struct inference *inference, struct node *node, struct 
 	}
 }
 
-static void declare_function(struct routine *routine)
+static void declare_function(struct draft *draft)
 {
-	const struct function *function = routine->function;
+	const struct function *function = draft->function;
 	enum value_type result = function->builtin ? function->builtin->result : function->type;
 
 	/* One with no `return` may still be given a type by its callers, and then gives 0 or "". */
-	routine->result_slot = (struct type_slot){ NULL, result, function->location };
+	draft->result_slot = (struct type_slot){ NULL, result, function->location };
 	VEC_EACH(parameter, &function->parameters)
 		(*parameter)->facts->slot =
 			(struct type_slot){ NULL, (*parameter)->type, (*parameter)->location };
@@ -445,13 +445,13 @@ static void declare_global(struct variable *global)
 
 static void join_overloads(const struct inference *inference)
 {
-	const struct function *function = inference->routine->function,
+	const struct function *function = inference->draft->function,
 			      *next = function->next_overload;
 	struct node call = { .kind = NODE_CALL, .text = next->name, .location = next->location };
 
-	if (slot_type(&next->facts->routine->result_slot) != TYPE_VOID)
-		unify(inference, &call, &next->facts->routine->result_slot,
-		      &inference->routine->result_slot);
+	if (slot_type(&next->facts->draft->result_slot) != TYPE_VOID)
+		unify(inference, &call, &next->facts->draft->result_slot,
+		      &inference->draft->result_slot);
 	for (size_t i = 0; i < function->parameters.count; i++) {
 		struct variable *parameter = next->parameters.items[i];
 		struct node name = { .kind = NODE_NAME,
@@ -463,12 +463,12 @@ static void join_overloads(const struct inference *inference)
 	}
 }
 
-static void infer_routine(struct elaboration *work, struct routine *routine)
+static void infer_draft(struct elaboration *work, struct draft *draft)
 {
-	struct inference inference = { work, routine };
+	struct inference inference = { work, draft };
 
-	expect(&inference, routine->body, NULL);
-	if (routine->function && routine->function->next_overload)
+	expect(&inference, draft->body, NULL);
+	if (draft->function && draft->function->next_overload)
 		join_overloads(&inference);
 }
 
@@ -477,14 +477,15 @@ void infer_types(struct elaboration *work)
 	count_usage(work);
 	VEC_EACH(global, &work->globals)
 		declare_global(*global);
-	VEC_EACH(routine, &work->routines) {
-		if ((*routine)->function)
-			declare_function(*routine);
+	VEC_EACH(draft, &work->drafts) {
+		if ((*draft)->function)
+			declare_function(*draft);
 	}
-	/* Callees before handlers, so that a conflict is laid at the call and not inside a tapset.
+	/*
+	 * Callees before handlers, so that a conflict is laid at the call and not inside a tapset.
 	 */
-	for (size_t i = work->routines.count; i-- > work->handlers.count;)
-		infer_routine(work, work->routines.items[i]);
+	for (size_t i = work->drafts.count; i-- > work->handlers.count;)
+		infer_draft(work, work->drafts.items[i]);
 	VEC_EACH(handler, &work->handlers)
-		infer_routine(work, *handler);
+		infer_draft(work, *handler);
 }

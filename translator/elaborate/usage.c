@@ -4,7 +4,7 @@
 
 struct counter {
 	struct elaboration *work;
-	struct routine *routine;
+	struct draft *draft;
 };
 
 static void count_node(const struct counter *counter, struct node *node, bool is_used);
@@ -29,19 +29,19 @@ struct node *written_by(const struct node *node)
 	return writes ? node->kids[0] : NULL;
 }
 
-static void reach_routine(struct elaboration *work, struct routine *routine)
+static void reach_draft(struct elaboration *work, struct draft *draft)
 {
-	if (routine->round == work->round)
+	if (draft->round == work->round)
 		return;
-	routine->round = work->round;
-	routine->locals.count = routine->callees.count = routine->result.sources.count = 0;
-	VEC_PUSH(work->arena, &work->routines, routine);
+	draft->round = work->round;
+	draft->locals.count = draft->callees.count = draft->result.sources.count = 0;
+	VEC_PUSH(work->arena, &work->drafts, draft);
 }
 
 static void count_call(const struct counter *counter, const struct function *function)
 {
-	reach_routine(counter->work, function->facts->routine);
-	VEC_PUSH(counter->work->arena, &counter->routine->callees, function->facts->routine);
+	reach_draft(counter->work, function->facts->draft);
+	VEC_PUSH(counter->work->arena, &counter->draft->callees, function->facts->draft);
 }
 
 static struct variable_facts *mention(const struct counter *counter, struct variable *variable)
@@ -57,7 +57,7 @@ static struct variable_facts *mention(const struct counter *counter, struct vari
 	if (variable->storage == STORAGE_GLOBAL)
 		VEC_PUSH(work->arena, &work->globals, variable);
 	else if (variable->storage != STORAGE_PARAMETER)
-		VEC_PUSH(work->arena, &counter->routine->locals, variable);
+		VEC_PUSH(work->arena, &counter->draft->locals, variable);
 	return facts;
 }
 
@@ -77,7 +77,7 @@ static void count_write(const struct counter *counter, struct node *target, stru
 	facts->uses += also_reads && is_used;
 	if (value)
 		VEC_PUSH(counter->work->arena, &facts->carried.sources,
-			 (struct flow){ value, counter->routine });
+			 (struct flow){ value, counter->draft });
 	for (unsigned i = 1; i < target->count; i++)
 		count_node(counter, target->kids[i], true);
 }
@@ -135,8 +135,8 @@ static void count_node(const struct counter *counter, struct node *node, bool is
 		return;
 	case NODE_RETURN:
 		if (node->count && node->kids[0])
-			VEC_PUSH(counter->work->arena, &counter->routine->result.sources,
-				 (struct flow){ node->kids[0], counter->routine });
+			VEC_PUSH(counter->work->arena, &counter->draft->result.sources,
+				 (struct flow){ node->kids[0], counter->draft });
 		break;
 	case NODE_CALL:
 		if (node->function)
@@ -152,17 +152,17 @@ static void count_node(const struct counter *counter, struct node *node, bool is
 void count_usage(struct elaboration *work)
 {
 	work->round++;
-	work->routines.count = work->globals.count = 0;
+	work->drafts.count = work->globals.count = 0;
 	VEC_EACH(handler, &work->handlers)
-		reach_routine(work, *handler);
-	for (size_t i = 0; i < work->routines.count; i++) {
-		struct counter counter = { work, work->routines.items[i] };
-		const struct function *function = counter.routine->function;
+		reach_draft(work, *handler);
+	for (size_t i = 0; i < work->drafts.count; i++) {
+		struct counter counter = { work, work->drafts.items[i] };
+		const struct function *function = counter.draft->function;
 
-		count_node(&counter, counter.routine->body, false);
+		count_node(&counter, counter.draft->body, false);
 		if (function && function->next_overload)
 			count_call(&counter, function->next_overload);
-		VEC_EACH(global, &counter.routine->embedded_globals) {
+		VEC_EACH(global, &counter.draft->embedded_globals) {
 			struct variable_facts *facts = mention(&counter, *global);
 
 			facts->reads++;
@@ -194,7 +194,7 @@ static bool affects_outside(const struct node *node, UNUSED const void *data)
 	case NODE_PRINT:
 		return !(node->number & PRINT_TO_STRING);
 	case NODE_BUILTIN:
-		return !node->builtin->is_pure;
+		return !(node->builtin->traits & BUILTIN_PURE);
 	case NODE_EMBEDDED:
 		return !strstr(node->text, "/* pure */");
 	case NODE_CALL:
@@ -209,26 +209,26 @@ static bool affects_outside(const struct node *node, UNUSED const void *data)
 static bool examine_for_effects(struct reach_search *search, void *function,
 				UNUSED const void *data)
 {
-	struct routine *routine = function;
+	struct draft *draft = function;
 
-	if (node_contains(routine->body, affects_outside, NULL))
+	if (node_contains(draft->body, affects_outside, NULL))
 		return true;
-	VEC_EACH(callee, &routine->callees)
+	VEC_EACH(callee, &draft->callees)
 		reach_add_callee(search, *callee, &(*callee)->effects);
 	return false;
 }
 
-static bool routine_has_effects(struct elaboration *work, struct routine *routine)
+static bool draft_has_effects(struct elaboration *work, struct draft *draft)
 {
 	struct reach_question question = { work->arena, work->round, examine_for_effects, NULL };
 
-	return reach_holds(&question, routine, &routine->effects);
+	return reach_holds(&question, draft, &draft->effects);
 }
 
 bool node_has_own_effect(struct elaboration *work, const struct node *node)
 {
 	if (node->kind == NODE_CALL && node->function)
-		return routine_has_effects(work, node->function->facts->routine);
+		return draft_has_effects(work, node->function->facts->draft);
 	return written_by(node) || affects_outside(node, NULL);
 }
 

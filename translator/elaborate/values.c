@@ -58,17 +58,17 @@ static void settle_variable(struct elaboration *work, struct variable *variable)
 	}
 }
 
-static void settle_function(struct elaboration *work, struct routine *routine)
+static void settle_function(struct elaboration *work, struct draft *draft)
 {
-	struct function *function = routine->function;
+	struct function *function = draft->function;
 
-	function->type = slot_type(&routine->result_slot);
+	function->type = slot_type(&draft->result_slot);
 	if (function->type == TYPE_STATS)
 		diag_error(
 			work->diag, function->location,
 			"'%s' cannot return an aggregate; extract a number with @count, @sum or the like",
 			function->name);
-	if (!function->type && routine->result.sources.count)
+	if (!function->type && draft->result.sources.count)
 		diag_error(work->diag, function->location,
 			   "nothing shows what '%s' returns; declare it, as in 'function %s:long'",
 			   function->name, function->name);
@@ -260,12 +260,12 @@ void settle_values(struct elaboration *work)
 	count_usage(work);
 	VEC_EACH(global, &work->globals)
 		settle_variable(work, *global);
-	VEC_EACH(routine, &work->routines) {
-		if ((*routine)->function)
-			settle_function(work, *routine);
-		VEC_EACH(local, &(*routine)->locals)
+	VEC_EACH(draft, &work->drafts) {
+		if ((*draft)->function)
+			settle_function(work, *draft);
+		VEC_EACH(local, &(*draft)->locals)
 			settle_variable(work, *local);
 	}
-	VEC_EACH(routine, &work->routines)
-		settle_node(work, (*routine)->body, PLAIN_VALUE);
+	VEC_EACH(draft, &work->drafts)
+		settle_node(work, (*draft)->body, PLAIN_VALUE);
 }

@@ -3,6 +3,7 @@
 #include "library/library.h"
 
 #include "common/text.h"
+#include "library/arguments.h"
 #include "library/index.h"
 
 struct tapset {
@@ -18,6 +19,7 @@ struct library {
 	string_vec paths;
 	struct tapset *tapsets;
 	struct library_index index;
+	struct script *arguments; /* once it is needed */
 	VEC(size_t) reading; /* macro libraries, each of which waits for the next */
 	bool is_waiting; /* the last attempt has met one that is unread */
 };
@@ -157,6 +159,11 @@ script_vec library_find(struct library *library, enum library_kind kind, const c
 		if (is_wanted)
 			VEC_PUSH(arena, &scripts, script);
 	}
+	if (arguments_declare(arena, kind, name)) {
+		library->arguments = library->arguments ?: arguments_parse(library->options);
+		if (library->arguments)
+			VEC_PUSH(arena, &scripts, library->arguments);
+	}
 	return scripts;
 }
 
@@ -165,7 +172,10 @@ string_vec library_names(struct library *library, enum library_kind kind)
 	struct arena *arena = library->arena;
 	file_number_vec unsure = index_find(arena, &library->index, kind, INDEX_ANY_NAME);
 	string_vec all = index_names(arena, &library->index, kind), distinct = { 0 };
+	string_vec numbered = arguments_names(arena, kind);
 
+	VEC_EACH(name, &numbered)
+		VEC_PUSH(arena, &all, *name);
 	VEC_EACH(number, &unsure) {
 		string_vec names = public_names(arena, load(library, *number)->script, kind);
 

@@ -119,6 +119,14 @@ static bool test_config(struct test *test)
 	return test_number(test, left);
 }
 
+/* How a function is passed a 64-bit number. */
+static const char *wide_arguments(const struct arch *arch)
+{
+	if (arch->word_size == 8)
+		return "word";
+	return arch->kernel_calls.aligns_pairs ? "aligned_pair" : "pair";
+}
+
 static bool test_named(struct test *test)
 {
 	const struct target *target = test->options->target;
@@ -134,6 +142,11 @@ static bool test_named(struct test *test)
 		return test_version(test, compatible ? compatible : LANGUAGE_VERSION);
 	if (text_equal(name, "arch"))
 		return test_pattern(test, target->arch->script_name);
+	if (text_equal(name, "wide_arguments"))
+		return test_pattern(test, wide_arguments(target->arch));
+	if (text_equal(name, "struct_arguments"))
+		return test_pattern(test, target->arch->elf.small_structs_by_reference ? "address"
+										       : "words");
 	if (text_equal(name, "runtime"))
 		return test_pattern(test, "kernel");
 	if (text_equal(name, "systemtap_privilege"))
@@ -144,7 +157,7 @@ static bool test_named(struct test *test)
 		   name);
 	diag_note(test->diag, NULL,
 		  "the names are arch, kernel_v, kernel_vr, CONFIG_..., systemtap_v, "
-		  "systemtap_privilege, guru_mode and runtime");
+		  "systemtap_privilege, guru_mode, runtime, wide_arguments and struct_arguments");
 	return false;
 }
 

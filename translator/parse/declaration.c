@@ -81,25 +81,28 @@ void set_priority(struct parser *p, struct function *function, struct node *prio
 	function->priority = positive_number(p, priority, "a function's priority");
 }
 
-static bool is_flag(const struct node *node, const char *name)
+/* Older tapsets also name a unit and a header, which are now the back end's business. */
+static bool is_obsolete(const struct node *word)
 {
-	return node->kind == NODE_NAME && text_equal(node->text, name);
+	return word->kind == NODE_STRING ||
+	       (word->kind == NODE_CALL && text_equal(word->text, "inline"));
 }
 
-static void apply_flag(struct parser *p, struct builtin *builtin, const struct node *flag)
+static void apply_word(struct parser *p, struct builtin *builtin, const struct node *word)
 {
-	if (is_flag(flag, "pure"))
-		builtin->is_pure = true;
-	else if (is_flag(flag, "fails"))
-		builtin->can_fail = true;
-	else if (is_flag(flag, "guru"))
-		builtin->needs_guru = true;
-	else if (flag->kind == NODE_CALL && text_equal(flag->text, "inline") && flag->count == 1 &&
-		 flag->kids[0]->kind == NODE_STRING)
-		builtin->header = flag->kids[0]->text;
-	else
-		diag_error(p->diag, flag->location,
-			   "expected pure, fails, guru or inline(\"header\")");
+	string_vec known = { 0 };
+
+	for (const struct builtin_word *each = builtin_words; each->word; each++) {
+		if (word->kind == NODE_NAME && text_equal(word->text, each->word)) {
+			builtin->traits |= each->trait;
+			builtin->needs |= each->need;
+			return;
+		}
+		VEC_PUSH(p->arena, &known, each->word);
+	}
+	if (!is_obsolete(word))
+		diag_error(p->diag, word->location, "expected one of %s",
+			   text_join(p->arena, &known, ", "));
 }
 
 void set_builtin(struct parser *p, struct function *function, const struct token *word,
@@ -107,22 +110,19 @@ void set_builtin(struct parser *p, struct function *function, const struct token
 {
 	struct builtin *builtin = ARENA_NEW(p->arena, struct builtin);
 
-	if (!p->script->source->is_library || !text_equal(word->text, "builtin") ||
-	    arguments.items[0]->kind != NODE_STRING) {
-		diag_error(
-			p->diag, word->location,
-			"expected a body in braces; only a tapset can write = builtin(\"unit\")");
+	if (!p->script->source->is_library || !text_equal(word->text, "builtin")) {
+		diag_error(p->diag, word->location,
+			   "expected a body in braces; only a tapset can write = builtin()");
 		return;
 	}
 	VEC_EACH(parameter, &function->parameters)
 		if ((*parameter)->type == TYPE_UNKNOWN)
 			diag_error(p->diag, (*parameter)->location,
 				   "a built-in's parameter needs a type");
-	builtin->symbol = arena_printf(p->arena, "tap_fn_%s", function->name);
-	builtin->unit = arguments.items[0]->text;
+	builtin->name = function->name;
 	builtin->result = function->type == TYPE_UNKNOWN ? TYPE_VOID : function->type;
-	for (size_t i = 1; i < arguments.count; i++)
-		apply_flag(p, builtin, arguments.items[i]);
+	VEC_EACH(argument, &arguments)
+		apply_word(p, builtin, *argument);
 	function->builtin = builtin;
 }
 

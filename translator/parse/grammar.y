@@ -142,7 +142,7 @@ initial	: %empty { $$ = NULL; }			| '=' literal { $$ = $2; } ;
 function
 	: signature block			{ $$ = $1; $$->body = $2; }
 	| signature T_EMBEDDED			{ $$ = $1; $$->body = make_embedded(p, $2); }
-	| signature '=' T_NAME '(' expressions ')'	{ $$ = $1; set_builtin(p, $$, $3, $5); }
+	| signature '=' T_NAME '(' arguments ')'	{ $$ = $1; set_builtin(p, $$, $3, $5); }
 	;
 
 signature

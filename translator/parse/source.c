@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Script files as editors save them, brought to UTF-8 with plain newlines and no byte-order mark.
+/*
+ * Script files as editors save them, brought to UTF-8 with plain newlines and no byte-order mark.
  */
 #include <errno.h>
 #include <fcntl.h>

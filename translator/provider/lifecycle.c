@@ -2,15 +2,8 @@
 /* begin, end, error and never. */
 #include "common/text.h"
 #include "provider/provider.h"
-#include "tap/lifecycle.h"
 
 extern const struct provider lifecycle_provider;
-
-static const struct mechanism lifecycle = {
-	.symbol = "tap_lifecycle_mechanism",
-	.unit = "probes/lifecycle",
-	.runs_alone = true,
-};
 
 static enum tap_moment moment_named(const char *name)
 {
@@ -22,22 +15,15 @@ static enum tap_moment moment_named(const char *name)
 static void resolve(struct probe_environment *environment, UNUSED struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
-	struct arena *arena = environment->arena;
 	const struct component *component = &point->components.items[0];
-	struct match *match = match_add(environment, matches, &lifecycle_provider, NULL,
-					point_text(arena, point));
+	enum site_kind kind = text_equal(component->name, "never") ? SITE_NONE : SITE_LIFECYCLE;
+	struct match *match = match_add(environment, matches, &lifecycle_provider, kind,
+					point_text(environment->arena, point));
 
-	/* With no mechanism the handler is checked, and counts as using its globals, but is not
-	 * armed. */
-	if (text_equal(component->name, "never"))
-		return;
-	struct datum *data = datum_record(arena, "tap/lifecycle.h", "struct tap_lifecycle_site");
-
-	datum_set_number(arena, data, "moment", moment_named(component->name));
-	datum_set_number(arena, data, "order",
-			 component->argument ? component->argument->number : 0);
-	match->site.mechanism = &lifecycle;
-	match->site.data = data;
+	match->site.lifecycle = (struct lifecycle_site){
+		.moment = moment_named(component->name),
+		.order = component->argument ? component->argument->number : 0,
+	};
 }
 
 const struct provider lifecycle_provider = {

@@ -15,21 +15,10 @@ enum {
 
 extern const struct provider perf_provider;
 
-static const struct mechanism sampling = { .symbol = "tap_perf_mechanism", .unit = "probes/perf" };
-
-static const struct builtin read_builtin = {
-	.symbol = "tap_perf_read",
-	.unit = "builtins/perf_counter",
-	.header = "tap/perf.h",
-	.result = TYPE_LONG,
-	.is_pure = true,
-	.can_fail = true,
-};
-
 /* Defined by a probe and read by @perf, in either order. */
 struct counter {
 	unsigned index;
-	const struct datum *event;
+	const struct perf_site *event;
 	const struct location *read_at;
 };
 
@@ -59,19 +48,20 @@ static bool check_rate(struct diag *diag, const struct component *rate, int64_t 
 }
 
 static void describe_profile(struct probe_environment *environment, const struct component *hz,
-			     struct datum *event)
+			     struct perf_site *event)
 {
 	const char *tick = target_config(environment->target, "CONFIG_HZ");
 	int64_t rate = hz ? hz->argument->number : tick ? atoi(tick) : 0;
 
-	datum_set_number(environment->arena, event, "type", PERF_TYPE_SOFTWARE);
-	datum_set_number(environment->arena, event, "config", PERF_COUNT_SW_CPU_CLOCK);
-	datum_set_number(environment->arena, event, "period", SECOND / (rate > 0 ? rate : 100));
+	event->is_profile = true;
+	event->type = PERF_TYPE_SOFTWARE;
+	event->config = PERF_COUNT_SW_CPU_CLOCK;
+	event->period = SECOND / (rate > 0 ? rate : 100);
 }
 
 /* A counter belongs to one task, so a named program can only mean the target. */
 static bool describe_process(struct probe_environment *environment, struct diag *diag,
-			     const struct probe_point *point, struct datum *event)
+			     const struct probe_point *point, struct perf_site *event)
 {
 	const struct component *process = point_find(point, "process");
 
@@ -80,17 +70,16 @@ static bool describe_process(struct probe_environment *environment, struct diag 
 			debuginfo_program(environment->debuginfo, diag, process->argument->text);
 
 		if (program)
-			datum_set_string(environment->arena, event, "program", program->name);
+			event->program = program->name;
 		return program;
 	}
-	datum_set_number(environment->arena, event, "follows_target", true);
+	event->follows_target = true;
 	return true;
 }
 
 static bool describe_event(struct probe_environment *environment, struct diag *diag,
-			   const struct probe_point *point, struct datum *event)
+			   const struct probe_point *point, struct perf_site *event)
 {
-	struct arena *arena = environment->arena;
 	const struct component *hz = point_find(point, "hz"), *sample = point_find(point, "sample");
 
 	if (!check_rate(diag, hz, HIGHEST_FREQUENCY) || !check_rate(diag, sample, INT64_MAX))
@@ -99,30 +88,29 @@ static bool describe_event(struct probe_environment *environment, struct diag *d
 		describe_profile(environment, hz, event);
 		return true;
 	}
-	datum_set_number(arena, event, "type", point_find(point, "type")->argument->number);
-	datum_set_number(arena, event, "config", point_find(point, "config")->argument->number);
-	datum_set_number(arena, event, "period_is_frequency", hz != NULL);
+	event->type = point_find(point, "type")->argument->number;
+	event->config = point_find(point, "config")->argument->number;
+	event->period_is_frequency = hz != NULL;
 	if (!point_find(point, "counter"))
-		datum_set_number(arena, event, "period",
-				 hz || sample ? (hz ? hz : sample)->argument->number
-					      : DEFAULT_PERIOD);
+		event->period =
+			hz || sample ? (hz ? hz : sample)->argument->number : DEFAULT_PERIOD;
 	return !point_find(point, "process") || describe_process(environment, diag, point, event);
 }
 
 static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
-	struct datum *event =
-		datum_record(environment->arena, "tap/perf.h", "struct tap_perf_event");
+	struct perf_site *event = ARENA_NEW(environment->arena, struct perf_site);
 	const struct component *name = point_find(point, "counter");
 	const char *text = point_text(environment->arena, point);
 
 	if (!provider_require_config(environment, diag, point, "CONFIG_PERF_EVENTS") ||
 	    !describe_event(environment, diag, point, event))
 		return;
-	datum_set_string(environment->arena, event, "point", text);
+	event->point = text;
 	if (!name) {
-		match_add(environment, matches, &perf_provider, &sampling, text)->site.data = event;
+		match_add(environment, matches, &perf_provider, SITE_PERF, text)->site.perf =
+			*event;
 		return;
 	}
 	struct counter *counter = counter_named(environment, name->argument->text);
@@ -133,7 +121,7 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		return;
 	}
 	counter->event = event;
-	match_add(environment, matches, &perf_provider, NULL, text);
+	match_add(environment, matches, &perf_provider, SITE_NONE, text);
 }
 
 static struct node *at_operator(const struct lookup *lookup, const struct node *at)
@@ -144,33 +132,25 @@ static struct node *at_operator(const struct lookup *lookup, const struct node *
 	struct node *index = node_number(lookup->maker, counter->index);
 
 	counter->read_at = at->location;
-	return node_builtin(lookup->maker, &read_builtin, NODE_KIDS(index));
+	return node_intrinsic(lookup->maker, INTRINSIC_PERF_READ, NODE_KIDS(index));
 }
 
 static void finish(struct probe_environment *environment, struct diag *diag,
 		   struct program *program)
 {
-	struct arena *arena = environment->arena;
-
-	if (!string_vec_contains(&program->units, read_builtin.unit))
+	if (!(program->needs & NEEDS_COUNTERS))
 		return;
-	struct datum *table = datum_record(arena, "tap/perf.h", "struct tap_perf_counters");
-	struct datum *events = datum_array(arena, "tap/perf.h", "struct tap_perf_event");
-
 	MAP_EACH(entry, counters_of(environment)) {
 		const struct counter *counter = entry->value;
 
 		if (counter->event)
-			datum_append(arena, events, counter->event);
+			VEC_PUSH(environment->arena, &program->counters, counter->event);
 		else
 			diag_error(
 				diag, counter->read_at,
 				"no counter is named '%s'; define one, as in probe perf.hw.instructions.counter(\"%s\") {}",
 				entry->key, entry->key);
 	}
-	datum_set(arena, table, "events", events);
-	datum_set_number(arena, table, "count", events->fields.count);
-	VEC_PUSH(arena, &program->tables, (struct table){ "tap_perf_counters", table });
 }
 
 const struct provider perf_provider = {

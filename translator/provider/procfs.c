@@ -13,24 +13,6 @@ enum {
 
 extern const struct provider procfs_provider;
 
-static const struct mechanism procfs = { .symbol = "tap_procfs_mechanism",
-					 .unit = "probes/procfs" };
-
-static const struct builtin value_builtin = {
-	.symbol = "tap_procfs_value",
-	.unit = "probes/procfs",
-	.header = "tap/procfs.h",
-	.result = TYPE_STRING,
-	.is_pure = true,
-};
-
-static const struct builtin set_builtin = {
-	.symbol = "tap_procfs_set_value",
-	.unit = "probes/procfs",
-	.header = "tap/procfs.h",
-	.result = TYPE_STRING,
-};
-
 static bool is_relative_path(struct arena *arena, const char *path)
 {
 	string_vec names = text_split(arena, path, "/");
@@ -100,23 +82,20 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 			   LARGEST_FILE);
 		return;
 	}
-	struct datum *data = datum_record(arena, "tap/procfs.h", "struct tap_procfs_site");
-	struct match *match = match_add(environment, matches, &procfs_provider, &procfs,
+	struct match *match = match_add(environment, matches, &procfs_provider, SITE_PROCFS,
 					point_text(arena, point));
 
-	datum_set_string(arena, data, "path", path);
-	datum_set_number(arena, data, "mode",
-			 (is_write ? 0222 : 0444) &
-				 ~(mask ? mask->argument->number : DEFAULT_UMASK));
-	datum_set_number(arena, data, "size", size);
-	datum_set_number(arena, data, "is_write", is_write);
-	match->site.data = data;
-	match->data = arena_copy(arena, &is_write, sizeof(is_write));
+	match->site.procfs = (struct procfs_site){
+		.path = path,
+		.mode = (is_write ? 0222 : 0444) & ~(mask ? mask->argument->number : DEFAULT_UMASK),
+		.size = size,
+		.is_write = is_write,
+	};
 }
 
 static bool variable(const struct lookup *lookup, const char *name, struct place *place)
 {
-	const bool *is_write = lookup->match->data;
+	bool is_write = lookup->match->site.procfs.is_write;
 	struct node *appends = node_number(lookup->maker, false);
 
 	if (!text_equal(name, "value"))
@@ -124,9 +103,10 @@ static bool variable(const struct lookup *lookup, const char *name, struct place
 				  "a procfs probe has $value, but no $%s", name);
 	*place = (struct place){
 		.kind = PLACE_VALUE,
-		.node = node_builtin(lookup->maker, &value_builtin, 0, NULL),
-		.store = *is_write ? NULL
-				   : node_builtin(lookup->maker, &set_builtin, NODE_KIDS(appends)),
+		.node = node_intrinsic(lookup->maker, INTRINSIC_PROCFS_VALUE, 0, NULL),
+		.store = is_write ? NULL
+				  : node_intrinsic(lookup->maker, INTRINSIC_PROCFS_SET_VALUE,
+						   NODE_KIDS(appends)),
 	};
 	return true;
 }

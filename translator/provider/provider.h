@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A provider turns a family of probe points into sites, and says what a handler can see at each.
- * It returns data and expression trees, never C text.
+ * It returns typed sites and expression trees, and knows no back end.
  */
 #pragma once
 
 #include "ast/program.h"
-#include "debuginfo/scope.h"
+#include "debuginfo/values/scope.h"
 
 struct provider;
 
@@ -31,12 +31,11 @@ struct probe_environment {
 void *provider_state(struct probe_environment *environment, const char *name, size_t size);
 
 struct match {
-	struct site site; /* the provider sets mechanism, data, point and function */
+	struct site site; /* the provider sets all but what elaboration does */
 	const struct provider *provider;
 	const struct code_point *code; /* if there is one: where @cast looks first */
 	void *data; /* the provider's own */
-	bool needs_no_handler; /* is armed even if its handler is empty, as a counter for @perf is
-				*/
+	bool needs_no_handler; /* is armed even if its handler is empty */
 
 	/* Set for a return probe: the same call at its entry, for @entry and for `$parameter`. */
 	const struct match *entry;
@@ -65,7 +64,7 @@ struct provider {
 	/*
 	 * The points that it accepts, up to a NULL. (S) is a string and (N) a number; [x] is
 	 * optional and {x,y} a choice; both nest. NAME stands for any component without an
-	 *argument, and reaches `resolve` as written, wildcards and all:
+	 * argument, and reaches `resolve` as written, wildcards and all:
 	 *
 	 *	"{kernel,module(S)}.function(S)[.call,.inline,.return[.maxactive(N)]]"
 	 *	"syscall.NAME[.return]"
@@ -90,7 +89,8 @@ struct provider {
 	bool (*variable)(const struct lookup *lookup, const char *name, struct place *place);
 	scope_variable_vec (*variables)(const struct lookup *lookup);
 
-	/* `$$name` as a string, where the provider has its own, such as a marker's $$name; or NULL.
+	/*
+	 * `$$name` as a string, where the provider has its own, such as a marker's $$name; or NULL.
 	 */
 	struct node *(*text_variable)(const struct lookup *lookup, const char *name);
 
@@ -112,17 +112,14 @@ struct provider {
 	/* @perf, @kregister or @uregister; asked in the same way. */
 	struct node *(*at_operator)(const struct lookup *lookup, const struct node *at);
 
-	/* After elaboration, on every provider: adds the tables and units that `program` needs. */
+	/* After elaboration, on every provider: adds to `program` what its needs ask for. */
 	void (*finish)(struct probe_environment *environment, struct diag *diag,
 		       struct program *program);
 };
 
 /* Adds a zeroed match. */
 struct match *match_add(struct probe_environment *environment, match_vec *matches,
-			const struct provider *provider, const struct mechanism *mechanism,
-			const char *point);
-
-void program_need_unit(struct arena *arena, struct program *program, const char *unit);
+			const struct provider *provider, enum site_kind kind, const char *point);
 
 extern const struct provider *const providers[];
 extern const size_t provider_count;

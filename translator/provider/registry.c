@@ -6,15 +6,15 @@
 
 extern const struct provider lifecycle_provider, timer_provider, kernel_function_provider,
 	kprobe_provider, tracepoint_provider, perf_provider, watchpoint_provider, procfs_provider,
-	netfilter_provider, kernel_stack_provider, syscall_provider, process_syscall_provider,
+	netfilter_provider, kernel_lines_provider, syscall_provider, process_syscall_provider,
 	process_provider, process_event_provider, entry_value_provider, user_stack_provider;
 
-/* Those that finish tables for the others come last. */
+/* Those that complete what the others have collected come last. */
 const struct provider *const providers[] = {
 	&lifecycle_provider,	   &timer_provider,	    &kprobe_provider,
 	&tracepoint_provider,	   &perf_provider,	    &watchpoint_provider,
 	&procfs_provider,	   &netfilter_provider,	    &syscall_provider,
-	&process_syscall_provider, &process_event_provider, &kernel_stack_provider,
+	&process_syscall_provider, &process_event_provider, &kernel_lines_provider,
 	&entry_value_provider,	   &user_stack_provider,    &process_provider,
 	&kernel_function_provider,
 };
@@ -33,20 +33,13 @@ void *provider_state(struct probe_environment *environment, const char *name, si
 }
 
 struct match *match_add(struct probe_environment *environment, match_vec *matches,
-			const struct provider *provider, const struct mechanism *mechanism,
-			const char *point)
+			const struct provider *provider, enum site_kind kind, const char *point)
 {
 	struct match *match = ARENA_NEW(environment->arena, struct match);
 
 	match->provider = provider;
-	match->site.mechanism = mechanism;
+	match->site.kind = kind;
 	match->site.point = point;
 	VEC_PUSH(environment->arena, matches, match);
 	return match;
-}
-
-void program_need_unit(struct arena *arena, struct program *program, const char *unit)
-{
-	if (!string_vec_contains(&program->units, unit))
-		VEC_PUSH(arena, &program->units, unit);
 }

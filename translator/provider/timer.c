@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* timer.s, timer.ms, timer.us, timer.ns, timer.hz and timer.jiffies. */
-#include "tap/timer.h"
-
 #include <inttypes.h>
 
 #include "common/text.h"
@@ -14,8 +12,6 @@ enum {
 };
 
 extern const struct provider timer_provider;
-
-static const struct mechanism timer = { .symbol = "tap_timer_mechanism", .unit = "probes/timer" };
 
 /* In nanoseconds. A unit's long name is its short one with "ec" added. */
 static int64_t unit_length(const char *name)
@@ -37,7 +33,7 @@ static bool check_count(struct diag *diag, const struct component *unit, int64_t
 }
 
 static bool read_setting(struct diag *diag, const struct probe_point *point,
-			 struct tap_timer_site *setting)
+			 struct timer_site *setting)
 {
 	const struct component *unit = &point->components.items[1];
 	const struct component *randomize = point_find(point, "randomize");
@@ -68,7 +64,7 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		    const struct probe_point *point, match_vec *matches)
 {
 	struct arena *arena = environment->arena;
-	struct tap_timer_site setting = { 0 };
+	struct timer_site setting = { 0 };
 
 	if (!read_setting(diag, point, &setting))
 		return;
@@ -79,13 +75,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 			TAP_SHORTEST_PERIOD / 1000);
 		return;
 	}
-	struct datum *data = datum_record(arena, "tap/timer.h", "struct tap_timer_site");
-
-	datum_set_number(arena, data, "period", setting.period);
-	datum_set_number(arena, data, "spread", setting.spread);
-	datum_set_number(arena, data, "counts_jiffies", setting.counts_jiffies);
-	match_add(environment, matches, &timer_provider, &timer, point_text(arena, point))
-		->site.data = data;
+	match_add(environment, matches, &timer_provider, SITE_TIMER, point_text(arena, point))
+		->site.timer = setting;
 }
 
 const struct provider timer_provider = {

@@ -69,7 +69,8 @@ static void compile_choice(struct compiler *c, const struct term *choice)
 		land_here(c, *exit);
 }
 
-/* x{2,4} is xx(x(x)?)?, and x* is (x+)?, so that an x that matches nothing still sets its groups.
+/*
+ * x{2,4} is xx(x(x)?)?, and x* is (x+)?, so that an x that matches nothing still sets its groups.
  */
 static void compile_repeat(struct compiler *c, const struct term *repeat)
 {
@@ -127,24 +128,6 @@ static void compile(struct compiler *c, const struct term *term)
 	}
 }
 
-static const struct datum *describe(const struct compiler *c)
-{
-	const struct tap_regex *program = c->program;
-	struct datum *record = datum_record(c->arena, "tap/regex.h", "struct tap_regex");
-
-	datum_set(c->arena, record, "steps",
-		  datum_bytes(c->arena, program->steps,
-			      program->step_count * sizeof(*program->steps)));
-	if (c->sets.length)
-		datum_set(c->arena, record, "sets",
-			  datum_bytes(c->arena, c->sets.data, c->sets.length));
-	datum_set_number(c->arena, record, "step_count", program->step_count);
-	datum_set_number(c->arena, record, "wait_count", program->wait_count);
-	datum_set_number(c->arena, record, "fork_count", program->fork_count);
-	datum_set_number(c->arena, record, "group_count", program->group_count);
-	return record;
-}
-
 static const struct regex *refuse_size(struct diag *diag, const struct location *at)
 {
 	diag_error(diag, at, "this regular expression is too large to run in a probe");
@@ -174,7 +157,7 @@ const struct regex *regex_compile(struct diag *diag, const struct location *at, 
 	if (is_too_large(&c) || tap_regex_memory(program) > TAP_SCRATCH_SIZE)
 		return refuse_size(diag, at);
 
-	struct regex regex = { describe(&c), program->group_count, program };
+	struct regex regex = { program->group_count, program, c.sets.length };
 
 	return arena_copy(arena, &regex, sizeof(regex));
 }

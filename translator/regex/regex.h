@@ -2,13 +2,12 @@
 /* POSIX extended patterns, compiled to tables that the runtime matches against. */
 #pragma once
 
-#include "ast/datum.h"
 #include "diag/diag.h"
 
 struct regex {
-	const struct datum *automaton; /* a struct tap_regex: see tap/regex.h */
 	unsigned group_count; /* with group 0 */
-	const struct tap_regex *program; /* the same, runnable on this machine */
+	const struct tap_regex *program; /* see tap/regex.h */
+	size_t set_bytes; /* the size of its sets */
 };
 
 /* NULL after reporting an error at `at`. */

@@ -2,8 +2,8 @@
 /* The files from which a guest boots: Debian's, from tap-prep, or those of the user's own tree. */
 #pragma once
 
-#include "run/arch_machines.h"
-#include "target/cache.h"
+#include "cache/cache.h"
+#include "target/arch/arch.h"
 
 struct boot_files {
 	const char *root; /* tap-prep's directory */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A guest's console: kept out of sight, searched for the kernel's complaints, and used as a pulse.
+/*
+ * A guest's console: kept out of sight, searched for the kernel's complaints, and used as a pulse.
  */
 #pragma once
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The launcher for --vm. The guest starts only when a file is fetched from it or a module is run.
+/*
+ * The launcher for --vm. The guest starts only when a file is fetched from it or a module is run.
  */
 #include "run/guest.h"
 
@@ -9,11 +10,11 @@
 
 #include "common/digest.h"
 #include "common/file.h"
+#include "common/shell_words.h"
 #include "common/text.h"
 #include "run/initramfs.h"
 #include "run/launcher.h"
 #include "run/loader.h"
-#include "target/shell_words.h"
 
 enum {
 	DEFAULT_CPUS = 2,
@@ -86,7 +87,7 @@ static bool split_arguments(struct diag *diag, const char *text, string_vec *arg
 {
 	command_vec commands = { 0 };
 
-	if (!shell_words_split(diag->arena, text, &commands) || commands.count > 1)
+	if (!shell_words_split(diag->arena, text, "", &commands) || commands.count > 1)
 		return diag_error(
 			diag, NULL,
 			"cannot split --vm-qemu into words; close its quotes, and quote what is special to a shell: %s",
@@ -151,7 +152,8 @@ static bool configure(struct guest *guest, const string_vec *directories, struct
 	       initramfs_build(diag, model, &guest->files, &config->initramfs, identity);
 }
 
-/* NULL if the guest is not to be saved: it has devices that we do not know, or boots fast anyway.
+/*
+ * NULL if the guest is not to be saved: it has devices that we do not know, or boots fast anyway.
  */
 static const char *snapshot_key(const struct guest *guest, const struct buffer *identity)
 {
@@ -272,7 +274,7 @@ static bool choose_machine(struct diag *diag, struct guest *guest, const char *r
 	const char *kernel = guest->options.kernel;
 
 	guest->arch = arch_find(arena_strndup(diag->arena, kernel, strcspn(kernel, "-")));
-	guest->config.model = machine_model_find(guest->arch);
+	guest->config.model = guest->arch ? &guest->arch->guest : NULL;
 	if (!guest->config.model) {
 		diag_error(diag, NULL, "unknown kernel in --vm=%s", kernel);
 		diag_note(

@@ -6,7 +6,8 @@
 
 /* A hook that a launcher does not need is NULL. */
 struct launcher_hooks {
-	/* Starts `staprun --serve` on the target. A socket that leads to it, or -1 after an error.
+	/*
+	 * Starts `staprun --serve` on the target. A socket that leads to it, or -1 after an error.
 	 */
 	int (*serve)(struct launcher *launcher, const struct target *target);
 

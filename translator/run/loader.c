@@ -11,8 +11,12 @@
 #include "common/text.h"
 
 static const char *const include_directories[] = { ".", "runtime", "runtime/include" };
-static const char *const shared_sources[] = { "runtime/data/format.c",
-					      "runtime/data/histogram_text.c" };
+static const char *const shared_sources[] = {
+	"common/arena.c",	 "common/buffer.c",
+	"common/build_id.c",	 "common/descriptor.c",
+	"common/shell_words.c",	 "common/text.c",
+	"runtime/data/format.c", "runtime/data/histogram_text.c",
+};
 static const char flags[] =
 	"-static -pthread -s -Os -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "
 	"-ffunction-sections -fdata-sections -Wl,--gc-sections";
@@ -46,21 +50,30 @@ static void hash_source(struct sources *sources, const char *path)
 	}
 }
 
+static void list_sources(const struct sources *sources, const char *directory, string_vec *paths)
+{
+	struct arena *arena = sources->arena;
+	string_vec names = directory_list(arena, path_join(arena, sources->top, directory));
+
+	VEC_EACH(name, &names) {
+		if (text_ends_with(*name, ".c"))
+			VEC_PUSH(arena, paths, path_join(arena, directory, *name));
+		else if (!strchr(*name, '.'))
+			list_sources(sources, path_join(arena, directory, *name), paths);
+	}
+}
+
 /* Completes a command that holds the compiler alone, and returns its key in the cache. */
 static const char *add_sources(struct arena *arena, struct subprocess *compile)
 {
 	struct sources sources = { .arena = arena, .top = compile->directory };
-	string_vec names = directory_list(arena, path_join(arena, sources.top, "staprun"));
 	string_vec words = text_split(arena, flags, " ");
 
 	for (size_t i = 0; i < ARRAY_LENGTH(include_directories); i++)
 		VEC_PUSH(arena, &words, arena_printf(arena, "-I%s", include_directories[i]));
 	for (size_t i = 0; i < ARRAY_LENGTH(shared_sources); i++)
 		VEC_PUSH(arena, &words, shared_sources[i]);
-	VEC_EACH(name, &names) {
-		if (text_ends_with(*name, ".c"))
-			VEC_PUSH(arena, &words, path_join(arena, "staprun", *name));
-	}
+	list_sources(&sources, "staprun", &words);
 	digest_start(&sources.digest);
 	VEC_EACH(word, &words) {
 		subprocess_add(arena, compile, *word, NULL);

@@ -9,8 +9,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/build_id.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "kbuild/kbuild.h"
 #include "run/launcher.h"
 #include "run/loader.h"
 #include "run/shell.h"
@@ -126,8 +128,8 @@ static bool identify(struct board *board, struct target_request *request)
 	if (!request->release_or_tree)
 		request->release_or_tree = machine->release;
 	if (shell_run(&board->shell, "cat /sys/kernel/notes") == 0)
-		machine->build_id =
-			build_id_in_notes(diag->arena, arch, reply->data, reply->length);
+		machine->build_id = build_id_in_notes(diag->arena, arch->is_big_endian, reply->data,
+						      reply->length);
 	return true;
 }
 
@@ -191,7 +193,7 @@ static int serve(struct launcher *launcher, const struct target *target)
 {
 	struct board *board = (struct board *)launcher;
 	struct shell *shell = &board->shell;
-	const struct toolchain *toolchain = target_toolchain(launcher->diag, target);
+	const struct toolchain *toolchain = kbuild_toolchain(launcher->diag, target);
 	const char *loader =
 		toolchain ? loader_build(launcher->diag, launcher->installation, launcher->cache,
 					 target->arch, &toolchain->make_variables)

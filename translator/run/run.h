@@ -31,8 +31,7 @@ struct launch {
 	size_t number; /* its place among the --remote options */
 	const char *prefix; /* for each line of its output; or NULL */
 	const char *output; /* -o; or NULL */
-	bool output_is_exclusive; /* binary, or in several files: it cannot be merged with another's
-				   */
+	bool output_is_exclusive; /* binary, or in several files, so it cannot be merged */
 };
 
 /* Runs them side by side, passing signals on. The exit status for tap. */

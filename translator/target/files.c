@@ -2,10 +2,9 @@
 /* The target's files: from the sysroot or this machine where they are, else fetched and cached. */
 #include "target/state.h"
 
-#include <elf.h>
-#include <endian.h>
 #include <unistd.h>
 
+#include "common/build_id.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -112,33 +111,6 @@ const char *target_user_file(const struct target *target, const char *path)
 	return if_readable(path);
 }
 
-static uint32_t read_word(const struct arch *arch, const char *at)
-{
-	uint32_t word;
-
-	memcpy(&word, at, sizeof(word));
-	return arch->is_big_endian ? be32toh(word) : le32toh(word);
-}
-
-const char *build_id_in_notes(struct arena *arena, const struct arch *arch, const char *notes,
-			      size_t length)
-{
-	for (uint64_t at = 0; at + sizeof(Elf32_Nhdr) <= length;) {
-		uint64_t name_size = read_word(arch, notes + at);
-		uint64_t size = read_word(arch, notes + at + 4);
-		uint64_t name = at + sizeof(Elf32_Nhdr);
-		uint64_t data = name + (name_size + 3) / 4 * 4;
-
-		if (data + size > length)
-			break;
-		if (read_word(arch, notes + at + 8) == NT_GNU_BUILD_ID && name_size == 4 &&
-		    memcmp(notes + name, "GNU", 4) == 0)
-			return text_hex(arena, notes + data, size);
-		at = data + (size + 3) / 4 * 4;
-	}
-	return NULL;
-}
-
 static void seek_build_id(const struct target *target)
 {
 	static const char notes_path[] = "/sys/kernel/notes";
@@ -158,7 +130,8 @@ static void seek_build_id(const struct target *target)
 	const char *notes = path ? file_read(target->arena, path, &length) : NULL;
 
 	if (notes)
-		state->build_id = build_id_in_notes(target->arena, target->arch, notes, length);
+		state->build_id = build_id_in_notes(target->arena, target->arch->is_big_endian,
+						    notes, length);
 }
 
 const char *target_build_id(const struct target *target, const char **origin)

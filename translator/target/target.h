@@ -2,8 +2,8 @@
 /* The kernel that a script is built for: its release, configuration, build tree and files. */
 #pragma once
 
-#include "target/arch.h"
-#include "target/cache.h"
+#include "cache/cache.h"
+#include "target/arch/arch.h"
 
 /* The machine that will run the script, where it is known: a launcher provides this. */
 struct machine {
@@ -12,7 +12,8 @@ struct machine {
 	const char *build_id; /* of its kernel, if already known */
 	const char *release; /* likewise; a tree of another release is then refused */
 
-	/* Copies one of its files to `destination`. False, with nothing reported, if there is none.
+	/*
+	 * Copies one of its files to `destination`. False, with nothing reported, if there is none.
 	 */
 	bool (*fetch)(struct machine *machine, const char *path, const char *destination);
 };
@@ -61,20 +62,12 @@ const char *target_exporter(const struct target *target, const char *symbol);
 /* The kernel's build-id in hexadecimal and the file it came from; NULL if it cannot be known. */
 const char *target_build_id(const struct target *target, const char **origin);
 
-/* The build-id among ELF notes such as those of /sys/kernel/notes, or NULL. */
-const char *build_id_in_notes(struct arena *arena, const struct arch *arch, const char *notes,
-			      size_t length);
-
 /*
  * A local path with the contents of one of the machine's files, or NULL. Kernel files (kallsyms,
  * BTF, modules) are fetched once for each kernel build; others each time.
  */
 const char *target_kernel_file(const struct target *target, const char *path);
 const char *target_user_file(const struct target *target, const char *path);
-
-/* Compiles C against the kernel's headers, with -g, to `object`. Reports to `diag`. */
-bool target_compile_types(struct diag *diag, const struct target *target, const char *c_text,
-			  const char *object);
 
 /* A line of Module.symvers. */
 struct kernel_export {
@@ -84,13 +77,3 @@ struct kernel_export {
 
 /* Looks up many symbols in one pass. The map's values are the `struct kernel_export`s to fill. */
 void target_find_exports(const struct target *target, const struct map *symbols);
-
-/* The compiler that builds this kernel's modules. */
-struct toolchain {
-	const char *prefix; /* CROSS_COMPILE; "" for the native one */
-	const char *compiler; /* its path */
-	string_vec make_variables; /* all that kbuild must be told, -B included */
-};
-
-/* NULL after an error. */
-const struct toolchain *target_toolchain(struct diag *diag, const struct target *target);

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The script language's 64-bit arithmetic where C's differs, or needs a library that 32-bit
-// kernels do not export. The unit is data/arith.
+/*
+ * The script language's 64-bit arithmetic where C's differs, or needs a library that 32-bit kernels
+ * do not export. The unit is data/arith.
+ */
 #pragma once
 
 #include "tap/types.h"
 
-// None of these accepts a divisor of 0. The most negative number divided by -1 is itself.
-// `rest` may be NULL.
+/*
+ * None of these accepts a divisor of 0. The most negative number divided by -1 is itself. `rest`
+ * may be NULL.
+ */
 uint64_t tap_unsigned_divide(uint64_t dividend, uint64_t divisor, uint64_t *rest);
 int64_t tap_divide(int64_t dividend, int64_t divisor);
 int64_t tap_remainder(int64_t dividend, int64_t divisor);

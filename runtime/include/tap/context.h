@@ -7,6 +7,7 @@
 #pragma once
 
 #include "tap/format.h"
+#include "tap/terms.h"
 #include "tap/types.h"
 
 struct tap_context;
@@ -36,8 +37,7 @@ struct tap_context {
 	const struct tap_site *site;
 
 	/* Set by the mechanism. */
-	struct task_struct
-		*task; /* the current one, unless probes/process stands in for a sleeper */
+	struct task_struct *task; /* the current one, or a sleeper that it stands in for */
 	void *regs; /* struct pt_regs, or NULL */
 	enum tap_frame_kind frame_kind;
 	const struct tap_frame_access *frame_access;
@@ -97,14 +97,16 @@ extern const unsigned tap_string_size;
 /* Raises a catchable error, unless one is already unwinding. The format is the kernel's. */
 void tap_fail(struct tap_context *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Gives the hit up before it has had any effect, as when a lock cannot be had; counted as skipped.
+/*
+ * Gives the hit up before it has had any effect, as when a lock cannot be had; counted as skipped.
  */
 void tap_skip_contended(struct tap_context *c);
 
 /* Notes that a string was cut to tap_string_size; reported at exit. */
 void tap_note_truncation(struct tap_context *c);
 
-/* Records a print. `format` indexes the script's formats. %m and %M take addresses, and may fail.
+/*
+ * Records a print. `format` indexes the script's formats. %m and %M take addresses, and may fail.
  */
 void tap_print(struct tap_context *c, unsigned format, const union tap_value *values);
 void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
@@ -116,17 +118,14 @@ void tap_print_text(struct tap_context *c, const char *text, size_t length);
 /* Fixes the order of what was printed. Call it before unlocking globals; tap_leave() does too. */
 void tap_commit_output(struct tap_context *c);
 
-enum tap_space {
-	TAP_KERNEL,
-	TAP_USER
-};
-
 /* Guarded copies. They never fault, sleep or raise an error; false if the memory is unreadable. */
 bool tap_peek(enum tap_space space, void *to, uint64_t from, size_t size);
 bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size);
 
-/* Copies at most size - 1 bytes and adds a NUL. The length, or -1. Reads nothing past the NUL's
- * page. */
+/*
+ * Copies at most size - 1 bytes and adds a NUL. The length, or -1. Reads nothing past the NUL's
+ * page.
+ */
 long tap_peek_string(enum tap_space space, char *to, uint64_t from, size_t size);
 
 /* Raises the error for a failed `action`, "read" or "write". */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Doubles held as their 64 bits, computed without the floating-point unit. The unit is data/float.
+/*
+ * Doubles held as their 64 bits, computed without the floating-point unit. The unit is data/float.
  */
 #pragma once
 

@@ -37,7 +37,8 @@ static inline void tap_text_repeat(struct tap_text *out, char character, int cou
  */
 void tap_format(struct tap_text *out, const char *format, const union tap_value *values);
 
-/* How many bytes value number `index`, which belongs to a %m or %M, needs fetched, and from where.
+/*
+ * How many bytes value number `index`, which belongs to a %m or %M, needs fetched, and from where.
  */
 size_t tap_format_memory_size(const char *format, const union tap_value *values, unsigned index,
 			      bool *is_user);

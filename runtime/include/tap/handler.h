@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What generated handlers and functions use to raise, pass on and catch errors, and to keep within
-// their limits. The unit is data/handler.
-//
-// Each macro takes the place in the script, or NULL to leave that to a caller, and the label to
-// which an error goes.
+/*
+ * What generated handlers and functions use to raise, pass on and catch errors, and to keep within
+ * their limits. The unit is data/handler.
+ *
+ * Each macro takes the place in the script, or NULL to leave that to a caller, and the label to
+ * which an error goes.
+ */
 #pragma once
 
 #include "tap/script.h"
@@ -40,19 +42,19 @@ static inline void tap_catch(struct tap_context *c)
 	c->error_place = NULL;
 }
 
-// The script's C declares `struct cpu`, which lies at c->frames and ends with the frames proper.
+/* The script's C declares `struct cpu`, which lies at c->frames and ends with the frames proper. */
 #define CPU ((struct cpu *)c->frames)
 #define CPU_OFFSET(member) __builtin_offsetof(struct cpu, member)
 #define TAP_PART __attribute__((__noinline__))
 #define TAP_FRAME __attribute__((aligned(8)))
 
-// A handler takes its locks when it first needs one, and gives the hit up if it cannot.
+/* A handler takes its locks when it first needs one, and gives the hit up if it cannot. */
 #define TAP_LOCK_ONCE(locked, attempt, label)                     \
 	if (!locked) {                                            \
 		TAP_UNLESS(attempt, tap_skip_contended(c), label) \
 		locked = true;                                    \
 	}
 
-// What @entry keeps from a call's entry for its return.
+/* What @entry keeps from a call's entry for its return. */
 #define TAP_SAVED_STRING(offset) ((char *)c->saved + (offset))
 #define TAP_SAVED_LONG(offset) (*(int64_t *)TAP_SAVED_STRING(offset))

@@ -7,13 +7,10 @@
 
 #include "tap/context.h"
 
-enum {
-	TAP_ABSOLUTE = 0 /* the section that starts at address 0, and the image that holds it */
-};
-
-/* An exported function of every kernel: the kernel's only section is taken to start there. */
-#define TAP_KERNEL_ANCHOR register_module_notifier
-/* Another, whose distance from it tells builds apart when there is no build-id. */
+/*
+ * An exported function whose distance from TAP_KERNEL_ANCHOR tells builds apart when there is no
+ * build-id.
+ */
 #define TAP_KERNEL_LANDMARK sprint_symbol
 
 struct tap_image {

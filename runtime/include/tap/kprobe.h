@@ -4,12 +4,6 @@
 
 #include "tap/context.h"
 
-enum tap_kprobe_kind {
-	TAP_KPROBE_RETURN,
-	TAP_KPROBE_ENTRY,
-	TAP_KPROBE_STATEMENT,
-};
-
 /* Sections are those of tap/images.h. */
 struct tap_code_range {
 	unsigned section;
@@ -28,8 +22,7 @@ bool tap_called_from(struct tap_context *c, const struct tap_callers *callers);
 struct tap_kprobe_site {
 	uint64_t offset;
 	unsigned section;
-	const char
-		*symbol; /* if set, the kernel looks it up, and `offset` only tells names apart */
+	const char *symbol; /* if set, the kernel looks it up; `offset` only tells names apart */
 	enum tap_kprobe_kind kind;
 	unsigned max_active; /* 0 for the default */
 	signed char result_size; /* for returnval(): negative if signed, and 0 if not known */

@@ -2,13 +2,8 @@
 /* A begin, end or error probe. Its mechanism is tap_lifecycle_mechanism. */
 #pragma once
 
+#include "tap/terms.h"
 #include "tap/types.h"
-
-enum tap_moment {
-	TAP_BEGIN,
-	TAP_END,
-	TAP_ON_ERROR
-};
 
 struct tap_lifecycle_site {
 	enum tap_moment moment;

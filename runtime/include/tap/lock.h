@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Locks for a script's globals, and the per-CPU totals that spare most handlers from sharing one.
-// A handler takes all its locks at once, in one order common to all handlers, and with interrupts
-// off, so no two of one script can deadlock. Every wait is bounded all the same.
-// The unit is data/lock.
+/*
+ * Locks for a script's globals, and the per-CPU totals that spare most handlers from sharing one. A
+ * handler takes all its locks at once, in one order common to all handlers, and with interrupts
+ * off, so no two of one script can deadlock. Every wait is bounded all the same. The unit is
+ * data/lock.
+ */
 #pragma once
 
 #include "tap/context.h"
@@ -10,17 +12,17 @@
 #define TAP_LOCK_WRITER 0x80000000u
 
 struct tap_lock {
-	uint32_t word; // TAP_LOCK_WRITER, plus the number of readers
-	// If not 0, the offset of a per-CPU uint32_t that says "I am adding".
+	uint32_t word; /* TAP_LOCK_WRITER, plus the number of readers */
+	/* If not 0, the offset of a per-CPU uint32_t that says "I am adding". */
 	uint32_t adder_offset;
 } __attribute__((aligned(64)));
 
-// Readers share a lock with readers, and adders with adders. No lock has both.
+/* Readers share a lock with readers, and adders with adders. No lock has both. */
 enum tap_lock_mode {
 	TAP_LOCK_READ,
 	TAP_LOCK_ADD,
-	TAP_LOCK_WRITE, // shuts out readers
-	TAP_LOCK_COLLECT, // shuts out adders
+	TAP_LOCK_WRITE, /* shuts out readers */
+	TAP_LOCK_COLLECT, /* shuts out adders */
 };
 
 struct tap_lock_use {
@@ -28,15 +30,15 @@ struct tap_lock_use {
 	enum tap_lock_mode mode;
 };
 
-// How many pauses, of about a microsecond, a wait may take. The script's C defines it.
+/* How many pauses, of about a microsecond, a wait may take. The script's C defines it. */
 extern const uint32_t tap_lock_patience;
 
-// These return false, holding nothing, when patience runs out.
+/* These return false, holding nothing, when patience runs out. */
 bool tap_lock_wait(struct tap_context *c, struct tap_lock *lock, enum tap_lock_mode mode);
 bool tap_lock_all(struct tap_context *c, const struct tap_lock_use *uses, unsigned count);
 void tap_unlock_all(struct tap_context *c, const struct tap_lock_use *uses, unsigned count);
 
-// A CPU with no atomic instructions is alone in its machine.
+/* A CPU with no atomic instructions is alone in its machine. */
 static inline bool tap_swap_if(uint32_t *word, uint32_t expected, uint32_t desired)
 {
 #if __GCC_ATOMIC_INT_LOCK_FREE == 2
@@ -55,13 +57,13 @@ static inline bool tap_swap_if(uint32_t *word, uint32_t expected, uint32_t desir
 #define TAP_PUBLISH(place, value) (TAP_LOAD(place) = (value))
 #endif
 
-// Where a CPU keeps a per-CPU item, given its offset in the area that begins with them.
+/* Where a CPU keeps a per-CPU item, given its offset in the area that begins with them. */
 static inline void *tap_per_cpu(struct tap_context *c, uint32_t offset)
 {
 	return (char *)c->frames + offset;
 }
 
-// Succeeds only if there is plainly nobody to wait for.
+/* Succeeds only if there is plainly nobody to wait for. */
 static inline bool tap_lock_try(struct tap_context *c, struct tap_lock *lock,
 				enum tap_lock_mode mode)
 {

@@ -9,13 +9,5 @@ struct tap_netfilter_site {
 	int priority;
 };
 
-enum tap_netfilter_variable {
-	TAP_NETFILTER_HOOKNUM,
-	TAP_NETFILTER_SKB,
-	TAP_NETFILTER_IN,
-	TAP_NETFILTER_OUT,
-	TAP_NETFILTER_VERDICT,
-};
-
 int64_t tap_netfilter_variable(struct tap_context *c, int64_t which);
 int64_t tap_netfilter_set_verdict(struct tap_context *c, int64_t verdict);

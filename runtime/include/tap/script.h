@@ -31,7 +31,8 @@ struct tap_mechanism {
 	 */
 	bool arms_last;
 
-	/* Instead of `arm` and `disarm`, for begin, end and error probes. `run` is false to end the
+	/*
+	 * Instead of `arm` and `disarm`, for begin, end and error probes. `run` is false to end the
 	 * series.
 	 */
 	void (*run_alone)(const struct tap_site *sites, unsigned count, enum tap_moment moment,

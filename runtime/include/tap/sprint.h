@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Formatting into script strings. The unit is data/sprint.
+/* Formatting into script strings. The unit is data/sprint. */
 #pragma once
 
 #include "tap/context.h"
 
-// Text that goes to a string's buffer, and the string that it has become.
+/* Text that goes to a string's buffer, and the string that it has become. */
 static inline struct tap_text tap_text_for(char *out)
 {
 	return (struct tap_text){ .data = out, .capacity = tap_string_size - 1 };
@@ -23,8 +23,10 @@ static inline const char *tap_text_finish(struct tap_context *c, struct tap_text
 const char *tap_sprintf(struct tap_context *c, char *out, const char *format,
 			const union tap_value *values);
 
-// For a format with %m or %M, which may fail. `signature` has each value's conversion letter.
-// It changes `values`.
+/*
+ * For a format with %m or %M, which may fail. `signature` has each value's conversion letter. It
+ * changes `values`.
+ */
 const char *tap_sprintf_memory(struct tap_context *c, char *out, const char *format,
 			       const char *signature, union tap_value *values);
 

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Statistics: what `<<<` accumulates and the @ operators read. All zeros is an empty statistic.
-// The unit is data/stat.
+/*
+ * Statistics: what `<<<` accumulates and the @ operators read. All zeros is an empty statistic. The
+ * unit is data/stat.
+ */
 #pragma once
 
 #include "tap/format.h"
 #include "tap/layout.h"
 
-// What a statistic keeps beyond the four figures that all have.
+/* What a statistic keeps beyond the four figures that all have. */
 struct tap_stat_shape {
-	struct tap_histogram_shape histogram; // with no buckets, if there is none
+	struct tap_histogram_shape histogram; /* with no buckets, if there is none */
 	bool has_variance;
 	uint8_t variance_shift;
 };
 
 struct tap_stat {
 	int64_t count, sum, min, max;
-	int64_t buckets[]; // followed by the variance's two running figures
+	int64_t buckets[]; /* followed by the variance's two running figures */
 };
 
 enum tap_extractor {
@@ -27,16 +29,16 @@ enum tap_extractor {
 	TAP_VARIANCE
 };
 
-// What a missing element of an array reads as. It has room for every shape.
+/* What a missing element of an array reads as. It has room for every shape. */
 extern const struct tap_stat *const tap_empty_stat;
 
-// Everywhere, `shape` is NULL for a statistic with neither histogram nor variance.
+/* Everywhere, `shape` is NULL for a statistic with neither histogram nor variance. */
 void tap_stat_add_shaped(struct tap_stat *stat, const struct tap_stat_shape *shape, int64_t value);
 void tap_stat_clear(struct tap_stat *stat, const struct tap_stat_shape *shape);
-// Adds `part` to `total` and clears it. A variance cannot be kept in parts.
+/* Adds `part` to `total` and clears it. A variance cannot be kept in parts. */
 void tap_stat_drain(struct tap_stat *total, struct tap_stat *part,
 		    const struct tap_stat_shape *shape);
-// Every figure of an empty statistic is 0.
+/* Every figure of an empty statistic is 0. */
 int64_t tap_stat_extract(const struct tap_stat *stat, const struct tap_stat_shape *shape,
 			 enum tap_extractor extractor);
 
@@ -67,7 +69,7 @@ static inline void tap_stat_add(struct tap_stat *stat, const struct tap_stat_sha
 		stat->buckets[tap_log_bucket(value)]++;
 }
 
-// The type of a statistic with room for what its shape needs.
+/* The type of a statistic with room for what its shape needs. */
 #define TAP_STAT_OF(bytes)                 \
 	union {                            \
 		struct tap_stat stat;      \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Which processes a process(...) probe is about. See runtime/probes/task_filter.h. */
+/* Which processes a process(...) probe is about. See runtime/services/task_filter.h. */
 #pragma once
 
 #include "tap/types.h"

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Per-CPU totals of scalar globals. Handlers add to their own CPU's part; any other use first
-// collects the parts, if `pending` says that there are any. The unit is data/totals.
+/*
+ * Per-CPU totals of scalar globals. Handlers add to their own CPU's part; any other use first
+ * collects the parts, if `pending` says that there are any. The unit is data/totals.
+ */
 #pragma once
 
 #include "tap/context.h"
 #include "tap/stat.h"
 
-// Tests before it stores, so that the flag's cache line stays shared between CPUs.
+/* Tests before it stores, so that the flag's cache line stays shared between CPUs. */
 static inline void tap_note_pending(bool *pending)
 {
 	if (TAP_UNLIKELY(!*(volatile bool *)pending))

@@ -4,10 +4,9 @@
 
 #include "tap/context.h"
 
-/* Arguments reach a handler as the words in which they were passed. */
+/* A site that reads no more words than this gets a cheaper callback. */
 enum {
 	TAP_TRACEPOINT_FEW_WORDS = 5,
-	TAP_TRACEPOINT_MOST_WORDS = 20,
 };
 
 struct tap_tracepoint_site {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The basic types, spelt so that they agree with the kernel's headers, with libc's and with none.
+/*
+ * The basic types, spelt so that they agree with the kernel's headers, with libc's and with none.
  */
 #pragma once
 

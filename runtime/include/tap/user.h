@@ -55,13 +55,6 @@ struct tap_uprobe_site {
 	int link_register; /* -1 if the return address is on the stack */
 };
 
-enum tap_process_event {
-	TAP_PROCESS_BEGIN,
-	TAP_PROCESS_END,
-	TAP_THREAD_BEGIN,
-	TAP_THREAD_END,
-};
-
 struct tap_process_site {
 	const struct tap_task_filter *filter;
 	enum tap_process_event event;
@@ -71,7 +64,10 @@ struct tap_process_site {
 int64_t tap_user_bias(struct tap_context *c, int64_t image);
 
 /* The same, at no cost, for the image that a user-space probe is in. */
-int64_t tap_uprobe_bias(struct tap_context *c);
+static inline int64_t tap_uprobe_bias(struct tap_context *c)
+{
+	return *(const int64_t *)c->event;
+}
 
 int64_t tap_user_thread_pointer(struct tap_context *c);
 int64_t tap_user_register(struct tap_context *c, int64_t dwarf_number);

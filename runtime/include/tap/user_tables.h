@@ -25,8 +25,7 @@ enum {
 struct tap_unwind_rule {
 	int32_t base; /* the DWARF register that the caller's stack pointer is worked out from */
 	int32_t offset; /* added to it */
-	int32_t saved[TAP_FOLLOWED]; /* each one's distance from that; TAP_UNWIND_UNCHANGED if not
-					saved */
+	int32_t saved[TAP_FOLLOWED]; /* each one's distance from that, or TAP_UNWIND_UNCHANGED */
 };
 
 #define TAP_UNWIND_UNCHANGED 0x7fffffff

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Return probes. The kernel keeps a slot for each call in progress; in it, each site that does
+ * something on entry has what it saved for @entry.
+ */
+#include "arch/arch.h"
+#include "compat/kretprobe_pool.h"
+#include "compat/uninitialized.h"
+#include "probes/kernel/hook.h"
+
+struct entry_record {
+	u64 is_valid; /* the entry handler ran to its end, so the return handler may run */
+	char saved[];
+};
+
+static size_t record_size(const struct tap_site *site)
+{
+	const struct tap_kprobe_site *place = site->data;
+
+	if (!site->entry_handler && !place->callers)
+		return 0;
+	return sizeof(struct entry_record) + ALIGN(site->saved_size, sizeof(u64));
+}
+
+static size_t records_size(const struct tap_hook *hook)
+{
+	size_t size = 0;
+
+	for (unsigned i = 0; i < hook->site_count; i++)
+		size += record_size(hook->sites[i]);
+	/* With room to align the first. */
+	return size ? size + sizeof(u64) - sizeof(long) : 0;
+}
+
+static void *first_record(struct kretprobe_instance *call)
+{
+	return PTR_ALIGN(&call->data[0], sizeof(u64));
+}
+
+static void save_entry(struct tap_hook *hook, const struct tap_site *site, struct pt_regs *regs,
+		       struct entry_record *record)
+{
+	struct tap_context *c = tap_hook_enter(hook, site, regs, TAP_FRAME_KERNEL_ENTRY);
+
+	record->is_valid = false;
+	if (!c)
+		return;
+	if (tap_hook_admits(c, site)) {
+		if (site->entry_handler) {
+			c->saved = memset(record->saved, 0, site->saved_size);
+			site->entry_handler(c);
+		}
+		record->is_valid = !c->error;
+	}
+	tap_leave(c);
+}
+
+/* NULL once the probe is being removed. */
+static struct tap_hook *hook_of(struct kretprobe_instance *call)
+{
+	struct kretprobe *probe = get_kretprobe(call);
+
+	return probe ? container_of(probe, struct tap_hook, kretprobe) : NULL;
+}
+
+static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct tap_hook *hook = hook_of(call);
+	void *record = first_record(call);
+
+	if (!hook)
+		return 1;
+	for (unsigned i = 0; i < hook->site_count; i++) {
+		size_t size = record_size(hook->sites[i]);
+
+		if (size)
+			save_entry(hook, hook->sites[i], regs, record);
+		record += size;
+	}
+	return 0;
+}
+
+static void run_return(struct tap_hook *hook, const struct tap_site *site, struct pt_regs *regs,
+		       void *saved)
+{
+	struct tap_context *c = tap_hook_enter(hook, site, regs, TAP_FRAME_KERNEL_RETURN);
+
+	if (c) {
+		c->saved = saved;
+		site->handler(c);
+		tap_leave(c);
+	}
+}
+
+static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline_regs)
+{
+	struct tap_hook *hook = hook_of(call);
+	struct entry_record *record = first_record(call);
+	struct pt_regs spare TAP_UNINITIALIZED;
+	struct pt_regs *regs;
+
+	if (!hook)
+		return 0;
+	regs = tap_arch_open_return(trampoline_regs, &spare);
+	instruction_pointer_set(regs, instruction_pointer(trampoline_regs));
+	for (unsigned i = 0; i < hook->site_count; i++) {
+		size_t size = record_size(hook->sites[i]);
+
+		if (!size || record->is_valid)
+			run_return(hook, hook->sites[i], regs, record->saved);
+		record = (void *)record + size;
+	}
+	tap_arch_close_return(trampoline_regs, regs);
+	return 0;
+}
+
+static unsigned slot_count(const struct tap_hook *hook, unsigned usual)
+{
+	unsigned slots = 0;
+
+	for (unsigned i = 0; i < hook->site_count; i++) {
+		const struct tap_kprobe_site *place = hook->sites[i]->data;
+
+		slots = max(slots, place->max_active ?: usual);
+	}
+	return slots;
+}
+
+uint64_t tap_kretprobe_memory(const struct tap_hook *hook, unsigned slots)
+{
+	size_t size = records_size(hook);
+
+	/* The kernel refuses more without allocating. */
+	return size > KRETPROBE_MAX_DATA_SIZE
+		       ? 0
+		       : tap_kretprobe_pool_size(slot_count(hook, slots), size);
+}
+
+int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots)
+{
+	struct kretprobe *probe = &hook->kretprobe;
+
+	*probe = (struct kretprobe){
+		.kp = tap_hook_kprobe(hook),
+		.handler = on_return,
+		.data_size = records_size(hook),
+		.maxactive = slot_count(hook, slots),
+	};
+	if (probe->data_size)
+		probe->entry_handler = on_entry;
+	return register_kretprobe(probe);
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Unwinds from the registers that the probe saved, so that neither the trap nor the handler is
+ * seen. A probe without registers starts from the handler and drops this module's frames.
+ */
+#include "services/stack.h"
+
+#include <linux/kallsyms.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/stacktrace.h>
+
+#include "services/frame.h"
+
+struct tap_stack_walk {
+	unsigned long *addresses;
+	unsigned count, room;
+	struct llist_node *pending_return; /* the innermost call that a return probe follows */
+	char *symbol; /* KSYM_SYMBOL_LEN bytes */
+};
+
+/* Return probes on rethook have an unwinder that sees through them by itself. */
+#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+static struct llist_node *first_pending_return(void)
+{
+	return current->kretprobe_instances.first;
+}
+
+/* Its address is not exported. */
+static bool is_trampoline(struct tap_stack_walk *walk, unsigned long address)
+{
+	sprint_symbol_no_offset(walk->symbol, address);
+	return !strcmp(walk->symbol, "__kretprobe_trampoline");
+}
+
+/* Several probes on one call leave several records, and only the oldest has the true address. */
+static unsigned long take_pending_return(struct tap_stack_walk *walk)
+{
+	while (walk->pending_return) {
+		unsigned long address =
+			(unsigned long)container_of(walk->pending_return, struct kretprobe_instance,
+						    llist)
+				->ret_addr;
+
+		walk->pending_return = walk->pending_return->next;
+		if (!is_trampoline(walk, address))
+			return address;
+	}
+	return 0;
+}
+#else
+#define first_pending_return() NULL
+#define is_trampoline(walk, address) false
+#define take_pending_return(walk) ({ 0UL; })
+#endif
+
+unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address)
+{
+	if (address && walk->pending_return && is_trampoline(walk, address))
+		address = take_pending_return(walk);
+	if (address < PAGE_SIZE || walk->count == walk->room)
+		return 0;
+	walk->addresses[walk->count++] = address;
+	return address;
+}
+
+static void walk_from_registers(struct tap_stack_walk *walk, struct tap_context *c)
+{
+	if (c->frame_kind == TAP_FRAME_KERNEL_RETURN) {
+		take_pending_return(walk);
+		tap_stack_add(walk, tap_hook_address(c));
+	}
+	if (tap_stack_add(walk, tap_frame_address(c)))
+		tap_arch_walk_stack(walk, c->regs, c->frame_kind);
+}
+
+static void walk_from_here(struct tap_stack_walk *walk, unsigned long *all)
+{
+	unsigned count = 0, first = 0;
+
+#ifdef CONFIG_STACKTRACE
+	count = stack_trace_save(all, TAP_DEEPEST_STACK, 0);
+#endif
+	/* Some architectures begin with the unwinder's own frames. */
+	while (first < count && !within_module(all[first], THIS_MODULE))
+		first++;
+	for (unsigned i = first < count ? first : 0; i < count; i++)
+		if (!within_module(all[i], THIS_MODULE))
+			tap_stack_add(walk, all[i]);
+}
+
+unsigned tap_kernel_stack(struct tap_context *c, unsigned long *addresses, unsigned room)
+{
+	/* The caller may have the start of the scratch space. */
+	struct work_space {
+		unsigned long all[TAP_DEEPEST_STACK];
+		char symbol[KSYM_SYMBOL_LEN];
+	} *space = (struct work_space *)(c->scratch + TAP_SCRATCH_SIZE) - 1;
+	struct tap_stack_walk walk = { addresses, 0, room, first_pending_return(), space->symbol };
+
+	if (c->regs && !tap_frame_is_user(c))
+		walk_from_registers(&walk, c);
+	else if (!tap_frame_runs_user_code(c))
+		walk_from_here(&walk, space->all);
+	tap_count_work(c, 256L * walk.count);
+	return walk.count;
+}

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* An analysed program to C. */
+#pragma once
+
+#include "backend/backend.h"
+
+struct emitted {
+	const char *script_c;
+	const char *embedded_c; /* or NULL */
+	string_vec units; /* the parts of the runtime that the C calls */
+};
+
+bool emit_program(const struct backend_options *options, struct analysis *analysis,
+		  struct emitted *result);

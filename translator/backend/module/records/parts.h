@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the files that make records offer to each other. */
+#pragma once
+
+#include "backend/module/records/records.h"
+#include "debuginfo/image.h"
+
+#define SET_LOCATION(record, location) \
+	(SET(record, section, (location).section), SET(record, offset, (location).offset))
+
+const struct datum *describe_perf_event(struct arena *arena, const struct perf_site *event);
+const struct datum *describe_lines(struct arena *arena, const struct line_row *first, size_t count);
+const struct datum *describe_kernel_layout(const struct records *records);
+const struct datum *describe_user_images(const struct records *records);
+const struct datum *describe_user_tables(const struct records *records);
+
+/* What was last noted for `source`, or NULL; and a way to note it. */
+const struct datum *shared_record(const struct records *records, const void *source);
+const struct datum *share_record(struct records *records, const void *source,
+				 const struct datum *record);

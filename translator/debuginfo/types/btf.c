@@ -1,0 +1,393 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Types and prototypes from the BTF of the kernel and its modules. The only user of libbpf. */
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/text.h"
+#include "debuginfo/types/reader.h"
+
+struct btf_file {
+	struct btf *btf;
+	const char *path;
+	uint32_t first_own; /* a module's ids follow those of its base */
+	bool base_is_outline; /* it has the names of the kernel's structs, but not their members */
+	struct map names[NAME_KINDS]; /* to ids; each filled when first asked */
+	bool listed[NAME_KINDS];
+	struct map types; /* by id */
+};
+
+/* Stands for a name that several different functions have. */
+static const uintptr_t ambiguous = UINTPTR_MAX;
+
+static const struct ctype *type_by_id(struct image_state *image, uint32_t id);
+static struct btf_file *btf_of(struct image_state *image);
+
+static void free_btf(void *btf)
+{
+	btf__free(btf);
+}
+
+/* libbpf 1.1 reads split BTF only from a file. */
+static struct btf *parse(struct arena *arena, const void *data, size_t size, struct btf *base)
+{
+	libbpf_print_fn_t printer = libbpf_set_print(NULL);
+	struct btf *btf = NULL;
+
+	if (base) {
+		int descriptor = memfd_create("btf", MFD_CLOEXEC);
+
+		if (descriptor >= 0 && file_write_descriptor(descriptor, data, size))
+			btf = btf__parse_raw_split(
+				arena_printf(arena, "/proc/self/fd/%d", descriptor), base);
+		if (descriptor >= 0)
+			close(descriptor);
+	} else {
+		btf = btf__new(data, (uint32_t)size);
+	}
+	libbpf_set_print(printer);
+	if (libbpf_get_error(btf))
+		return NULL;
+	arena_on_free(arena, free_btf, btf);
+	return btf;
+}
+
+static struct btf_file *load(struct image_state *image, const char *path, const void *data,
+			     size_t size, struct btf *base)
+{
+	struct btf_file *file = ARENA_NEW(image->arena, struct btf_file);
+
+	file->btf = parse(image->arena, data, size, base);
+	file->path = path;
+	file->first_own = base ? btf__type_cnt(base) : 1;
+	if (!file->btf) {
+		diag_warning(image->debuginfo->log, NULL,
+			     "ignoring the BTF in %s: it is damaged, or newer than libbpf", path);
+		return NULL;
+	}
+	btf__set_pointer_size(file->btf, image->image.arch->word_size);
+	return file;
+}
+
+static struct btf_file *open_kernel_btf(struct image_state *image)
+{
+	const struct target *target = image->debuginfo->target;
+	struct diag ignored = { .arena = image->arena };
+	struct elf_file *vmlinux = image->file;
+	size_t size;
+
+	if (!target_config(target, "CONFIG_DEBUG_INFO_BTF"))
+		return NULL;
+	if (!vmlinux && target->build_tree)
+		vmlinux = elf_file_open(&ignored,
+					path_join(image->arena, target->build_tree, "vmlinux"));
+
+	const Elf_Data *data = vmlinux ? elf_section_contents(vmlinux->elf, ".BTF") : NULL;
+
+	if (data)
+		return load(image, vmlinux->path, data->d_buf, data->d_size, NULL);
+
+	const char *path = target_kernel_file(target, "/sys/kernel/btf/vmlinux");
+	const char *raw = path ? file_read(image->arena, path, &size) : NULL;
+
+	return raw ? load(image, "the target's /sys/kernel/btf/vmlinux", raw, size, NULL) : NULL;
+}
+
+static struct btf_file *open_module_btf(struct image_state *image)
+{
+	const Elf_Data *data = elf_section_contents(image->file->elf, ".BTF");
+	const Elf_Data *outline = elf_section_contents(image->file->elf, ".BTF.base");
+	struct btf_file *base = NULL, *file;
+
+	if (data && outline)
+		base = load(image, image->file->path, outline->d_buf, outline->d_size, NULL);
+	else if (data)
+		base = btf_of(kernel_image(image->debuginfo));
+	file = base ? load(image, image->file->path, data->d_buf, data->d_size, base->btf) : NULL;
+	if (file)
+		file->base_is_outline = outline != NULL;
+	return file;
+}
+
+static struct btf_file *btf_of(struct image_state *image)
+{
+	if (!image->opened_btf && image->image.kind != IMAGE_USER)
+		image->btf = image->image.kind == IMAGE_KERNEL ? open_kernel_btf(image)
+							       : open_module_btf(image);
+	image->opened_btf = true;
+	return image->btf;
+}
+
+bool image_has_btf(struct image_state *image)
+{
+	return btf_of(image) != NULL;
+}
+
+static const struct btf_type *record(const struct btf_file *file, uint32_t id)
+{
+	return btf__type_by_id(file->btf, id) ?: btf__type_by_id(file->btf, 0);
+}
+
+/* NULL for none. */
+static const char *name_at(const struct btf_file *file, uint32_t offset)
+{
+	const char *name = btf__name_by_offset(file->btf, offset);
+
+	return name && *name ? name : NULL;
+}
+
+static const char *spelling_by_id(struct type *type, uint32_t id, const char *suffix)
+{
+	return arena_printf(type->arena, "%s%s", ctype_spelling(type_by_id(type->image, id)),
+			    suffix);
+}
+
+static const char *read_spelling(struct type *type)
+{
+	const struct btf_type *named = record(type->image->btf, type->btf.named);
+	const char *name = name_at(type->image->btf, named->name_off);
+
+	switch (btf_kind(named)) {
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+	case BTF_KIND_FWD:
+		return type_tag_spelling(
+			type->arena, type->ctype.kind == CTYPE_UNION ? "union" : "struct", name);
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return type_tag_spelling(type->arena, "enum", name);
+	case BTF_KIND_PTR:
+		return spelling_by_id(type, named->type, "*");
+	case BTF_KIND_CONST:
+		return spelling_by_id(type, named->type, " const");
+	case BTF_KIND_VOLATILE:
+		return spelling_by_id(type, named->type, " volatile");
+	case BTF_KIND_RESTRICT:
+	case BTF_KIND_TYPE_TAG:
+		return spelling_by_id(type, named->type, "");
+	case BTF_KIND_ARRAY:
+		return spelling_by_id(type, btf_array(named)->type, "[]");
+	case BTF_KIND_FUNC_PROTO:
+		return spelling_by_id(type, named->type, "()");
+	}
+	return name ?: "void";
+}
+
+static const struct ctype *read_target(struct type *type)
+{
+	const struct btf_type *bare = record(type->image->btf, type->btf.bare);
+
+	return type_by_id(type->image, btf_is_array(bare) ? btf_array(bare)->type : bare->type);
+}
+
+static void read_members(struct type *type)
+{
+	const struct btf_type *bare = record(type->image->btf, type->btf.bare);
+
+	for (unsigned i = 0; i < btf_vlen(bare); i++) {
+		const struct btf_member *entry = btf_members(bare) + i;
+		struct ctype_member member = {
+			.name = name_at(type->image->btf, entry->name_off),
+			.type = type_by_id(type->image, entry->type),
+			.bit_offset = btf_member_bit_offset(bare, i),
+			.bit_size = btf_member_bitfield_size(bare, i),
+		};
+
+		VEC_PUSH(type->arena, &type->members, member);
+	}
+}
+
+static struct ctype_enumerator enumerator_at(const struct btf_file *file,
+					     const struct btf_type *bare, unsigned i)
+{
+	if (btf_is_enum64(bare))
+		return (struct ctype_enumerator){ name_at(file, btf_enum64(bare)[i].name_off) ?: "",
+						  (int64_t)btf_enum64_value(btf_enum64(bare) + i) };
+
+	int32_t value = btf_enum(bare)[i].val;
+
+	return (struct ctype_enumerator){ name_at(file, btf_enum(bare)[i].name_off) ?: "",
+					  btf_kflag(bare) ? (int64_t)value
+							  : (int64_t)(uint32_t)value };
+}
+
+static void read_enumerators(struct type *type)
+{
+	const struct btf_type *bare = record(type->image->btf, type->btf.bare);
+
+	for (unsigned i = 0; i < btf_vlen(bare); i++)
+		VEC_PUSH(type->arena, &type->enumerators, enumerator_at(type->image->btf, bare, i));
+}
+
+static const struct type_reader reader = { read_spelling, read_target, read_members,
+					   read_enumerators };
+
+static void describe(struct type *type, const struct btf_file *file)
+{
+	const struct btf_type *bare = record(file, type->btf.bare);
+	struct ctype *ctype = &type->ctype;
+	int64_t size = btf__resolve_size(file->btf, type->btf.bare);
+
+	ctype->size = size > 0 ? (uint64_t)size : 0;
+	type->tag = name_at(file, bare->name_off);
+	switch (btf_kind(bare)) {
+	case BTF_KIND_INT:
+		ctype->kind = CTYPE_INTEGER;
+		ctype->is_signed = btf_int_encoding(bare) & BTF_INT_SIGNED;
+		ctype->is_char = type->tag && text_ends_with(type->tag, "char");
+		break;
+	case BTF_KIND_FLOAT:
+		ctype->kind = CTYPE_FLOAT;
+		break;
+	case BTF_KIND_PTR:
+		ctype->kind = CTYPE_POINTER;
+		break;
+	case BTF_KIND_ARRAY:
+		ctype->kind = CTYPE_ARRAY;
+		ctype->length = btf_array(bare)->nelems;
+		break;
+	case BTF_KIND_FUNC_PROTO:
+		ctype->kind = CTYPE_FUNCTION;
+		break;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		ctype->kind = CTYPE_ENUM;
+		ctype->is_signed = btf_kflag(bare);
+		type->is_declaration = btf_vlen(bare) == 0;
+		break;
+	case BTF_KIND_FWD:
+		ctype->kind = btf_kflag(bare) ? CTYPE_UNION : CTYPE_STRUCT;
+		type->is_declaration = true;
+		break;
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+		ctype->kind = btf_is_union(bare) ? CTYPE_UNION : CTYPE_STRUCT;
+		type->is_declaration = file->base_is_outline && type->btf.bare < file->first_own;
+		break;
+	}
+}
+
+static uint32_t without_qualifiers(const struct btf_file *file, uint32_t id)
+{
+	for (int depth = 0; depth < DIE_MAX_DEPTH; depth++) {
+		const struct btf_type *entry = record(file, id);
+
+		if (!btf_is_mod(entry) && !btf_is_typedef(entry))
+			return id;
+		id = entry->type;
+	}
+	return 0;
+}
+
+static const struct ctype *type_by_id(struct image_state *image, uint32_t id)
+{
+	struct btf_file *file = image->btf;
+	struct type *type = number_map_get(&file->types, id);
+
+	if (!type) {
+		type = type_new(image, &reader);
+		type->btf.named = id;
+		type->btf.bare = without_qualifiers(file, id);
+		describe(type, file);
+		number_map_put(image->arena, &file->types, id, type);
+	}
+	return &type->ctype;
+}
+
+static enum name_kind kind_of(const struct btf_type *entry)
+{
+	switch (btf_kind(entry)) {
+	case BTF_KIND_FUNC:
+		return NAME_FUNCTION;
+	case BTF_KIND_VAR:
+		return NAME_VARIABLE;
+	case BTF_KIND_STRUCT:
+		return NAME_STRUCT;
+	case BTF_KIND_UNION:
+		return NAME_UNION;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return btf_vlen(entry) ? NAME_ENUM : NAME_KINDS;
+	case BTF_KIND_TYPEDEF:
+	case BTF_KIND_INT:
+	case BTF_KIND_FLOAT:
+		return NAME_TYPEDEF;
+	}
+	return NAME_KINDS;
+}
+
+static void add_name(struct image_state *image, enum name_kind kind, const char *name, uintptr_t id)
+{
+	struct map *names = &image->btf->names[kind];
+
+	if (name && !map_get(names, name))
+		map_put(image->arena, names, name, (void *)id);
+	else if (name && kind == NAME_FUNCTION)
+		map_put(image->arena, names, name, (void *)ambiguous);
+}
+
+static void list_names(struct image_state *image, enum name_kind kind)
+{
+	struct btf_file *file = image->btf;
+
+	for (uint32_t id = file->first_own; id < btf__type_cnt(file->btf); id++) {
+		const struct btf_type *entry = record(file, id);
+
+		if (kind_of(entry) == kind)
+			add_name(image, kind, name_at(file, entry->name_off), id);
+		else if (kind == NAME_ENUMERATOR && kind_of(entry) == NAME_ENUM)
+			for (unsigned i = 0; i < btf_vlen(entry); i++)
+				add_name(image, kind, enumerator_at(file, entry, i).name, id);
+	}
+	file->listed[kind] = true;
+}
+
+/* 0 for none. */
+static uint32_t id_named(struct image_state *image, enum name_kind kind, const char *name)
+{
+	struct btf_file *file = btf_of(image);
+
+	if (!file)
+		return 0;
+	if (!file->listed[kind])
+		list_names(image, kind);
+
+	uintptr_t id = (uintptr_t)map_get(&file->names[kind], name);
+
+	if (!id || id == ambiguous)
+		return 0;
+	types_tell_source(image, TYPES_FROM_BTF, file->path);
+	return (uint32_t)id;
+}
+
+const struct ctype *btf_type_named(struct image_state *image, enum name_kind kind, const char *name)
+{
+	uint32_t id = id_named(image, kind, name);
+
+	if (!id)
+		return NULL;
+	return type_by_id(image, kind == NAME_VARIABLE ? record(image->btf, id)->type : id);
+}
+
+bool btf_prototype(struct image_state *image, const char *function, struct prototype *prototype)
+{
+	uint32_t id = id_named(image, NAME_FUNCTION, function);
+	const struct btf_type *signature =
+		id ? record(image->btf, record(image->btf, id)->type) : NULL;
+
+	if (!signature || !btf_is_func_proto(signature))
+		return false;
+	*prototype = (struct prototype){ .result = type_by_id(image, signature->type) };
+
+	/* A last parameter without a type stands for "...". */
+	for (unsigned i = 0; i < btf_vlen(signature) && btf_params(signature)[i].type; i++) {
+		const struct btf_param *entry = btf_params(signature) + i;
+
+		VEC_PUSH(image->arena, &prototype->parameters,
+			 (struct parameter){ name_at(image->btf, entry->name_off),
+					     type_by_id(image, entry->type) });
+	}
+	return true;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the sources of types have in common, behind struct ctype. */
+#pragma once
+
+#include "debuginfo/dwarf/name_index.h"
+
+struct type;
+
+struct type_reader {
+	const char *(*spelling)(struct type *type);
+	const struct ctype *(*target)(struct type *type); /* not completed */
+	void (*members)(struct type *type);
+	void (*enumerators)(struct type *type);
+};
+
+struct type {
+	struct ctype ctype;
+	const struct type_reader *reader; /* NULL if all that there is to know is here */
+	struct arena *arena;
+	struct image_state *image;
+
+	/* Of a struct, union or enum. */
+	const char *tag;
+	bool is_declaration;
+
+	/* Read on demand. */
+	const char *spelling;
+	const struct ctype *target, *pointer, *definition;
+	ctype_member_vec members;
+	ctype_enumerator_vec enumerators;
+	bool read_members, read_enumerators;
+
+	/* The reader's own: as it was named, and without typedefs and qualifiers. */
+	union {
+		struct {
+			Dwarf_Die named, bare;
+			unsigned dimension;
+		} dwarf;
+		struct {
+			uint32_t named, bare;
+		} btf;
+	};
+};
+
+struct type *type_new(struct image_state *image, const struct type_reader *reader);
+const struct ctype *type_void(struct image_state *image);
+
+/* "struct file", or "struct {...}" without a tag. */
+const char *type_tag_spelling(struct arena *arena, const char *keyword, const char *tag);
+
+struct parameter {
+	const char *name; /* or NULL */
+	const struct ctype *type;
+};
+
+struct prototype {
+	const struct ctype *result;
+	VEC(struct parameter) parameters;
+};
+
+enum type_source {
+	TYPES_FROM_DWARF,
+	TYPES_FROM_BTF,
+	TYPES_FROM_HEADERS
+};
+
+/* Says, once and under -v, where an image's types come from. */
+void types_tell_source(struct image_state *image, enum type_source source, const char *path);
+
+/* The definition of a struct, union or enum that `image` only declares; or NULL. */
+const struct ctype *types_complete(struct image_state *image, enum name_kind kind, const char *tag);
+
+/* dwarf.c. `die` is what has a DW_AT_type; without one the type is void. */
+const struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die);
+const struct ctype *dwarf_type_at(struct dwarf_file *file, Dwarf_Die *type);
+void dwarf_prototype(struct dwarf_file *file, Dwarf_Die *function, struct prototype *prototype);
+
+/* btf.c. For a module these see its own BTF alone. NAME_ENUMERATOR gives the enumeration. */
+bool image_has_btf(struct image_state *image);
+const struct ctype *btf_type_named(struct image_state *image, enum name_kind kind,
+				   const char *name);
+bool btf_prototype(struct image_state *image, const char *function, struct prototype *prototype);
+
+/* headers.c. Each is an object file that holds nothing but DWARF; NULL after an error. */
+struct image_state *headers_compile(struct debuginfo *debuginfo, struct diag *diag,
+				    const char *c_text, bool for_kernel);
+struct image_state *headers_default(struct debuginfo *debuginfo);
+struct image_state *headers_named(struct debuginfo *debuginfo, struct diag *diag,
+				  const char *specification);
+
+/* search.c: the enumerator of this name in the unit of a code point. */
+bool unit_enumerator(const struct code_point *point, const char *name, int64_t *value);

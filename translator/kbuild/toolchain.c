@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Chooses the compiler: the one that the user names, else the one that built the kernel if it is
+ * at hand, else the distribution's for that architecture.
+ */
+#include "kbuild/kbuild.h"
+#include "target/state.h"
+
+#include <stdlib.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+static const char *given_variable(const struct target *target, const char *name)
+{
+	const char *start = arena_printf(target->arena, "%s=", name);
+	const char *value = NULL;
+
+	VEC_EACH(variable, &target->make_variables) {
+		if (text_starts_with(*variable, start))
+			value = *variable + strlen(start);
+	}
+	return value;
+}
+
+/* A command may have a wrapper before it and options after it: "ccache gcc -m32". */
+static const char *find_command(struct arena *arena, const char *command)
+{
+	string_vec words = text_split(arena, command, " \t");
+	const char *path = NULL;
+
+	VEC_EACH(word, &words) {
+		if (**word == '-')
+			break;
+		path = path_find_program(arena, *word);
+	}
+	return path;
+}
+
+/* Debian's header packages depend on gcc-N alone, and their kbuild calls it by that name. */
+static const char *find_gcc(const struct target *target, const char *prefix)
+{
+	struct arena *arena = target->arena;
+	int major = atoi(target_config(target, "CONFIG_GCC_VERSION") ?: "0") / 10000;
+
+	return find_command(arena, arena_printf(arena, "%sgcc", prefix))
+		       ?: find_command(arena, arena_printf(arena, "%sgcc-%d", prefix, major));
+}
+
+/* The configuration records the compiler's name: "arm-poky-linux-gnueabi-gcc (GCC) 13.2.0". */
+static const char *original_prefix(const struct target *target)
+{
+	struct arena *arena = target->arena;
+	const char *text = target_config(target, "CONFIG_CC_VERSION_TEXT") ?: "";
+	const char *name = arena_strndup(arena, text, strcspn(text, " "));
+	const char *gcc = strstr(name, "-gcc");
+
+	if (!gcc || strchr(name, '/'))
+		return NULL;
+	const char *triplet = arena_strndup(arena, name, gcc - name);
+	const char *places[] = {
+		"../../host/bin", /* Buildroot */
+		arena_printf(arena, "../recipe-sysroot-native/usr/bin/%s", triplet), /* Yocto */
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
+		const char *directory =
+			path_resolve(arena, path_join(arena, target->build_tree, places[i]));
+		const char *prefix =
+			directory ? arena_printf(arena, "%s/%s-", directory, triplet) : NULL;
+
+		if (prefix && find_gcc(target, prefix))
+			return prefix;
+	}
+	const char *prefix = arena_printf(arena, "%s-", triplet);
+
+	return find_gcc(target, prefix) ? prefix : NULL;
+}
+
+static const char *choose_prefix(const struct target *target)
+{
+	const struct arch *host = arch_of_host();
+	const char *given = given_variable(target, "CROSS_COMPILE");
+	const char *inherited = getenv("CROSS_COMPILE");
+
+	/* make runs in the kernel's tree, where a relative path would mean something else. */
+	if (given && given[0] != '/' && strchr(given, '/') && !strchr(given, ' '))
+		return path_join(target->arena, path_resolve(target->arena, ".") ?: ".", given);
+	if (given)
+		return given;
+	const char *original = original_prefix(target);
+
+	if (original || target->arch == host)
+		return original ?: "";
+	if (inherited && *inherited)
+		return inherited;
+	if (!find_gcc(target, target->arch->toolchain) && host &&
+	    text_equal(host->kbuild_name, target->arch->kbuild_name))
+		return "";
+	return target->arch->toolchain;
+}
+
+static void refuse_missing(struct diag *diag, const struct target *target, const char *prefix,
+			   const char *command)
+{
+	diag_error(diag, NULL, "no compiler for %s: cannot find %s", target->arch->name,
+		   command ?: arena_printf(diag->arena, "%sgcc", prefix));
+	if (command)
+		diag_note(diag, NULL, "install it, or name another with -B CC=PROGRAM");
+	else if (*prefix && !text_equal(prefix, target->arch->toolchain))
+		diag_note(
+			diag, NULL,
+			"CROSS_COMPILE is what comes before 'gcc' in the compiler's name, such as %s",
+			target->arch->toolchain);
+	else
+		diag_note(
+			diag, NULL,
+			"install the package %s, or name a toolchain with -B CROSS_COMPILE=PREFIX",
+			*prefix ? target->arch->compiler_package : "gcc");
+}
+
+const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target *target)
+{
+	struct arena *arena = target->arena;
+
+	if (target->state->toolchain)
+		return target->state->toolchain;
+	struct toolchain *toolchain = ARENA_NEW(arena, struct toolchain);
+	string_vec *variables = &toolchain->make_variables;
+	const char *command = given_variable(target, "CC");
+
+	VEC_PUSH(arena, variables, arena_printf(arena, "ARCH=%s", target->arch->kbuild_name));
+	if (!command && target_config(target, "CONFIG_CC_IS_CLANG")) {
+		const char *llvm = given_variable(target, "LLVM") ?: "1";
+
+		command = llvm[0] == '-'	      ? arena_printf(arena, "clang%s", llvm)
+			  : text_ends_with(llvm, "/") ? path_join(arena, llvm, "clang")
+						      : "clang";
+		VEC_PUSH(arena, variables,
+			 target_config(target, "CONFIG_LD_IS_LLD") ? "LLVM=1" : "CC=clang");
+	}
+	toolchain->prefix = choose_prefix(target);
+	toolchain->compiler =
+		command ? find_command(arena, command) : find_gcc(target, toolchain->prefix);
+	if (!toolchain->compiler) {
+		refuse_missing(diag, target, toolchain->prefix, command);
+		return NULL;
+	}
+	VEC_EACH(variable, &target->make_variables) {
+		if (!text_starts_with(*variable, "CROSS_COMPILE="))
+			VEC_PUSH(arena, variables, *variable);
+	}
+	VEC_PUSH(arena, variables, arena_printf(arena, "CROSS_COMPILE=%s", toolchain->prefix));
+	return target->state->toolchain = toolchain;
+}

@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* process(...).function, .statement, .plt and .mark, in programs and their libraries. */
+#include "provider/user/code.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "provider/code/points.h"
+#include "provider/requirements.h"
+#include "provider/user/task_filter.h"
+
+/* These read their return address, or have none, and a return probe replaces it. */
+static const char *const use_return_address[] = {
+	"_start",	  "__restore*",	   "__default_*_restorer*",
+	"*setjmp*",	  "*longjmp*",	   "*vfork",
+	"*clone",	  "*clone3",	   "*getcontext",
+	"*setcontext",	  "*swapcontext",  "_dl_runtime_*",
+	"_dl_start_user", "_dl_tlsdesc_*", "__x86*",
+	"*mcount*",	  "_Unwind_*",	   "__cxa_throw",
+	"__cxa_rethrow",
+};
+
+struct search {
+	struct probe_environment *environment;
+	struct arena *arena;
+	struct diag *diag;
+	const struct probe_point *point;
+	match_vec *matches;
+
+	struct process_match where;
+	const struct task_filter *filter;
+	const char *prefix; /* for pp() */
+
+	const char *first_thumb, *first_unreturnable;
+	size_t thumb_count;
+};
+
+/* A place that is to be probed. */
+struct spot {
+	const struct code_point *code;
+	const char *text;
+	const struct symbol *caller;
+	uint64_t semaphore;
+};
+
+static bool can_probe_return(const char *function)
+{
+	for (size_t i = 0; function && i < ARRAY_LENGTH(use_return_address); i++)
+		if (text_matches(use_return_address[i], function))
+			return false;
+	return true;
+}
+
+static struct user_code_site describe_site(struct search *search, const struct spot *spot,
+					   uint64_t address, uint64_t file_offset)
+{
+	struct user_code_site site = {
+		.filter = search->filter,
+		.image = user_image_index(search->environment, search->where.image),
+		.address = address,
+		.file_offset = file_offset,
+		.is_entry = spot->code->is_entry,
+		.is_return = point_find(search->point, "return"),
+	};
+	uint64_t semaphore;
+
+	if (spot->semaphore &&
+	    program_file_offset(search->where.image->image, spot->semaphore, &semaphore))
+		site.semaphore_offset = semaphore;
+	if (spot->caller && !provider_define(search->environment, "STAP_CALLEE_MATCHALL")) {
+		site.checks_caller = true;
+		site.caller = spot->caller->address.offset;
+		site.caller_size = spot->caller->size;
+	}
+	return site;
+}
+
+static void add_spot(struct search *search, const struct spot *spot)
+{
+	const struct code_point *code = spot->code;
+	bool is_return = point_find(search->point, "return");
+	uint64_t address = code->address.offset, file_offset;
+
+	if (code->is_entry && code->symbol)
+		address += code->symbol->local_entry;
+	if (!program_file_offset(code->image, address, &file_offset))
+		return;
+	if (program_may_be_thumb(code->image, address)) {
+		search->first_thumb = search->first_thumb ?: spot->text;
+		search->thumb_count++;
+		return;
+	}
+	if (is_return && !can_probe_return(code->function)) {
+		search->first_unreturnable = search->first_unreturnable ?: code->function;
+		return;
+	}
+
+	struct match *match =
+		match_add(search->environment, search->matches, &process_provider, SITE_USER_CODE,
+			  arena_printf(search->arena, "%s.%s", search->prefix, spot->text));
+
+	match->site.user_code = describe_site(search, spot, address, file_offset);
+	match->site.function = code->function;
+	match->code = code;
+	match->data = arena_copy(search->arena, &search->where, sizeof(search->where));
+	if (is_return)
+		match->entry = arena_copy(search->arena, match, sizeof(*match));
+}
+
+static struct code_point *bare_point(struct search *search, uint64_t address)
+{
+	struct code_point *code = ARENA_NEW(search->arena, struct code_point);
+
+	code->image = search->where.image->image;
+	code->address.offset = address;
+	return code;
+}
+
+static void add_functions(struct search *search)
+{
+	function_point_vec points =
+		function_points(search->diag, search->where.image->image, search->point);
+
+	VEC_EACH(found, &points) {
+		struct code_point *code = arena_copy(search->arena, found->code, sizeof(*code));
+		bool has_caller = found->callers.count && !code->is_inlined;
+
+		if (!has_caller && !point_find(search->point, "return"))
+			code_point_skip_prologue(code);
+		add_spot(search,
+			 &(struct spot){ code, found->text,
+					 has_caller ? found->callers.items->symbol : NULL, 0 });
+	}
+}
+
+static const char *argument_or(const struct probe_point *point, const char *name,
+			       const char *otherwise)
+{
+	const struct component *component = point_find(point, name);
+
+	return component && component->argument ? component->argument->text : otherwise;
+}
+
+/* dtrace writes a dash in a marker's name as two underscores. */
+static bool marker_name_matches(struct arena *arena, const char *pattern, const char *name)
+{
+	struct buffer spelt = { .arena = arena };
+
+	for (const char *at = pattern; *at; at++)
+		buffer_add(&spelt, *at == '-' ? "__" : at, *at == '-' ? 2 : 1);
+	return text_matches(pattern, name) || text_matches(buffer_text(&spelt), name);
+}
+
+static void add_markers(struct search *search)
+{
+	struct arena *arena = search->arena;
+	marker_vec markers = program_markers(search->where.image->image);
+
+	VEC_EACH(marker, &markers) {
+		if (!marker_name_matches(arena, argument_or(search->point, "mark", "*"),
+					 marker->name) ||
+		    !text_matches(argument_or(search->point, "provider", "*"), marker->provider))
+			continue;
+
+		struct code_point *code = bare_point(search, marker->address);
+		const char *text = component_text(arena, "mark", marker->name);
+
+		if (!image_point_at(code->image, code->address, code))
+			code = bare_point(search, marker->address);
+		code->address.offset = marker->address;
+		if (point_find(search->point, "provider"))
+			text = arena_printf(arena, "%s.%s",
+					    component_text(arena, "provider", marker->provider),
+					    text);
+		search->where.marker = marker;
+		add_spot(search, &(struct spot){ .code = code,
+						 .text = text,
+						 .semaphore = marker->semaphore });
+	}
+}
+
+static void add_plt_entries(struct search *search)
+{
+	plt_entry_vec entries = program_plt(search->where.image->image);
+
+	VEC_EACH(entry, &entries) {
+		if (!text_matches(argument_or(search->point, "plt", "*"), entry->name))
+			continue;
+
+		struct code_point *code = bare_point(search, entry->address);
+		const char *text = arena_printf(
+			search->arena, "%s%s", component_text(search->arena, "plt", entry->name),
+			point_find(search->point, "return") ? ".return" : "");
+
+		code->function = search->where.plt_name = entry->name;
+		code->is_entry = true;
+		add_spot(search, &(struct spot){ .code = code, .text = text });
+	}
+}
+
+static void add_absolute(struct search *search)
+{
+	uint64_t address = (uint64_t)point_find(search->point, "statement")->argument->number,
+		 in_image;
+	struct user_image *image = user_image_at(search->environment, search->diag,
+						 search->where.program, address, &in_image);
+
+	if (!image)
+		return;
+	search->where.image = image;
+	add_spot(search, &(struct spot){ .code = bare_point(search, in_image),
+					 .text = arena_printf(search->arena,
+							      "statement(%#" PRIx64 ").absolute",
+							      address) });
+}
+
+static bool check_image(struct search *search)
+{
+	const struct user_image *user = search->where.image;
+	const struct arch *kernel = search->environment->target->arch, *arch = user->image->arch;
+
+	if (arch != kernel && !text_equal(kernel->elf.probeable_guest ?: "", arch->name)) {
+		if (arch->word_size < kernel->word_size)
+			diag_error(
+				search->diag, NULL,
+				"%s is a 32-bit %s program, and a probe in one never fires on a 64-bit %s kernel",
+				user->name, arch->name, kernel->name);
+		else
+			diag_error(search->diag, NULL, "%s is built for %s, but the target is %s",
+				   user->name, arch->name, kernel->name);
+		diag_note(
+			search->diag, NULL,
+			"build it for %s, or use a kernel for %s; process.syscall and syscall probes work on any program that runs",
+			kernel->name, arch->name);
+		return false;
+	}
+	if (point_find(search->point, "return") && program_linkage(user->image).moves_stacks)
+		return diag_error(
+			search->diag, NULL,
+			"%s is a Go program, which a return probe would crash when it moves a stack; probe a statement instead",
+			user->name);
+	return true;
+}
+
+static void search_image(struct search *search)
+{
+	if (!check_image(search))
+		return;
+	if (point_find(search->point, "absolute"))
+		add_absolute(search);
+	else if (point_find(search->point, "mark"))
+		add_markers(search);
+	else if (point_find(search->point, "plt"))
+		add_plt_entries(search);
+	else
+		add_functions(search);
+}
+
+/* A probe in a file fires in whatever maps it, so only a library's needs to know the program. */
+static const struct task_filter *filter_for(struct search *search, struct user_image *program)
+{
+	struct component process = search->point->components.items[0];
+	struct node_maker maker = { search->arena, process.location };
+
+	if (!program->pid) {
+		bool needs_program = point_find(search->point, "library") &&
+				     !program_linkage(program->image).is_library;
+
+		process.argument = needs_program ? node_string(maker, program->image->name) : NULL;
+	}
+	return task_filter_for(search->environment, search->diag, &process);
+}
+
+static void search_program(struct search *search, struct user_image *program)
+{
+	const char *library = argument_or(search->point, "library", NULL);
+	const struct node *argument = search->point->components.items[0].argument;
+	const char *prefix =
+		argument && argument->kind == NODE_NUMBER
+			? arena_printf(search->arena, "process(%" PRId64 ")", argument->number)
+			: component_text(search->arena, "process", program->name);
+	user_image_vec images = { 0 };
+
+	search->filter = filter_for(search, program);
+	if (!search->filter)
+		return;
+	if (library)
+		images = user_libraries_matching(search->environment, search->diag, program,
+						 library);
+	else
+		VEC_PUSH(search->arena, &images, program);
+	VEC_EACH(image, &images) {
+		search->where = (struct process_match){ .program = program, .image = *image };
+		search->prefix = library ? arena_printf(search->arena, "%s.%s", prefix,
+							component_text(search->arena, "library",
+								       (*image)->name))
+					 : prefix;
+		search_image(search);
+	}
+}
+
+static void explain_names(struct diag *diag, const struct user_image *image, const char *what,
+			  const char *pattern, const string_vec *names)
+{
+	diag_error(diag, NULL, "%s has no %s '%s'", image->name, what, pattern);
+	if (names->count)
+		diag_suggest(diag, pattern, names);
+	else
+		diag_note(diag, NULL, "it has none at all");
+}
+
+static void explain_no_match(struct search *search, struct diag *diag)
+{
+	const struct user_image *image = search->where.image;
+	string_vec names = { 0 };
+
+	if (point_find(search->point, "mark")) {
+		marker_vec markers = program_markers(image->image);
+
+		VEC_EACH(marker, &markers)
+			VEC_PUSH(search->arena, &names, marker->name);
+		explain_names(diag, image,
+			      point_find(search->point, "provider") ? "such provider with a marker"
+								    : "marker",
+			      argument_or(search->point, "mark", "*"), &names);
+	} else if (point_find(search->point, "plt")) {
+		plt_entry_vec entries = program_plt(image->image);
+
+		VEC_EACH(entry, &entries)
+			VEC_PUSH(search->arena, &names, entry->name);
+		explain_names(diag, image, "PLT entry", argument_or(search->point, "plt", "*"),
+			      &names);
+	} else {
+		const char *name = function_points_name(search->arena, search->point);
+
+		function_points_explain(diag, image->image, search->point);
+		if (name && program_has_indirect_function(image->image, name))
+			diag_note(
+				diag, NULL,
+				"the loader chooses among several versions of %s: probe \"__%s_*\", or .plt(\"%s\") in the caller",
+				name, name, name);
+		else if (!image_has_dwarf(image->image))
+			diag_note(diag, NULL, "%s", image_dwarf_advice(image->image));
+	}
+}
+
+static void explain_failure(struct search *search, struct diag *diag)
+{
+	if (search->first_thumb) {
+		diag_error(diag, NULL,
+			   "%s of %s is in Thumb code, where a probe would corrupt the process",
+			   search->first_thumb, search->where.image->name);
+		diag_note(
+			diag, NULL,
+			"the kernel can probe only ARM code: rebuild with -marm and keep the symbols, or use process.syscall");
+	} else if (search->first_unreturnable) {
+		diag_error(
+			diag, NULL,
+			"%s depends on its return address, which a return probe would replace; probe its entry, or its caller",
+			search->first_unreturnable);
+	} else if (search->diag->error_count) {
+		diag_replay(diag, search->diag, NULL);
+	} else if (search->where.image) {
+		explain_no_match(search, diag);
+	}
+}
+
+static user_image_vec programs_of(struct probe_environment *environment, struct diag *diag,
+				  const struct node *argument)
+{
+	user_image_vec programs = { 0 };
+
+	if (argument && argument->kind == NODE_STRING)
+		return user_programs(environment, diag, argument->text);
+
+	struct user_image *program =
+		argument ? user_program_of_pid(environment, diag, argument->number)
+			 : user_target_program(environment, diag);
+
+	if (program)
+		VEC_PUSH(environment->arena, &programs, program);
+	return programs;
+}
+
+static void resolve(struct probe_environment *environment, struct diag *diag,
+		    const struct probe_point *point, match_vec *matches)
+{
+	struct diag held = { .arena = environment->arena };
+	struct search search = { .environment = environment,
+				 .arena = environment->arena,
+				 .diag = &held,
+				 .point = point,
+				 .matches = matches };
+	size_t count_before = matches->count;
+
+	if (!environment->is_listing && !target_config(environment->target, "CONFIG_UPROBES")) {
+		diag_error(
+			diag, NULL,
+			"kernel %s was built without CONFIG_UPROBES, which probes in programs need",
+			environment->target->release);
+		return;
+	}
+
+	user_image_vec programs =
+		programs_of(environment, diag, point->components.items[0].argument);
+
+	VEC_EACH(program, &programs)
+		search_program(&search, *program);
+	if (matches->count == count_before)
+		explain_failure(&search, diag);
+	else if (search.thumb_count)
+		diag_warning(
+			environment->log, point->location,
+			"leaving out %zu places in Thumb code, where a probe would corrupt the process, such as %s",
+			search.thumb_count, search.first_thumb);
+}
+
+static void finish(struct probe_environment *environment, UNUSED struct diag *diag,
+		   struct program *program)
+{
+	program->user_images = *user_images_listed(environment);
+}
+
+#define PROCESS_FORM "{process,process(S),process(N)}[.library(S)]."
+
+const struct provider process_provider = {
+	.forms = (const char *const[]){ PROCESS_FORM FUNCTION_POINT_FORMS,
+					PROCESS_FORM "{plt,plt(S)}[.return]",
+					PROCESS_FORM "{mark(S),provider(S).mark(S)}",
+					"process(N).statement(N).absolute", NULL },
+	.resolve = resolve,
+	.variable = process_variable,
+	.variables = process_variables,
+	.text_variable = process_text_variable,
+	.global = process_global,
+	.at_operator = process_at_operator,
+	.finish = finish,
+};

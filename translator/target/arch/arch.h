@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * An architecture is one table, in a file of its own. Nothing else in the translator tests for one.
+ */
+#pragma once
+
+#include "common/vec.h"
+
+/* Registers go by their DWARF numbers. */
+struct calling_convention {
+	const int *argument_registers;
+	unsigned argument_register_count;
+	int stack_pointer;
+	int stack_arguments_offset; /* from the stack pointer, at a function's first instruction */
+	int return_register;
+	int return_register_second; /* holds the other half of a value of two words */
+	bool aligns_pairs; /* such a value starts in an even register, or on an 8-byte boundary */
+};
+
+/* What its ELF files and user-space frames look like, by its processor supplement. */
+struct arch_elf {
+	const char *multiarch; /* Debian's directory for its libraries */
+
+	/* By DWARF number: the assembler's names for each general register, between spaces. */
+	const char *const *register_names;
+	unsigned register_count;
+	bool registers_are_bare_numbers; /* and a marker's constants start with `i` */
+	bool marks_constants; /* with `$`, so that a bare number is an address */
+	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
+	int link_register; /* -1 where a call pushes its return address */
+
+	/* How far DWARF's address of a frame is above the caller's stack pointer. */
+	int frame_address_bias;
+
+	bool has_thumb; /* an odd function address stands for Thumb code */
+	bool has_mapping_symbols; /* $a, $t, $x and $d mark kinds of code and name nothing */
+	/* From a symbol's st_other: how far in the callers of its own file enter it. Or NULL. */
+	unsigned (*local_entry)(unsigned other);
+
+	bool small_structs_by_reference; /* a struct of two words is not passed in two registers */
+	bool returns_structs_in_memory; /* however small they are */
+
+	unsigned plt_header_size, plt_entry_size; /* 0 if calls do not pass through .plt */
+	uint32_t plt_entry_mask, plt_entry_start; /* an entry's first word, where there are gaps */
+
+	/* A program's thread-local block follows a header of this size, or precedes it if 0. */
+	int tls_header_size;
+	unsigned tls_offset_relocation; /* gives a variable's distance from the thread pointer */
+
+	/* The other architecture whose programs this kernel's uprobes work in, or NULL. */
+	const char *probeable_guest;
+};
+
+/* The virtual machine that QEMU provides for it. */
+struct machine_model {
+	const char *qemu;
+	const char *qemu_package;
+	const char *board; /* -machine */
+	const char *cpu;
+	const char *virtio_bus; /* the suffix of QEMU's device names */
+	const char *virtio_module; /* the kernel's driver for that bus */
+	const char *kernel_arguments;
+	const char *built_image; /* where kbuild leaves the kernel that boots */
+	/*
+	 * Before 8.1, QEMU can keep a translation of code that another CPU's thread was rewriting.
+	 * x86 patches through a breakpoint, and a CPU that keeps that one traps for ever.
+	 */
+	bool needs_one_thread;
+	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
+	bool cannot_resume; /* from a saved state */
+};
+
+struct arch {
+	const char *name; /* as --vm spells it */
+	const char *script_name; /* `arch` in conditionals */
+	const char *kbuild_name; /* ARCH= */
+	const char *toolchain; /* Debian's prefix: "arm-linux-gnueabihf-" */
+	const char *const *aliases; /* patterns for other spellings; ends with NULL */
+	const char *config_symbol; /* set in its kernels only: "CONFIG_X86_64" */
+	const char *compiler_package; /* the Debian package with that toolchain */
+	const char *const *compiler_options; /* added to kbuild's; ends with NULL, or is NULL */
+	unsigned elf_machine;
+	unsigned word_size; /* in bytes */
+	bool is_big_endian;
+	unsigned call_frame_bytes; /* of stack, for a call that saves every register it must keep */
+	struct calling_convention kernel_calls;
+	const struct calling_convention *user_calls;
+	const char *const *syscall_abis; /* the native one first; ends with NULL */
+	const char *const *denied_functions; /* patterns; ends with NULL */
+	struct arch_elf elf;
+	struct machine_model guest;
+};
+
+/* By any usual spelling: ours, kbuild's, Debian's or uname's. NULL if unknown. */
+const struct arch *arch_find(const char *name);
+const struct arch *arch_for_elf(unsigned elf_machine, unsigned word_size);
+const struct arch *arch_of_host(void);
+
+/* The DWARF number of the register that the assembler calls `name`, or -1. */
+int arch_register_named(const struct arch *arch, const char *name, size_t length);
+
+/* Every supported architecture; ends with NULL. */
+extern const struct arch *const all_arches[];
+
+/* "x86_64, arm, ...", for messages. */
+const char *arch_names(struct arena *arena);

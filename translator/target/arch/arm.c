@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* 32-bit ARM, little-endian EABI. */
+#include "target/arch/tables.h"
+
+static const char *const registers[] = {
+	"r0", "r1", "r2",     "r3",	"r4",	  "r5",	    "r6",     "r7",
+	"r8", "r9", "r10 sl", "r11 fp", "r12 ip", "r13 sp", "r14 lr", "r15 pc",
+};
+
+const struct arch arch_arm = {
+	.name = "arm",
+	.script_name = "arm",
+	.kbuild_name = "arm",
+	.toolchain = "arm-linux-gnueabihf-",
+	.aliases = NAMES("armhf", "armel", "armv[5-7]*"),
+	.config_symbol = "CONFIG_ARM",
+	.compiler_package = "gcc-arm-linux-gnueabihf",
+	.elf_machine = EM_ARM,
+	.word_size = 4,
+	.call_frame_bytes = 48,
+	.kernel_calls = {
+		ARGUMENT_REGISTERS(0, 1, 2, 3),
+		.stack_pointer = 13,
+		.return_register = 0,
+		.return_register_second = 1,
+		.aligns_pairs = true,
+	},
+	.user_calls = &arch_arm.kernel_calls,
+	.syscall_abis = NAMES("arm"),
+	/* The kernel accepts probes on some of these, and then oopses or hangs. */
+	.denied_functions = NAMES(
+		"optprobe_template_*", "optimized_callback", "do_DataAbort", "do_PrefetchAbort",
+		"do_undefinstr", "do_translation_fault", "call_undef_hook", "__und_*", "__dabt_*",
+		"__pabt_*", "__irq_*svc*", "__irq_usr*", "__fiq_*", "vector_*", "ret_*",
+		"__switch_to*", "call_with_stack", "__gnu_mcount_nc", "return_to_handler", "v7_*",
+		"cpu_v7*", "cpu_ca*", "__patch_text*", "patch_text*", "__set_fixmap",
+		"arm_check_condition", "__check_??", "emulate_*", "simulate_*", "arm_singlestep",
+		"*unwind_*", "__aeabi_*", "cpu_resume*", "__cpu_suspend*", "secondary_start*",
+		"hw_breakpoint_pending"),
+	.elf = {
+		.multiarch = "arm-linux-gnueabihf",
+		.register_names = registers,
+		.register_count = ARRAY_LENGTH(registers),
+		.frame_pointers = { 7, 11 },
+		.link_register = 14,
+		.has_thumb = true,
+		.has_mapping_symbols = true,
+		.plt_header_size = 20,
+		.plt_entry_size = 12,
+		.tls_header_size = 8,
+		.tls_offset_relocation = R_ARM_TLS_TPOFF32,
+		.plt_entry_mask = 0xfffff000,
+		.plt_entry_start = 0xe28fc000, /* add ip, pc, #n */
+	},
+	.guest = {
+		.qemu = "qemu-system-arm",
+		.qemu_package = "qemu-system-arm",
+		.board = "virt,highmem=off",
+		.cpu = "cortex-a15",
+		.virtio_bus = "device",
+		.virtio_module = "virtio_mmio",
+		.kernel_arguments = "console=ttyAMA0",
+		.built_image = "arch/arm/boot/zImage",
+	},
+};

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* 32-bit x86. The kernel is built with -mregparm=3; programs pass everything on the stack. */
+#include "target/arch/tables.h"
+
+static const char *const registers[] = {
+	"eax ax al", "ecx cx cl", "edx dx dl", "ebx bx bl", "esp sp",
+	"ebp bp",    "esi si",	  "edi di",    "eip",
+};
+
+const struct arch arch_i386 = {
+	.name = "i386",
+	.script_name = "i386",
+	.kbuild_name = "x86",
+	.toolchain = "i686-linux-gnu-",
+	.aliases = NAMES("i[4-6]86"),
+	.config_symbol = "CONFIG_X86_32",
+	.compiler_package = "gcc-i686-linux-gnu",
+	.elf_machine = EM_386,
+	.word_size = 4,
+	.call_frame_bytes = 40,
+	.kernel_calls = {
+		ARGUMENT_REGISTERS(0, 2, 1), /* eax, edx, ecx */
+		.stack_pointer = 4,
+		.stack_arguments_offset = 4,
+		.return_register = 0,
+		.return_register_second = 2,
+	},
+	.user_calls = &(const struct calling_convention){
+		.stack_pointer = 4,
+		.stack_arguments_offset = 4,
+		.return_register = 0,
+		.return_register_second = 2,
+	},
+	.syscall_abis = NAMES("i386"),
+	.denied_functions = x86_denied_functions,
+	.elf = {
+		.multiarch = "i386-linux-gnu",
+		.register_names = registers,
+		.register_count = ARRAY_LENGTH(registers),
+		.frame_pointers = { 5, -1 },
+		.link_register = -1,
+		.marks_constants = true,
+		.returns_structs_in_memory = true,
+		.plt_header_size = 16,
+		.plt_entry_size = 16,
+		.tls_offset_relocation = R_386_TLS_TPOFF,
+	},
+	.guest = {
+		.qemu = "qemu-system-i386",
+		.qemu_package = "qemu-system-x86",
+		.board = "pc",
+		.cpu = "qemu32,+nx,+smep,+smap,+rdrand",
+		.virtio_bus = "pci",
+		.virtio_module = "virtio_pci",
+		.kernel_arguments = "console=ttyS0 no_timer_check unknown_nmi_panic pti=off",
+		.built_image = "arch/x86/boot/bzImage",
+		.needs_one_thread = true,
+		.kvm_flags = "vmx svm",
+	},
+};

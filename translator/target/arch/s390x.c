@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* 64-bit IBM Z, big-endian. */
+#include "target/arch/tables.h"
+
+static const char *const registers[] = {
+	"r0", "r1", "r2",  "r3",  "r4",	 "r5",	"r6",  "r7",
+	"r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+};
+
+const struct arch arch_s390x = {
+	.name = "s390x",
+	.script_name = "s390",
+	.kbuild_name = "s390",
+	.toolchain = "s390x-linux-gnu-",
+	.aliases = NAMES("s390"),
+	.config_symbol = "CONFIG_S390",
+	.compiler_package = "gcc-s390x-linux-gnu",
+	.elf_machine = EM_S390,
+	.word_size = 8,
+	.is_big_endian = true,
+	.call_frame_bytes = 232,
+	.kernel_calls = {
+		ARGUMENT_REGISTERS(2, 3, 4, 5, 6),
+		.stack_pointer = 15,
+		.stack_arguments_offset = 160,
+		.return_register = 2,
+		.return_register_second = 3,
+	},
+	.user_calls = &arch_s390x.kernel_calls,
+	.syscall_abis = NAMES("s390x", "s390"),
+	.denied_functions = NAMES("*_int_handler", "pgm_check_handler", "__do_pgm_check",
+				  "do_per_trap", "illegal_op", "system_call", "__switch_to*",
+				  "ret_from_fork", "psw_idle*", "s390_kernel_write*",
+				  "text_poke_sync*", "__s390_indirect_jump*", "return_to_handler"),
+	.elf = {
+		.multiarch = "s390x-linux-gnu",
+		.register_names = registers,
+		.register_count = ARRAY_LENGTH(registers),
+		.frame_pointers = { 11, -1 },
+		.link_register = 14,
+		.frame_address_bias = 160,
+		.small_structs_by_reference = true,
+		.returns_structs_in_memory = true,
+		.plt_header_size = 32,
+		.plt_entry_size = 32,
+		.tls_offset_relocation = R_390_TLS_TPOFF,
+	},
+	.guest = {
+		.qemu = "qemu-system-s390x",
+		.qemu_package = "qemu-system-misc",
+		.board = "s390-ccw-virtio",
+		.cpu = "qemu",
+		.virtio_bus = "ccw",
+		.virtio_module = "virtio_ccw",
+		.kernel_arguments = "console=ttysclp0",
+		.built_image = "arch/s390/boot/bzImage",
+		.kvm_flags = "sie",
+	},
+};

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The architectures' tables, and what they share. */
+#pragma once
+
+#include <elf.h>
+
+#include "target/arch/arch.h"
+
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+#define ARGUMENT_REGISTERS(...)                             \
+	.argument_registers = (const int[]){ __VA_ARGS__ }, \
+	.argument_register_count = sizeof((const int[]){ __VA_ARGS__ }) / sizeof(int)
+
+extern const char *const x86_denied_functions[];
+
+extern const struct arch arch_x86_64, arch_arm, arch_arm64, arch_i386, arch_ppc64le, arch_s390x;

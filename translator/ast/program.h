@@ -27,7 +27,6 @@ struct handler {
 struct kernel_section {
 	struct image *image; /* NULL for TAP_ABSOLUTE */
 	const char *name; /* "" but in a module */
-	uint64_t start; /* in the image's own addresses */
 };
 
 /* Source lines in order of address, all in one section. The first row is at `start`. */
@@ -64,6 +63,7 @@ struct program {
 	user_image_vec user_images;
 	VEC(const struct perf_site *) counters; /* with NEEDS_COUNTERS */
 
+	uint64_t kernel_anchor; /* where TAP_KERNEL_ANCHOR was linked; 0 if unknown or unused */
 	VEC(struct image *) kernel_images; /* which the running kernel and its modules must match */
 	VEC(struct kernel_lines) kernel_lines; /* with NEEDS_KERNEL_LINES */
 };

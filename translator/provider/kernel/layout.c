@@ -65,7 +65,7 @@ struct kernel_location kernel_locate(struct probe_environment *environment, stru
 		section = layout->sections.count;
 		map_put(environment->arena, &known->sections, name, (void *)section);
 		VEC_PUSH(environment->arena, &layout->sections,
-			 (struct kernel_section){ known->image, name, known->anchor });
+			 (struct kernel_section){ known->image, name });
 	}
 	return (struct kernel_location){ section, address.offset - known->anchor };
 }
@@ -140,7 +140,11 @@ void kernel_layout_finish(struct probe_environment *environment, struct program 
 	struct layout *layout = layout_of(environment);
 
 	program->kernel_sections = layout->sections;
-	MAP_EACH(entry, &layout->images)
-		VEC_PUSH(environment->arena, &program->kernel_images,
-			 ((struct known_image *)entry->value)->image);
+	MAP_EACH(entry, &layout->images) {
+		const struct known_image *known = entry->value;
+
+		VEC_PUSH(environment->arena, &program->kernel_images, known->image);
+		if (known->image->kind == IMAGE_KERNEL)
+			program->kernel_anchor = known->anchor;
+	}
 }

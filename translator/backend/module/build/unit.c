@@ -65,13 +65,15 @@ static struct source_file *included_by(struct collector *collector, const char *
 	if (!text_starts_with(at, "include"))
 		return NULL;
 	at = skip_blanks(at + strlen("include"));
-	if (*at != '"' && *at != '<')
+	if ((*at != '"' && *at != '<') || text_starts_with(at, "<linux/") ||
+	    text_starts_with(at, "<asm/"))
 		return NULL;
 	const char *name = arena_strndup(arena, at + 1, strcspn(at + 1, "\">\n"));
-	const char *places[] = { name[0] == '/' ? ""
-				 : *at == '"'	? directory
-						: NULL,
-				 collector->runtime,
+	/* The runtime's own files give every path from its top. */
+	bool is_from_top =
+		directory && strchr(name, '/') && text_starts_with(directory, collector->runtime);
+	const char *beside = *at == '"' && !is_from_top ? directory : NULL;
+	const char *places[] = { name[0] == '/' ? "" : beside, collector->runtime,
 				 path_join(arena, collector->runtime, "include") };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {

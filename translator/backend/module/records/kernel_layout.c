@@ -32,7 +32,7 @@ static struct map section_anchors(struct arena *arena, struct image *module)
 static const struct datum *describe_kernel(const struct records *records, struct image *kernel)
 {
 	const char *origin = kernel->path, *build_id = kernel->build_id;
-	uint64_t anchor = image_symbol_address(kernel, TAP_NAME_OF(TAP_KERNEL_ANCHOR));
+	uint64_t anchor = records->program->kernel_anchor;
 	uint64_t landmark = image_symbol_address(kernel, TAP_NAME_OF(TAP_KERNEL_LANDMARK));
 	RECORD(record, records->arena, HEADER, struct tap_image);
 

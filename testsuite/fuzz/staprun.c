@@ -37,7 +37,7 @@ static void ignore_report(void *context, enum report_level level, const char *te
 static void fuzz_module(const uint8_t *data, size_t size)
 {
 	/* The exact size lets the sanitizer see a read past the end. */
-	struct module module = { .path = "x", .image = { allocate(size, 1), size, size } };
+	struct module module = { .path = "x", .image = { NULL, allocate(size, 1), size, size } };
 	memcpy(module.image.data, data, size);
 	if (module_parse(&module))
 		module_rename(&module, "base", 2);

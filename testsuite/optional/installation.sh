@@ -15,8 +15,16 @@ trap 'rm -rf "$top"' EXIT
 chmod 755 "$top"
 cd "$top"
 
+# What an older release left must go, and what the user added must stay.
+data=from-clone/share/tap
+mkdir -p $data/tapsets $data/staprun
+echo '#error stale' >$data/staprun/words.c
+echo 'function exit() { stale }' >$data/tapsets/session.stp
+echo 'function mine() { return 1 }' >$data/tapsets/mine.stp
+
 git clone -q "file://$SRCDIR" clone
 (cd clone && autoreconf -i && ./configure --prefix="$top/from-clone" && make install && make dist)
+[ -f $data/tapsets/mine.stp ] || fail "a tapset of the user's was removed"
 tar -xf clone/tap-*.tar.gz
 source=$(echo "$top"/tap-*/)
 (mkdir objects && cd objects && "$source/configure" --prefix="$top/from-tarball" && make install)

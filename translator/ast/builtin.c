@@ -25,5 +25,5 @@ const struct builtin_word builtin_words[] = {
 	{ "user_unwinding", .need = NEEDS_USER_UNWINDING },
 	{ "user_symbols", .need = NEEDS_USER_SYMBOLS },
 	{ "user_lines", .need = NEEDS_USER_LINES },
-	{ NULL },
+	{ 0 },
 };

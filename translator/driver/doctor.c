@@ -88,6 +88,24 @@ static void find_held(struct doctor *doctor, enum verdict verdict, const char *s
 	}
 }
 
+/* A remembered build says nothing of a compiler that has broken since. */
+static bool check_compiler_runs(struct doctor *doctor, const char *compiler)
+{
+	struct arena *arena = doctor->arena;
+	struct subprocess compile = { .input = SUBPROCESS_NULL };
+	struct buffer messages = { .arena = arena };
+
+	subprocess_add(arena, &compile, compiler, "-xc", "-c", "/dev/null", "-o", "/dev/null", NULL);
+	if (subprocess_capture(arena, &compile, &messages) == 0) {
+		find(doctor, WORKS, "compiler", "%s", compiler);
+		return true;
+	}
+	find(doctor, BLOCKS, "compiler", "%s does not work: %s", compiler,
+	     tool_complaints(arena, buffer_text(&messages)).items[0]);
+	advise(doctor, "install it again, or name another with -B CC=PROGRAM");
+	return false;
+}
+
 static void check_toolchain(struct doctor *doctor)
 {
 	struct diag held = { .arena = doctor->arena };
@@ -97,7 +115,8 @@ static void check_toolchain(struct doctor *doctor)
 		find_held(doctor, BLOCKS, "compiler", &held);
 		return;
 	}
-	find(doctor, WORKS, "compiler", "%s", toolchain->compiler);
+	if (!check_compiler_runs(doctor, toolchain->compiler))
+		return;
 	const struct recipe *recipe = recipe_get(&held, doctor->target);
 
 	if (!recipe)

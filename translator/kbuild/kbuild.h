@@ -15,6 +15,9 @@ struct toolchain {
 /* NULL after an error. */
 const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target *target);
 
+/* The CROSS_COMPILE of the compiler that tap-prep fetched into the kernel at `root`, or NULL. */
+const char *kbuild_fetched_prefix(struct arena *arena, const char *root);
+
 /* Compiles C against the kernel's headers, with -g, to `object`. Reports to `diag`. */
 bool kbuild_compile_types(struct diag *diag, const struct target *target, const char *c_text,
 			  const char *object);

@@ -37,14 +37,43 @@ static const char *find_command(struct arena *arena, const char *command)
 	return path;
 }
 
-/* Debian's header packages depend on gcc-N alone, and their kbuild calls it by that name. */
+/* What Debian's header packages add to the kernel's makefile, or "". */
+static const char *debian_variables(const struct target *target)
+{
+	const char *path = path_join(target->arena, target->build_tree, ".kernelvariables");
+
+	return file_read(target->arena, path, NULL) ?: "";
+}
+
+/* What follows CROSS_COMPILE in the name that the tree calls: "gcc", or Debian's "gcc-12". */
+static const char *called_name(const struct target *target)
+{
+	const char *call = strstr(debian_variables(target), "$(CROSS_COMPILE)gcc");
+
+	if (!call)
+		return "gcc";
+	call += strlen("$(CROSS_COMPILE)");
+	return arena_strndup(target->arena, call, strcspn(call, " \t\n"));
+}
+
 static const char *find_gcc(const struct target *target, const char *prefix)
 {
 	struct arena *arena = target->arena;
-	int major = atoi(target_config(target, "CONFIG_GCC_VERSION") ?: "0") / 10000;
 
-	return find_command(arena, arena_printf(arena, "%sgcc", prefix))
-		       ?: find_command(arena, arena_printf(arena, "%sgcc-%d", prefix, major));
+	return find_command(arena, arena_printf(arena, "%s%s", prefix, called_name(target)));
+}
+
+const char *kbuild_fetched_prefix(struct arena *arena, const char *root)
+{
+	const char *directory = path_resolve(arena, path_join(arena, root, "tools/usr/bin"));
+	string_vec names = directory ? directory_list(arena, directory) : (string_vec){ 0 };
+
+	VEC_EACH(name, &names) {
+		if (text_ends_with(*name, "-gcc"))
+			return arena_printf(arena, "%s/%.*s", directory,
+					    (int)(strlen(*name) - strlen("gcc")), *name);
+	}
+	return NULL;
 }
 
 /* The configuration records the compiler's name: "arm-poky-linux-gnueabi-gcc (GCC) 13.2.0". */
@@ -88,7 +117,8 @@ static const char *choose_prefix(const struct target *target)
 		return path_join(target->arena, path_resolve(target->arena, ".") ?: ".", given);
 	if (given)
 		return given;
-	const char *original = original_prefix(target);
+	const char *root = path_join(target->arena, target->build_tree, "../../..");
+	const char *original = kbuild_fetched_prefix(target->arena, root) ?: original_prefix(target);
 
 	if (original || target->arch == host)
 		return original ?: "";
@@ -100,9 +130,26 @@ static const char *choose_prefix(const struct target *target)
 	return target->arch->toolchain;
 }
 
+static void refuse_missing_version(struct diag *diag, const struct target *target,
+				   const char *prefix)
+{
+	const char *package = *prefix ? target->arch->compiler_package : "gcc";
+
+	diag_error(diag, NULL, "the headers in %s call %s%s, which is not installed",
+		   target->build_tree, prefix, called_name(target));
+	diag_note(diag, NULL,
+		  "install the package %s%s, or try another version with -B CC=%sgcc; "
+		  "for a kernel of tap's cache, tap-prep fetches the compiler",
+		  called_name(target), package + strlen("gcc"), prefix);
+}
+
 static void refuse_missing(struct diag *diag, const struct target *target, const char *prefix,
 			   const char *command)
 {
+	if (!command && find_command(diag->arena, arena_printf(diag->arena, "%sgcc", prefix))) {
+		refuse_missing_version(diag, target, prefix);
+		return;
+	}
 	diag_error(diag, NULL, "no compiler for %s: cannot find %s", target->arch->name,
 		   command ?: arena_printf(diag->arena, "%sgcc", prefix));
 	if (command)
@@ -117,6 +164,22 @@ static void refuse_missing(struct diag *diag, const struct target *target, const
 			diag, NULL,
 			"install the package %s, or name a toolchain with -B CROSS_COMPILE=PREFIX",
 			*prefix ? target->arch->compiler_package : "gcc");
+}
+
+/*
+ * Debian's headers call one version of gcc, and newer ones override CROSS_COMPILE. A toolchain
+ * that the user names is therefore named to them tool by tool. Returns its compiler.
+ */
+static const char *insist_on_prefix(const struct target *target, struct toolchain *toolchain)
+{
+	struct arena *arena = target->arena;
+	const char *prefix = toolchain->prefix;
+	const char *compiler = arena_printf(
+		arena, "%s%s", prefix, find_gcc(target, prefix) ? called_name(target) : "gcc");
+
+	VEC_PUSH(arena, &toolchain->make_variables, arena_printf(arena, "CC=%s", compiler));
+	VEC_PUSH(arena, &toolchain->make_variables, arena_printf(arena, "LD=%sld", prefix));
+	return find_command(arena, compiler);
 }
 
 const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target *target)
@@ -140,8 +203,12 @@ const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target 
 			 target_config(target, "CONFIG_LD_IS_LLD") ? "LLVM=1" : "CC=clang");
 	}
 	toolchain->prefix = choose_prefix(target);
-	toolchain->compiler =
-		command ? find_command(arena, command) : find_gcc(target, toolchain->prefix);
+	if (command)
+		toolchain->compiler = find_command(arena, command);
+	else if (given_variable(target, "CROSS_COMPILE") && *debian_variables(target))
+		toolchain->compiler = insist_on_prefix(target, toolchain);
+	else
+		toolchain->compiler = find_gcc(target, toolchain->prefix);
 	if (!toolchain->compiler) {
 		refuse_missing(diag, target, toolchain->prefix, command);
 		return NULL;

@@ -7,12 +7,20 @@
 #include "tap/protocol.h"
 #include "tap/script.h"
 
+/* Pages that both the kernel and staprun map. */
+struct tap_region {
+	struct page **pages; /* in the order of the kernel's mapping, which repeats them */
+	unsigned count; /* of different pages */
+	unsigned first; /* in that list: where the region starts */
+	void *mapping;
+};
+
 struct tap_ring {
 	char *data; /* mapped twice in a row */
 	uint32_t size;
 	uint32_t head;
 	struct tap_shared_ring *shared;
-	struct page **pages;
+	struct tap_region region;
 	struct tap_loss overwritten;
 };
 

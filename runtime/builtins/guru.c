@@ -3,7 +3,6 @@
 #include <linux/delay.h>
 #include <linux/kernel.h>
 #include <linux/ktime.h>
-#include <linux/sched/signal.h>
 
 #include "tap/context.h"
 
@@ -42,14 +41,6 @@ void tap_fn_udelay(struct tap_context *c, int64_t us)
 		tap_spin(USEC_PER_MSEC);
 	if (us > 0)
 		tap_spin(us);
-}
-
-void tap_fn_raise(struct tap_context *c, int64_t signal)
-{
-	int error = signal == (int)signal ? send_sig(signal, c->task, 1) : -EINVAL;
-
-	if (error)
-		tap_fail(c, "signal %lld cannot be sent: error %d", signal, error);
 }
 
 void tap_fn_printk(struct tap_context *c, int64_t level, const char *message)

@@ -84,7 +84,7 @@ static int arm_timers(const struct tap_site *sites, unsigned count)
 		} else {
 			tap_hrtimer_setup(&timer->precise, on_precise_timer);
 			hrtimer_start(&timer->precise, ns_to_ktime(next_period(timer)),
-				      HRTIMER_MODE_REL);
+				      TAP_HRTIMER_MODE);
 		}
 	}
 	return 0;

@@ -171,25 +171,22 @@ void tap_task_match_close(struct tap_task_match *match)
 	*match = (struct tap_task_match){};
 }
 
-static bool runs_program(struct task_struct *task, const struct inode *program)
+static bool runs_program(struct mm_struct *mm, const struct inode *program)
 {
-	if (task != current)
-		task_lock(task);
 	rcu_read_lock();
-	struct file *file = task->mm ? rcu_dereference(task->mm->exe_file) : NULL;
+	struct file *file = mm ? rcu_dereference(mm->exe_file) : NULL;
 	bool runs = file && file_inode(file) == program;
 
 	rcu_read_unlock();
-	if (task != current)
-		task_unlock(task);
 	return runs;
 }
 
-bool tap_task_matches(const struct tap_task_match *match, struct task_struct *task)
+bool tap_process_matches(const struct tap_task_match *match, struct task_struct *task,
+			 struct mm_struct *mm)
 {
 	if (task->flags & PF_KTHREAD || (match->pid && task->tgid != match->pid))
 		return false;
 	if (match->in_target_tree && !tap_in_target_tree(task->tgid))
 		return false;
-	return !match->program.dentry || runs_program(task, d_inode(match->program.dentry));
+	return !match->program.dentry || runs_program(mm, d_inode(match->program.dentry));
 }

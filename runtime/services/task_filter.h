@@ -6,10 +6,9 @@
 #pragma once
 
 #include <linux/path.h>
+#include <linux/sched.h>
 
 #include "tap/task_filter.h"
-
-struct task_struct;
 
 struct tap_task_match {
 	struct path program; /* held, or zeroed */
@@ -23,11 +22,15 @@ int tap_task_match_open(struct tap_task_match *match, const struct tap_task_filt
 /* May sleep. A zeroed match may be closed too. */
 void tap_task_match_close(struct tap_task_match *match);
 
-/*
- * For the current task, from any context. Another task's lock is taken, so ask about one only
- * from process context. A kernel thread never matches.
- */
-bool tap_task_matches(const struct tap_task_match *match, struct task_struct *task);
+/* From any context. The caller keeps `mm`, the task's memory, alive. No kernel thread matches. */
+bool tap_process_matches(const struct tap_task_match *match, struct task_struct *task,
+			 struct mm_struct *mm);
+
+/* For the current task, one that has yet to run, or one whose lock the caller holds. */
+static inline bool tap_task_matches(const struct tap_task_match *match, struct task_struct *task)
+{
+	return tap_process_matches(match, task, task->mm);
+}
 
 /* Finds a file as staprun's shell would find a program. Same rules as for opening a match. */
 int tap_find_program(const char *name, struct path *path);

@@ -5,11 +5,15 @@
  * which is unsafe inside the scheduler or an NMI, so in that one case an interrupt of our own
  * releases it. A probe on that interrupt cannot cause another: the lock cannot be had while a task
  * waits for it.
+ *
+ * Under PREEMPT_RT, trying the lock is still one atomic operation. The interrupt's work is done by
+ * a thread there, which the process may not outlast.
  */
 // needs: services/user_images
 #include <linux/fs.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
 
 #include "compat/rwsem.h"
 #include "core/mechanism.h"
@@ -28,6 +32,8 @@ static void release_and_wake(struct irq_work *work)
 	struct held_mappings *held = container_of(work, struct held_mappings, interrupt);
 
 	up_read_non_owner(&held->contended->mmap_lock);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		mmdrop(held->contended);
 	smp_store_release(&held->contended, NULL);
 }
 
@@ -36,6 +42,8 @@ static void release_lock(struct tap_context *c)
 	struct held_mappings *held = raw_cpu_ptr(held_by_cpu);
 
 	if (!tap_up_read_if_quiet(&held->mm->mmap_lock)) {
+		if (IS_ENABLED(CONFIG_PREEMPT_RT))
+			mmgrab(held->mm);
 		WRITE_ONCE(held->contended, held->mm);
 		irq_work_queue(&held->interrupt);
 	}
@@ -75,8 +83,7 @@ static struct mm_struct *lock_mappings(struct tap_context *c)
 	struct held_mappings *held = raw_cpu_ptr(held_by_cpu);
 	struct mm_struct *mm = current->mm;
 
-	/* A real-time kernel's lock cannot even be tried here. */
-	if (!mm || (c->task->flags & PF_KTHREAD) || IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (!mm || (c->task->flags & PF_KTHREAD))
 		return NULL;
 
 	/* Begin and end probes run with interrupts on, and may sleep or move to another CPU. */

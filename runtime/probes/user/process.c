@@ -6,32 +6,47 @@
  * worker stands in for it, with its memory and its identity.
  *
  * A dying task no longer knows its program, so which sites it matches is remembered from its
- * beginning.
+ * beginning. The hooks run with preemption off, so all locks here are raw ones.
  */
-// needs: services/task_filter
+// needs: services/task_filter services/pool
 #include <linux/binfmts.h>
+#include <linux/hash.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
-#include <linux/xarray.h>
 
 #include "services/kernel_tracepoint.h"
+#include "services/pool.h"
 #include "services/task_filter.h"
 #include "tap/user.h"
 
+enum {
+	BUCKET_BITS = 9
+};
+
 struct followed_task {
-	int has_begun;
+	struct hlist_node link;
+	int thread;
+	bool has_begun;
 	unsigned long sites[];
+};
+
+struct bucket {
+	raw_spinlock_t lock;
+	unsigned due_count; /* of tasks that have yet to begin */
+	struct hlist_head tasks;
 };
 
 static const struct tap_site *sites;
 static unsigned site_count;
 static struct tap_task_match *matches;
-static DEFINE_XARRAY(followed); /* by thread id; an entry is removed by its own task */
+static struct bucket *buckets; /* by thread id; an entry is removed by its own task */
+static struct tap_pool pool;
 static DEFINE_RAW_SPINLOCK(stand_in_lock); /* held while the worker uses an entry */
 
 static void fire(struct task_struct *task, const struct followed_task *state,
@@ -51,65 +66,105 @@ static void fire(struct task_struct *task, const struct followed_task *state,
 	}
 }
 
-static void begin_if_due(struct task_struct *task)
+static struct bucket *bucket_of(int thread)
 {
-	struct followed_task *state = xa_load(&followed, task->pid);
-
-	if (state && !READ_ONCE(state->has_begun) && !xchg(&state->has_begun, true))
-		fire(task, state, thread_group_leader(task) ? TAP_PROCESS_BEGIN : TAP_THREAD_BEGIN);
+	return &buckets[hash_32(thread, BUCKET_BITS)];
 }
 
-static size_t state_size(void)
-{
-	return sizeof(struct followed_task) + BITS_TO_LONGS(site_count) * sizeof(long);
-}
-
-/* With its share of the table's nodes. */
-#define FOOTPRINT (state_size() + 64)
-
-static struct followed_task *new_state(void)
+/* The caller holds the bucket's lock. */
+static struct followed_task *find_state(int thread)
 {
 	struct followed_task *state;
 
-	if (!tap_borrow_memory(FOOTPRINT))
-		return NULL;
-	state = kzalloc(state_size(), GFP_ATOMIC | __GFP_NOWARN);
-	if (!state)
-		tap_return_memory(FOOTPRINT);
+	hlist_for_each_entry(state, &bucket_of(thread)->tasks, link)
+		if (state->thread == thread)
+			break;
 	return state;
 }
 
-static void free_state(struct followed_task *state)
+/* Whether the task has yet to begin. With `claim`, only one caller is told so. */
+static struct followed_task *state_if_due(int thread, bool claim)
 {
+	struct bucket *bucket = bucket_of(thread);
+	struct followed_task *state;
+	unsigned long flags;
+
+	/* Every system call on the machine comes by here. */
+	if (likely(!READ_ONCE(bucket->due_count)))
+		return NULL;
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	state = find_state(thread);
+	if (state && state->has_begun)
+		state = NULL;
+	if (state && claim) {
+		state->has_begun = true;
+		bucket->due_count--;
+	}
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+	return state;
+}
+
+static void begin_if_due(struct task_struct *task)
+{
+	struct followed_task *state = state_if_due(task->pid, true);
+
 	if (state)
-		tap_return_memory(FOOTPRINT);
-	kfree(state);
+		fire(task, state, thread_group_leader(task) ? TAP_PROCESS_BEGIN : TAP_THREAD_BEGIN);
+}
+
+/* False if the task is being followed already. */
+static bool insert_state(struct followed_task *state)
+{
+	struct bucket *bucket = bucket_of(state->thread);
+	unsigned long flags;
+	bool is_new;
+
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	is_new = !find_state(state->thread);
+	if (is_new) {
+		hlist_add_head(&state->link, &bucket->tasks);
+		bucket->due_count += !state->has_begun;
+	}
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+	return is_new;
 }
 
 static void follow(struct task_struct *task, bool has_begun)
 {
-	struct followed_task *state = new_state();
-	int error = state ? -ENOENT : -ENOMEM;
+	struct followed_task *state = NULL;
 
-	for (unsigned i = 0; state && i < site_count; i++)
-		if (tap_task_matches(&matches[i], task))
-			__set_bit(i, state->sites);
-	if (state && !bitmap_empty(state->sites, site_count)) {
-		state->has_begun = has_begun;
-		error = xa_insert(&followed, task->pid, state, GFP_ATOMIC | __GFP_NOWARN);
+	for (unsigned i = 0; i < site_count; i++) {
+		if (!tap_task_matches(&matches[i], task))
+			continue;
+		state = state ?: tap_pool_take(&pool);
+		if (!state) {
+			tap_count_skipped(&sites[i], TAP_SKIP_NO_MEMORY, 1);
+			return;
+		}
+		__set_bit(i, state->sites);
 	}
-	if (error == -ENOMEM)
-		tap_count_skipped(sites, TAP_SKIP_NO_MEMORY, 1);
-	if (error)
-		free_state(state);
+	if (!state)
+		return;
+	state->thread = task->pid;
+	state->has_begun = has_begun;
+	if (!insert_state(state))
+		tap_pool_return(&pool, state);
 }
 
 /* Waits for the worker, so that a task's end comes after its beginning. */
 static struct followed_task *take_state(int thread)
 {
-	struct followed_task *state = xa_erase(&followed, thread);
+	struct bucket *bucket = bucket_of(thread);
+	struct followed_task *state;
 	unsigned long flags;
 
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	state = find_state(thread);
+	if (state) {
+		hlist_del(&state->link);
+		bucket->due_count -= !state->has_begun;
+	}
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 	if (state) {
 		raw_spin_lock_irqsave(&stand_in_lock, flags);
 		raw_spin_unlock_irqrestore(&stand_in_lock, flags);
@@ -119,7 +174,10 @@ static struct followed_task *take_state(int thread)
 
 static void forget(int thread)
 {
-	free_state(take_state(thread));
+	struct followed_task *state = take_state(thread);
+
+	if (state)
+		tap_pool_return(&pool, state);
 }
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
@@ -143,9 +201,10 @@ static void on_exit(void *unused, struct task_struct *task)
 
 	struct followed_task *state = take_state(task->pid);
 
-	if (state)
-		fire(task, state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
-	free_state(state);
+	if (!state)
+		return;
+	fire(task, state, thread_group_leader(task) ? TAP_PROCESS_END : TAP_THREAD_END);
+	tap_pool_return(&pool, state);
 }
 
 static void on_system_call(void *unused, struct pt_regs *regs, long number)
@@ -189,15 +248,32 @@ static bool is_waiting_command(struct task_struct *task)
 	       same_thread_group(rcu_dereference(task->real_parent), current);
 }
 
-static void follow_existing_tasks(void)
+/* The task with the next higher id, with a reference; or NULL. */
+static struct task_struct *next_thread_after(int *thread)
 {
-	struct task_struct *process, *task;
+	struct task_struct *task = NULL;
+	struct pid *pid;
 
 	rcu_read_lock();
-	for_each_process_thread(process, task)
+	while (!task && (++*thread, pid = idr_get_next(&init_pid_ns.idr, thread)))
+		task = get_pid_task(pid, PIDTYPE_PID);
+	rcu_read_unlock();
+	return task;
+}
+
+static void follow_existing_tasks(void)
+{
+	struct task_struct *task;
+
+	for (int thread = 0; (task = next_thread_after(&thread)); put_task_struct(task)) {
+		tap_pool_restock(&pool);
+		rcu_read_lock();
+		task_lock(task);
 		if (!(task->flags & PF_EXITING))
 			follow(task, is_waiting_command(task));
-	rcu_read_unlock();
+		task_unlock(task);
+		rcu_read_unlock();
+	}
 }
 
 /*
@@ -238,19 +314,13 @@ static void stand_in(struct task_struct *task)
 
 static void begin_sleepers(struct work_struct *work)
 {
-	unsigned long thread, rested = jiffies;
-	void *unused;
+	unsigned long rested = jiffies;
+	struct task_struct *task;
 
-	xa_for_each(&followed, thread, unused) {
-		struct task_struct *task;
-
-		rcu_read_lock();
-		task = get_pid_task(find_pid_ns(thread, &init_pid_ns), PIDTYPE_PID);
-		rcu_read_unlock();
-		if (task && !task_is_running(task) && !tap_stopping())
+	for (int thread = 0; (task = next_thread_after(&thread));) {
+		if (state_if_due(thread, false) && !task_is_running(task) && !tap_stopping())
 			stand_in(task);
-		if (task)
-			put_task_struct(task);
+		put_task_struct(task);
 		/* Thousands of handlers in a row would count as overload. */
 		if (jiffies != rested) {
 			schedule_timeout_uninterruptible(jiffies - rested);
@@ -264,15 +334,17 @@ static DECLARE_WORK(sleepers_work, begin_sleepers);
 static void disarm(void)
 {
 	struct followed_task *state;
-	unsigned long thread;
+	struct hlist_node *next;
 
 	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
 		if (hooks[i].tracepoint)
 			tracepoint_probe_unregister(hooks[i].tracepoint, hooks[i].function, NULL);
 	tracepoint_synchronize_unregister();
-	xa_for_each(&followed, thread, state)
-		free_state(state);
-	xa_destroy(&followed);
+	for (unsigned i = 0; i < 1 << BUCKET_BITS; i++)
+		hlist_for_each_entry_safe(state, next, &buckets[i].tasks, link)
+			tap_pool_return(&pool, state);
+	tap_pool_close(&pool);
+	kvfree(buckets);
 	for (unsigned i = 0; i < site_count; i++)
 		tap_task_match_close(&matches[i]);
 	kvfree(matches);
@@ -283,8 +355,15 @@ static int arm(const struct tap_site *all, unsigned count)
 	int error = 0;
 
 	matches = tap_allocate_table(count, sizeof(*matches), "process probes");
-	if (!matches)
+	if (matches)
+		buckets = tap_allocate_table(1 << BUCKET_BITS, sizeof(*buckets), "process probes");
+	if (!buckets) {
+		kvfree(matches);
 		return -ENOMEM;
+	}
+	for (unsigned i = 0; i < 1 << BUCKET_BITS; i++)
+		raw_spin_lock_init(&buckets[i].lock);
+	tap_pool_open(&pool, sizeof(struct followed_task) + BITS_TO_LONGS(count) * sizeof(long));
 	sites = all;
 	site_count = count;
 	for (unsigned i = 0; i < count && !error; i++)

@@ -41,9 +41,9 @@ static const struct tap_uprobe_site *data_of(const struct probe *probe)
 }
 
 /* A probe in the C library must not feed on staprun's own printing. */
-static bool is_traced(const struct probe *probe, struct task_struct *task)
+static bool is_traced(const struct probe *probe, struct task_struct *task, struct mm_struct *mm)
 {
-	return task->tgid != tap_gate.loader_pid && tap_task_matches(probe->match, task);
+	return task->tgid != tap_gate.loader_pid && tap_process_matches(probe->match, task, mm);
 }
 
 /* False if the hit was skipped, or the handler failed. */
@@ -113,7 +113,7 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 	for (struct probe *probe = first; probe; probe = probe->next_here) {
 		const struct tap_uprobe_site *data = data_of(probe);
 
-		if (!is_traced(probe, current) ||
+		if (!is_traced(probe, current, current->mm) ||
 		    (data->caller_size &&
 		     !is_from_caller(data, entry_return_address(data, regs), bias)))
 			continue;
@@ -137,7 +137,7 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function,
 		const struct tap_site *site = probe->site;
 		struct tap_call *call = NULL;
 
-		if (!data->is_return || !is_traced(probe, current) ||
+		if (!data->is_return || !is_traced(probe, current, current->mm) ||
 		    (data->caller_size && !is_from_caller(data, instruction_pointer(regs), bias)))
 			continue;
 
@@ -165,7 +165,7 @@ static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 #endif
 	for (struct probe *probe = container_of(consumer, struct probe, consumer); probe;
 	     probe = probe->next_here)
-		is_wanted |= !task || is_traced(probe, task);
+		is_wanted |= !task || is_traced(probe, task, mm);
 	rcu_read_unlock();
 	return is_wanted;
 }
@@ -203,7 +203,7 @@ static int prepare(struct probe *probe, const struct tap_site *site)
 		if (error)
 			return error;
 	}
-	return site->entry_handler ? tap_calls_start() : 0;
+	return 0;
 }
 
 static int compare_places(const struct probe *left, const struct probe *right)
@@ -321,6 +321,7 @@ static int arm(const struct tap_site *sites, unsigned count)
 	error = probes ? 0 : -ENOMEM;
 	for (unsigned i = 0; i < probe_count && !error; i++)
 		error = prepare(&probes[i], &sites[i]);
+	error = error ?: tap_calls_start(sites, count);
 	error = error ?: group_by_place();
 	error = error ?: register_all();
 	if (error)

@@ -14,11 +14,11 @@ struct tap_call {
 	uint64_t saved[];
 };
 
-/* Between these, calls are copied at a fork and forgotten at an exit. */
-int tap_calls_start(void);
+/* Between these, the sites' calls are copied at a fork and forgotten at an exit. */
+int tap_calls_start(const struct tap_site *sites, unsigned count);
 void tap_calls_stop(void);
 
-/* These are for the current task, and may sleep. A new call is zeroed; NULL if there is no room. */
+/* These are for the current task. A new call is zeroed; NULL if there is no room. */
 struct tap_call *tap_call_new(const struct tap_site *site, unsigned long stack);
 void tap_call_keep(struct tap_call *call);
 struct tap_call *tap_call_take(const struct tap_site *site, unsigned long stack_at_return);

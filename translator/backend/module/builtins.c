@@ -63,7 +63,7 @@ static const struct {
 	  "fp32_to_fp64 fp_add fp_div fp_eq fp_lt fp_mul fp_rem fp_sqrt fp_to_long "
 	  "fp_to_string long_to_fp string_to_fp" },
 	{ "builtins/frame", "addr is_return registers_valid stack_size stack_unused user_mode" },
-	{ "builtins/guru", "dump_stack ftrace mdelay panic printk raise udelay" },
+	{ "builtins/guru", "dump_stack ftrace mdelay panic printk udelay" },
 	{ "builtins/json", "__json_string" },
 	{ "builtins/kernel_lines", "print_backtrace_fileline symfile symfileline symline" },
 	{ "builtins/kernel_symbols",
@@ -81,6 +81,7 @@ static const struct {
 			   "fullpath_struct_path reverse_path_walk task_dentry_path" },
 	{ "builtins/process", "__task_pages cmdline_args env_var" },
 	{ "builtins/quote", "__quote_memory text_strn" },
+	{ "builtins/raise", "raise" },
 	{ "builtins/regex", "matched ngroups" },
 	{ "builtins/return_value", "returnval" },
 	{ "builtins/signal_state", "get_sa_flags get_sa_handler is_sig_blocked" },

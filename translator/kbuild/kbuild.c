@@ -64,6 +64,8 @@ const char *kbuild_options(const struct target *target, const string_vec *object
 	struct buffer lines = { .arena = target->arena };
 
 	buffer_add_text(&lines, "ccflags-y += -Wno-error\n");
+	/* Before Linux 5.18 the kernel was written in C89. */
+	buffer_add_text(&lines, "ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)\n");
 	for (const char *const *option = target->arch->compiler_options; option && *option;
 	     option++)
 		buffer_printf(&lines, "ccflags-y += $(call cc-option,%s)\n", *option);

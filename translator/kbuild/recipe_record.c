@@ -11,12 +11,16 @@
 
 #define PART "part"
 
-/* No header is included, so that this compiles at once. */
+/*
+ * No header is included, so that this compiles at once. objtool refuses an init_module that
+ * module_init() did not make, which it knows by the address being taken.
+ */
 static const char part_source[] =
 	"int init_module(void);\n"
 	"void cleanup_module(void);\n"
 	"int init_module(void) { return 0; }\n"
 	"void cleanup_module(void) {}\n"
+	"static void *const taken[] __attribute__((used)) = { init_module, cleanup_module };\n"
 	"static const char license[] __attribute__((used, section(\".modinfo\"))) = \"license=GPL\";\n";
 
 struct recorder {

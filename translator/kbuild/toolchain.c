@@ -117,7 +117,7 @@ static const char *choose_prefix(const struct target *target)
 		return path_join(target->arena, path_resolve(target->arena, ".") ?: ".", given);
 	if (given)
 		return given;
-	const char *root = path_join(target->arena, target->build_tree, "../../..");
+	const char *root = path_join(target->arena, target->build_tree, "scripts/../../../..");
 	const char *original = kbuild_fetched_prefix(target->arena, root) ?: original_prefix(target);
 
 	if (original || target->arch == host)

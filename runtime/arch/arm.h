@@ -105,9 +105,7 @@ static inline int tap_arm_sleeping_stack(struct task_struct *task, unsigned long
 	state.frame.fp = thread_saved_fp(task);
 	state.frame.sp = thread_saved_sp(task);
 	state.frame.pc = thread_saved_pc(task);
-#ifdef CONFIG_KRETPROBES
-	state.frame.tsk = task;
-#endif
+	tap_arm_frame_belongs_to(&state.frame, task);
 	walk_stackframe(&state.frame, tap_arm_sleeper_visitor, &state);
 	return state.count;
 }
@@ -117,14 +115,14 @@ static inline int tap_arm_sleeping_stack(struct task_struct *task, unsigned long
 #define tap_arch_code_address(function) ((unsigned long)(function) & ~1UL)
 
 /*
- * The return trampoline saves only r0 to r11, in a block that ends after pc's slot. The rest of
- * its "pt_regs" is the caller's stack.
+ * The return trampoline saves only r0 to r11, in a block that is shorter than a pt_regs. The
+ * rest of that is the caller's stack.
  */
 static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct pt_regs *spare)
 {
 	memset(spare, 0, sizeof(*spare));
 	memcpy(spare, regs, offsetof(struct pt_regs, ARM_ip));
-	spare->ARM_sp = (unsigned long)&regs->ARM_cpsr;
+	spare->ARM_sp = (unsigned long)regs + TAP_ARM_RETURN_BLOCK_SIZE;
 	spare->ARM_cpsr = SVC_MODE;
 	return spare;
 }

@@ -110,9 +110,15 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 	if (kind == TAP_FRAME_KERNEL_ENTRY && !IS_ENABLED(CONFIG_UNWINDER_ORC))
 		tap_stack_add(walk, tap_stack_word(regs->sp));
 	for (unwind_start(&state, current, &start, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state))
-		if (!tap_stack_add(walk, unwind_get_return_address(&state)))
+	     unwind_next_frame(&state)) {
+		unsigned long address = tap_stack_add(walk, unwind_get_return_address(&state));
+
+		if (!address)
 			break;
+#ifdef CONFIG_UNWINDER_ORC
+		state.ip = address; /* the true one, if it was a trampoline's */
+#endif
+	}
 }
 
 #if defined(CONFIG_X86_64) && defined(CONFIG_HAVE_FENTRY) && \

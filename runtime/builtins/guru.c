@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/ktime.h>
 
+#include "compat/renamed.h"
 #include "tap/context.h"
 
 /*
@@ -66,7 +67,7 @@ void tap_fn_panic(struct tap_context *c, const char *message)
 void tap_fn_ftrace(struct tap_context *c, const char *message)
 {
 #ifdef CONFIG_TRACING
-	__trace_puts(_THIS_IP_, message, strlen(message));
+	tap_trace_puts(message);
 #else
 	tap_fail(c, "ftrace() needs a kernel with CONFIG_TRACING; use printk() or log()");
 #endif

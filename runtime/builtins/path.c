@@ -176,12 +176,12 @@ int64_t tap_fn___inode_dentry(struct tap_context *c, int64_t address)
 	struct inode *inode = tap_pointer(address);
 	struct hlist_node *alias = TAP_FETCH(c, inode->i_dentry.first);
 
-	return alias ? tap_address(container_of(alias, struct dentry, d_u.d_alias)) : 0;
+	return alias ? tap_address(container_of(alias, struct dentry, TAP_DENTRY_ALIAS)) : 0;
 }
 
 /*
- * The first mount of an inode's file system, or 0. The list links each struct mount at an offset
- * that no header gives, so its vfsmount is found by looking back for the pointer to the superblock.
+ * The first mount of an inode's file system, or 0. Older kernels link each struct mount at an
+ * offset that no header gives, so its vfsmount is found by looking back for the superblock.
  */
 int64_t tap_fn___inode_mount(struct tap_context *c, int64_t address)
 {
@@ -190,8 +190,10 @@ int64_t tap_fn___inode_mount(struct tap_context *c, int64_t address)
 	};
 	struct inode *inode = tap_pointer(address);
 	struct super_block *super = TAP_FETCH(c, inode->i_sb);
-	struct super_block **link = (void *)TAP_FETCH(c, super->s_mounts.next);
+	struct super_block **link = TAP_FETCH(c, *(void **)&super->s_mounts);
 
+	if (TAP_MOUNTS_ARE_LINKED_BY_START)
+		return link ? tap_address(&((struct tap_mount *)link)->mnt) : 0;
 	for (int back = 1; back <= MOST_WORDS && link != (void *)&super->s_mounts; back++)
 		if (TAP_FETCH(NULL, link[-back]) == super)
 			return tap_address(container_of(link - back, struct vfsmount, mnt_sb));

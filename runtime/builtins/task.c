@@ -8,6 +8,7 @@
 #include <linux/user_namespace.h>
 
 #include "builtins/live_task.h"
+#include "compat/task.h"
 #include "core/mechanism.h"
 #include "core/task_name.h"
 
@@ -49,7 +50,7 @@ int64_t tap_fn_task_tid(struct tap_context *c, int64_t task)
 }
 int64_t tap_fn_task_state(struct tap_context *c, int64_t task)
 {
-	return TAP_FETCH(c, TASK(task)->__state);
+	return TAP_FETCH(c, TAP_TASK_STATE(TASK(task)));
 }
 int64_t tap_fn_task_prio(struct tap_context *c, int64_t task)
 {
@@ -77,7 +78,7 @@ int64_t tap_fn_task_cpu(struct tap_context *c, int64_t task)
 #if !defined(CONFIG_SMP)
 	return 0;
 #elif defined(CONFIG_THREAD_INFO_IN_TASK)
-	return TAP_FETCH(c, TASK(task)->thread_info.cpu);
+	return TAP_FETCH(c, TAP_TASK_CPU(TASK(task)));
 #else
 	struct thread_info *info = TAP_FETCH(c, TASK(task)->stack);
 

@@ -4,6 +4,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "compat/kernel_store.h"
 #include "core/internal.h"
 
 /* A 32-bit address may have been extended either way on becoming a script's number. */

@@ -37,7 +37,7 @@ static void tap_wake_function(struct irq_work *work)
 }
 
 /* A handler may hold the scheduler's locks, so it cannot wake anyone itself. */
-static struct irq_work tap_wake_work = IRQ_WORK_INIT(tap_wake_function);
+static struct irq_work tap_wake_work = { .func = tap_wake_function };
 
 static void tap_wake_reader(void)
 {

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "compat/renamed.h"
 #include "core/mechanism.h"
 #include "probes/procfs_text.h"
 #include "tap/procfs.h"

@@ -13,6 +13,7 @@
 #include "arch/arch.h"
 #include "compat/module.h"
 #include "compat/module_text.h"
+#include "compat/renamed.h"
 #include "core/mechanism.h"
 #include "tap/images.h"
 

@@ -10,46 +10,56 @@
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 
+#include "compat/pending_returns.h"
 #include "services/frame.h"
 
 struct tap_stack_walk {
 	unsigned long *addresses;
 	unsigned count, room;
-	struct llist_node *pending_return; /* the innermost call that a return probe follows */
+	struct kretprobe_instance *pending_return; /* the innermost that is not yet passed */
 	char *symbol; /* KSYM_SYMBOL_LEN bytes */
 };
 
-/* Return probes on rethook have an unwinder that sees through them by itself. */
-#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
-static struct llist_node *first_pending_return(void)
-{
-	return current->kretprobe_instances.first;
-}
-
+#ifdef TAP_TRACKS_PENDING_RETURNS
 /* Its address is not exported. */
 static bool is_trampoline(struct tap_stack_walk *walk, unsigned long address)
 {
 	sprint_symbol_no_offset(walk->symbol, address);
-	return !strcmp(walk->symbol, "__kretprobe_trampoline");
+	return !strcmp(walk->symbol, TAP_TRAMPOLINE_NAME);
 }
 
 /* Several probes on one call leave several records, and only the oldest has the true address. */
 static unsigned long take_pending_return(struct tap_stack_walk *walk)
 {
 	while (walk->pending_return) {
-		unsigned long address =
-			(unsigned long)container_of(walk->pending_return, struct kretprobe_instance,
-						    llist)
-				->ret_addr;
+		unsigned long address = (unsigned long)walk->pending_return->ret_addr;
 
-		walk->pending_return = walk->pending_return->next;
+		walk->pending_return = tap_next_pending(walk->pending_return);
 		if (!is_trampoline(walk, address))
 			return address;
 	}
 	return 0;
 }
+
+/* The call whose return handler is running has left the stack already. */
+static void pass_returning_call(struct tap_stack_walk *walk)
+{
+	struct kretprobe_instance *call = walk->pending_return;
+
+	if (!TAP_RETURNING_CALL_IS_PENDING)
+		return;
+	take_pending_return(walk);
+	for (struct kretprobe_instance *next = walk->pending_return; next;
+	     next = tap_next_pending(next)) {
+		if (tap_repeats_returning_call(call, next))
+			walk->pending_return = tap_next_pending(next);
+		else if (!is_trampoline(walk, (unsigned long)next->ret_addr))
+			break;
+	}
+}
 #else
-#define first_pending_return() NULL
+#define tap_next_pending(call) NULL
+#define pass_returning_call(walk) ((void)0)
 #define is_trampoline(walk, address) false
 #define take_pending_return(walk) ({ 0UL; })
 #endif
@@ -67,7 +77,7 @@ unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address)
 static void walk_from_registers(struct tap_stack_walk *walk, struct tap_context *c)
 {
 	if (c->frame_kind == TAP_FRAME_KERNEL_RETURN) {
-		take_pending_return(walk);
+		pass_returning_call(walk);
 		tap_stack_add(walk, tap_hook_address(c));
 	}
 	if (tap_stack_add(walk, tap_frame_address(c)))
@@ -84,9 +94,12 @@ static void walk_from_here(struct tap_stack_walk *walk, unsigned long *all)
 	/* Some architectures begin with the unwinder's own frames. */
 	while (first < count && !within_module(all[first], THIS_MODULE))
 		first++;
-	for (unsigned i = first < count ? first : 0; i < count; i++)
-		if (!within_module(all[i], THIS_MODULE))
-			tap_stack_add(walk, all[i]);
+	for (unsigned i = first < count ? first : 0; i < count; i++) {
+		if (within_module(all[i], THIS_MODULE))
+			continue;
+		if (tap_stack_add(walk, all[i]) != all[i] && !TAP_KERNEL_UNWINDS_TRAMPOLINES)
+			break;
+	}
 }
 
 unsigned tap_kernel_stack(struct tap_context *c, unsigned long *addresses, unsigned room)
@@ -96,7 +109,7 @@ unsigned tap_kernel_stack(struct tap_context *c, unsigned long *addresses, unsig
 		unsigned long all[TAP_DEEPEST_STACK];
 		char symbol[KSYM_SYMBOL_LEN];
 	} *space = (struct work_space *)(c->scratch + TAP_SCRATCH_SIZE) - 1;
-	struct tap_stack_walk walk = { addresses, 0, room, first_pending_return(), space->symbol };
+	struct tap_stack_walk walk = { addresses, 0, room, tap_next_pending(NULL), space->symbol };
 
 	if (c->regs && !tap_frame_is_user(c))
 		walk_from_registers(&walk, c);

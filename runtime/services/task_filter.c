@@ -7,7 +7,7 @@
 #include "services/task_filter.h"
 
 #include <linux/fs.h>
-#include <linux/mm_types.h>
+#include <linux/mm.h>
 #include <linux/namei.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>

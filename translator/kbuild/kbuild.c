@@ -61,11 +61,12 @@ bool kbuild_command(struct diag *diag, const struct target *target, const char *
 
 const char *kbuild_options(const struct target *target, const string_vec *objects)
 {
+	const char *features =
+		path_join(target->arena, target->installation->data, "runtime/compat/features.mk");
 	struct buffer lines = { .arena = target->arena };
 
 	buffer_add_text(&lines, "ccflags-y += -Wno-error\n");
-	/* Before Linux 5.18 the kernel was written in C89. */
-	buffer_add_text(&lines, "ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)\n");
+	buffer_add_text(&lines, file_read(target->arena, features, NULL) ?: "");
 	for (const char *const *option = target->arch->compiler_options; option && *option;
 	     option++)
 		buffer_printf(&lines, "ccflags-y += $(call cc-option,%s)\n", *option);

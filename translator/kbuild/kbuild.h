@@ -29,7 +29,7 @@ void kbuild_clean_environment(struct arena *arena, struct subprocess *process);
 bool kbuild_command(struct diag *diag, const struct target *target, const char *directory,
 		    const char *goal, struct subprocess *make);
 
-/* Lines for a Kbuild file: no debug information, no tracing hooks, and warnings stay warnings. */
+/* Lines for a Kbuild file: the runtime's feature tests, no tracing hooks, and no -Werror. */
 const char *kbuild_options(const struct target *target, const string_vec *objects);
 
 /* Writes a file that a tool will read. */

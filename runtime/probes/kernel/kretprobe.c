@@ -4,6 +4,7 @@
  * something on entry has what it saved for @entry.
  */
 #include "arch/arch.h"
+#include "compat/kretprobe.h"
 #include "compat/kretprobe_pool.h"
 #include "compat/uninitialized.h"
 #include "probes/kernel/hook.h"
@@ -58,7 +59,7 @@ static void save_entry(struct tap_hook *hook, const struct tap_site *site, struc
 /* NULL once the probe is being removed. */
 static struct tap_hook *hook_of(struct kretprobe_instance *call)
 {
-	struct kretprobe *probe = get_kretprobe(call);
+	struct kretprobe *probe = tap_kretprobe_of(call);
 
 	return probe ? container_of(probe, struct tap_hook, kretprobe) : NULL;
 }
@@ -102,7 +103,7 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline
 	if (!hook)
 		return 0;
 	regs = tap_arch_open_return(trampoline_regs, &spare);
-	instruction_pointer_set(regs, instruction_pointer(trampoline_regs));
+	instruction_pointer_set(regs, tap_kretprobe_destination(call, trampoline_regs));
 	for (unsigned i = 0; i < hook->site_count; i++) {
 		size_t size = record_size(hook->sites[i]);
 

@@ -20,6 +20,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "compat/task.h"
 #include "services/kernel_tracepoint.h"
 #include "services/pool.h"
 #include "services/task_filter.h"

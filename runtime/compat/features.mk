@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Part of every module's Kbuild file. Vendors backport, so a kernel's version does not tell what it
+# has. Each line defines a macro if a header holds a word.
+tap-feature = $(shell grep -qsw '$(3)' $(srctree)/$(2) && echo -DTAP_HAS_$(1))
+
+ccflags-y += $(call tap-feature,KRETPROBE_LIST,include/linux/kprobes.h,get_kretprobe)
+ccflags-y += $(call tap-feature,KRETPROBE_UNWINDING,include/linux/kprobes.h,kretprobe_find_ret_addr)
+ccflags-y += $(call tap-feature,PDE_DATA,include/linux/proc_fs.h,pde_data)
+ccflags-y += $(call tap-feature,DENTRY_UNION,include/linux/dcache.h,d_u)
+ccflags-y += $(call tap-feature,TASK_CPU,include/linux/sched.h,p->cpu)
+ccflags-y += $(call tap-feature,BARE_TRACE_PUTS,include/linux/trace_printk.h,__trace_puts._THIS_IP_. str.;)
+
+# Before Linux 5.18 the kernel was written in C89.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)

@@ -142,6 +142,7 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 	int files[] = { memfd_create("initramfs", 0), mode == QEMU_BOOT ? -1 : dup(state) };
 
 	*qemu = (struct qemu){ .process = -1, .messages = memfd_create("qemu", MFD_CLOEXEC) };
+	qemu->state_number = files[1];
 	*command = (struct subprocess){
 		.arguments = qemu_machine_arguments(arena, config),
 		.input = SUBPROCESS_NULL,

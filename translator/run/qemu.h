@@ -43,6 +43,7 @@ struct qemu {
 	pid_t process; /* 0 when it is not running */
 	int channels[QEMU_CHANNEL_COUNT];
 	int messages; /* a file that takes QEMU's own output */
+	int state_number; /* QEMU's own descriptor for the state file */
 };
 
 /* The arguments that decide what the guest sees. A saved machine is valid only for the same. */

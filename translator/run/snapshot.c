@@ -3,11 +3,14 @@
 #include "run/snapshot.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-	PATIENCE_MS = 60000
+	PATIENCE_MS = 60000,
+	/* QEMU 11 takes no regular file for "fd:"; before 9.1, "file:" would empty ours. */
+	FIRST_VERSION_FOR_FILES = 10,
 };
 
 static const char preparation[] =
@@ -36,6 +39,26 @@ static bool send_commands(int monitor, const char *commands, int descriptor)
 	return sendmsg(monitor, &message, MSG_NOSIGNAL) == (ssize_t)text.iov_len;
 }
 
+/* The major version, from the monitor's greeting; 0 if QEMU has gone. */
+static long read_version(int monitor)
+{
+	static const char label[] = "\"major\":";
+	struct pollfd readable = { .fd = monitor, .events = POLLIN };
+	char greeting[1024] = "";
+	size_t length = 0;
+
+	while (!strchr(greeting, '\n') && poll(&readable, 1, PATIENCE_MS) > 0) {
+		ssize_t count = read(monitor, greeting + length, sizeof(greeting) - 1 - length);
+
+		if (count <= 0)
+			return 0;
+		length += count;
+	}
+	const char *major = strstr(greeting, label);
+
+	return major ? strtol(major + strlen(label), NULL, 10) : 0;
+}
+
 static bool await_completion(int monitor)
 {
 	struct pollfd readable = { .fd = monitor, .events = POLLIN };
@@ -61,13 +84,18 @@ static bool migrate(const struct qemu *qemu, const struct qemu_config *config, i
 		    const char *command)
 {
 	int monitor = qemu->channels[QEMU_MONITOR];
-	char commands[sizeof(preparation) + 256];
+	off_t offset = (off_t)config->memory_mib << 20;
+	long version = read_version(monitor);
+	char commands[sizeof(preparation) + 256], uri[64] = "fd:state";
 
+	if (version >= FIRST_VERSION_FOR_FILES)
+		snprintf(uri, sizeof(uri), "file:/proc/self/fd/%d,offset=%lld", qemu->state_number,
+			 (long long)offset);
 	snprintf(commands, sizeof(commands),
 		 "%s{'execute': 'getfd', 'arguments': {'fdname': 'state'}}"
-		 "{'execute': '%s', 'arguments': {'uri': 'fd:state'}}\n",
-		 preparation, command);
-	return lseek(state, (off_t)config->memory_mib << 20, SEEK_SET) >= 0 &&
+		 "{'execute': '%s', 'arguments': {'uri': '%s'}}\n",
+		 preparation, command, uri);
+	return version && lseek(state, offset, SEEK_SET) >= 0 &&
 	       send_commands(monitor, commands, state) && await_completion(monitor);
 }
 

@@ -17,17 +17,21 @@ libtap_a_SOURCES += \
 	translator/run/shell.c translator/run/shell.h \
 	translator/run/signals.c translator/run/signals.h \
 	translator/run/snapshot.c translator/run/snapshot.h \
+	translator/run/usb_link.c translator/run/usb_link.h \
 	translator/run/vm.c translator/run/vm.h
 
 bin_SCRIPTS += tap-prep
-BUILT_SOURCES += translator/run/guest-init.inc
-CLEANFILES += tap-prep translator/run/guest-init.inc
-EXTRA_DIST += translator/run/guest-init
+BUILT_SOURCES += translator/run/guest-init.inc translator/run/guest-usb.inc
+CLEANFILES += tap-prep translator/run/guest-init.inc translator/run/guest-usb.inc
+EXTRA_DIST += translator/run/guest-init translator/run/guest-usb
 
 tap-prep: scripts/tap-prep
 	$(AM_V_GEN)cp -f '$(srcdir)/scripts/tap-prep' $@.tmp && mv -f $@.tmp $@
 
-# The script becomes a C string.
+script_to_string = $(MKDIR_P) translator/run && sed 's/[\\"]/\\&/g; s/.*/"&\\n"/'
+
 translator/run/guest-init.inc: translator/run/guest-init
-	$(AM_V_GEN)$(MKDIR_P) translator/run && \
-		sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' '$(srcdir)/translator/run/guest-init' >$@
+	$(AM_V_GEN)$(script_to_string) '$(srcdir)/translator/run/guest-init' >$@
+
+translator/run/guest-usb.inc: translator/run/guest-usb
+	$(AM_V_GEN)$(script_to_string) '$(srcdir)/translator/run/guest-usb' >$@

@@ -60,6 +60,8 @@ await() {
 
 # cross_prefix ABI
 cross_prefix() {
+	# Debian's hard-float C library is ARMv7 code.
+	case $1/${KERNEL:-} in arm/*-rpi) echo arm-linux-gnueabi- && return ;; esac
 	case $1 in
 	i386) echo i686-linux-gnu- ;;
 	arm) echo arm-linux-gnueabihf- ;;

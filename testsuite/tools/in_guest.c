@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -81,6 +82,21 @@ static void feed_input(int port)
 	_exit(0);
 }
 
+/* A port over USB has no end of file, so the guest is told how much will come. */
+static const char *command_line(struct arena *arena, const struct vm *vm,
+				const struct invocation *invocation)
+{
+	const char *command = shell_quote(arena, invocation->command);
+	struct stat input;
+
+	if (!invocation->has_input)
+		return arena_printf(arena, "sh -c %s </dev/null", command);
+	if (vm->uses_usb && fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode))
+		return arena_printf(arena, "head -c %lld %s | sh -c %s", (long long)input.st_size,
+				    vm_stream_redirection(vm), command);
+	return arena_printf(arena, "sh -c %s %s", command, vm_stream_redirection(vm));
+}
+
 static int run(struct diag *diag, struct invocation *invocation)
 {
 	const struct installation installation = { .data = SOURCE_DIRECTORY,
@@ -98,9 +114,7 @@ static int run(struct diag *diag, struct invocation *invocation)
 	if (invocation->has_input)
 		feed_input(vm->qemu.channels[QEMU_STREAM_PORT]);
 	vm->shell.output.copy_to = STDOUT_FILENO;
-	vm_start_command(vm, arena_printf(diag->arena, "sh -c %s <%s",
-					  shell_quote(diag->arena, invocation->command),
-					  invocation->has_input ? "/.tap/stream" : "/dev/null"));
+	vm_start_command(vm, command_line(diag->arena, vm, invocation));
 	int status = shell_finish(&vm->shell);
 
 	return vm_stop(vm) && status >= 0 ? status : FAILED;

@@ -95,7 +95,8 @@ static bool check_compiler_runs(struct doctor *doctor, const char *compiler)
 	struct subprocess compile = { .input = SUBPROCESS_NULL };
 	struct buffer messages = { .arena = arena };
 
-	subprocess_add(arena, &compile, compiler, "-xc", "-c", "/dev/null", "-o", "/dev/null", NULL);
+	subprocess_add(arena, &compile, compiler, "-xc", "-c", "/dev/null", "-o", "/dev/null",
+		       NULL);
 	if (subprocess_capture(arena, &compile, &messages) == 0) {
 		find(doctor, WORKS, "compiler", "%s", compiler);
 		return true;
@@ -278,7 +279,7 @@ static void check_loader(struct doctor *doctor)
 	if (!target->machine || target->machine->is_local)
 		return;
 	if (loader_build(&held, target->installation, target->cache, target->arch,
-			 &target->make_variables))
+			 target_older_processor(target), &target->make_variables))
 		find(doctor, WORKS, "loader", "a static staprun builds");
 	else
 		find_held(doctor, BLOCKS, "loader", &held);

@@ -144,3 +144,41 @@ bool boot_files_use_tree(struct diag *diag, const struct cache *cache,
 	diag_note(diag, NULL, "build the kernel in that tree, or leave out -r to boot Debian's");
 	return false;
 }
+
+/* Since Linux 6.5, each maker's device trees have a directory. */
+static const char *find_device_tree(struct arena *arena, const char *directory, const char *name)
+{
+	string_vec makers = directory_list(arena, directory);
+
+	VEC_PUSH(arena, &makers, ".");
+	VEC_EACH(maker, &makers) {
+		const char *path = arena_printf(arena, "%s/%s/%s", directory, *maker, name);
+
+		if (file_exists(path))
+			return path;
+	}
+	return NULL;
+}
+
+const char *boot_files_device_tree(struct diag *diag, const struct boot_files *files,
+				   const struct machine_model *model, const char *tree)
+{
+	struct arena *arena = diag->arena;
+	const char *path = NULL;
+
+	if (tree)
+		path = find_device_tree(arena,
+					arena_printf(arena, "%s/%s/dts", tree,
+						     path_directory(arena, model->built_image)),
+					model->device_tree);
+	path = path
+		       ?: find_device_tree(arena, path_join(arena, files->root, "usr/lib"),
+					   model->device_tree);
+	if (!path) {
+		diag_error(diag, NULL, "the cached kernel in %s has no %s", files->root,
+			   model->device_tree);
+		diag_note(diag, NULL, "fetch it again with: tap-prep --refresh %s",
+			  path_base(files->root));
+	}
+	return path;
+}

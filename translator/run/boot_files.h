@@ -22,5 +22,10 @@ bool boot_files_use_tree(struct diag *diag, const struct cache *cache,
 			 const struct machine_model *model, const char *tree,
 			 struct boot_files *files);
 
+/* The device tree of that name: the one built in `tree`, if any, else Debian's. NULL after an
+ * error. */
+const char *boot_files_device_tree(struct diag *diag, const struct boot_files *files,
+				   const struct machine_model *model, const char *tree);
+
 /* Text that changes when the file does, without the cost of reading it. */
 const char *boot_file_stamp(struct arena *arena, const char *path);

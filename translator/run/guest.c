@@ -5,6 +5,7 @@
 #include "run/guest.h"
 
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@
 #include "run/initramfs.h"
 #include "run/launcher.h"
 #include "run/loader.h"
+#include "run/usb_link.h"
 
 enum {
 	DEFAULT_CPUS = 2,
@@ -30,6 +32,7 @@ struct guest {
 	const char *directory; /* the current one, or NULL if it cannot be shared */
 	string_vec make_variables;
 	struct boot_files files;
+	const char *built_in_loader; /* staprun, if it is not on a share */
 	struct qemu_config config;
 	struct vm vm;
 	bool has_failed; /* to start */
@@ -64,7 +67,8 @@ static bool can_use_kvm(struct arena *arena, const struct guest *guest)
 {
 	const char *flags = guest->config.model->kvm_flags;
 
-	if (guest->arch != arch_of_host() || access("/dev/kvm", R_OK | W_OK) != 0)
+	if (guest->arch != arch_of_host() || guest->config.model->icount ||
+	    access("/dev/kvm", R_OK | W_OK) != 0)
 		return false;
 	/* Counting instructions takes emulation, and the user may have chosen it. */
 	if (string_vec_contains(&guest->config.extra_arguments, "-icount") ||
@@ -110,15 +114,20 @@ static bool add_shares(struct guest *guest, const string_vec *directories)
 {
 	const struct launcher *launcher = &guest->launcher;
 	struct arena *arena = launcher->diag->arena;
-	const char *loader = loader_build(launcher->diag, launcher->installation, launcher->cache,
-					  guest->arch, &guest->make_variables);
+	const char *loader =
+		loader_build(launcher->diag, launcher->installation, launcher->cache, guest->arch,
+			     guest->config.model->older_processor, &guest->make_variables);
 	const char *modules = path_join(arena, "/lib/modules", guest->files.release);
 	struct qemu_config *config = &guest->config;
 
 	if (!loader)
 		return false;
-	VEC_PUSH(arena, &config->shares,
-		 (struct share){ path_directory(arena, loader), "/.tap/bin", false });
+	/* USB would take seconds over it in every run. */
+	if (usb_link_is_used(config->model))
+		guest->built_in_loader = loader;
+	else
+		VEC_PUSH(arena, &config->shares,
+			 (struct share){ path_directory(arena, loader), "/.tap/bin", false });
 	VEC_PUSH(arena, &config->shares, (struct share){ guest->files.modules, modules, false });
 	VEC_EACH(directory, directories)
 		VEC_PUSH(arena, &config->shares, (struct share){ *directory, *directory, false });
@@ -138,18 +147,21 @@ static bool configure(struct guest *guest, const string_vec *directories, struct
 	if (!config->program)
 		return diag_error(diag, NULL, "--vm needs %s; install the package %s", model->qemu,
 				  model->qemu_package);
+	if (usb_link_is_used(model) && !(config->file_server = usb_link_find_server(diag)))
+		return false;
 	if (!prepare_files(guest) ||
 	    (guest->tree &&
 	     !boot_files_use_tree(diag, guest->launcher.cache, model, guest->tree, &guest->files)))
 		return false;
+	if (model->device_tree && !(config->device_tree = boot_files_device_tree(
+					    diag, &guest->files, model, guest->tree)))
+		return false;
 	config->image = guest->files.image;
 	config->initramfs.arena = diag->arena;
-	config->cpus = guest->options.cpus ? guest->options.cpus : DEFAULT_CPUS;
-	config->memory_mib =
-		guest->options.memory_mib ? guest->options.memory_mib : DEFAULT_MEMORY_MIB;
 	config->use_kvm = can_use_kvm(diag->arena, guest);
 	return add_shares(guest, directories) &&
-	       initramfs_build(diag, model, &guest->files, &config->initramfs, identity);
+	       initramfs_build(diag, model, &guest->files, guest->built_in_loader,
+			       &config->initramfs, identity);
 }
 
 /*
@@ -169,6 +181,8 @@ static const char *snapshot_key(const struct guest *guest, const struct buffer *
 	digest_add_text(&digest, buffer_text(identity));
 	digest_add_text(&digest, boot_file_stamp(arena, config->program));
 	digest_add_text(&digest, boot_file_stamp(arena, config->image));
+	if (config->device_tree)
+		digest_add_text(&digest, boot_file_stamp(arena, config->device_tree));
 	VEC_EACH(argument, &arguments)
 		digest_add_text(&digest, *argument);
 	return digest_finish(&digest, arena);
@@ -224,7 +238,8 @@ static int serve(struct launcher *launcher, UNUSED const struct target *target)
 
 	if (!vm)
 		return -1;
-	vm_start_command(vm, "staprun --serve <>/.tap/stream >&0");
+	vm_start_command(vm, arena_printf(launcher->diag->arena, "staprun --serve %s >&0",
+					  vm_stream_redirection(vm)));
 	guest->is_serving = true;
 	return vm->qemu.channels[QEMU_STREAM_PORT];
 }
@@ -269,13 +284,40 @@ static void close_guest(struct launcher *launcher)
 	qemu_stop(&((struct guest *)launcher)->vm.qemu);
 }
 
+static bool choose_size(struct diag *diag, struct guest *guest)
+{
+	const struct guest_options *options = &guest->options;
+	struct qemu_config *config = &guest->config;
+	const struct machine_model *model = config->model;
+
+	config->cpus = options->cpus ?: MIN(DEFAULT_CPUS, model->most_cpus ?: DEFAULT_CPUS);
+	config->memory_mib = options->memory_mib ?: model->fixed_memory_mib ?: DEFAULT_MEMORY_MIB;
+	if (model->most_cpus && config->cpus > model->most_cpus)
+		return diag_error(
+			diag, NULL,
+			"the machine of --vm=%s cannot have %u CPUs, only %u; leave out --vm-cpus",
+			options->kernel, config->cpus, model->most_cpus);
+	if (config->memory_mib > qemu_memory_mib(config))
+		return diag_error(
+			diag, NULL,
+			"the machine of --vm=%s cannot have %u MiB, only %u; leave out --vm-memory",
+			options->kernel, config->memory_mib, model->fixed_memory_mib);
+	return true;
+}
+
+static const struct machine_model *model_of(const struct arch *arch, const char *flavour)
+{
+	const struct machine_model *other = arch->other_guest;
+
+	return other && text_equal(flavour, other->flavour) ? other : &arch->guest;
+}
+
 static bool choose_machine(struct diag *diag, struct guest *guest, const char *requested_arch)
 {
 	const char *kernel = guest->options.kernel;
 
 	guest->arch = arch_find(arena_strndup(diag->arena, kernel, strcspn(kernel, "-")));
-	guest->config.model = guest->arch ? &guest->arch->guest : NULL;
-	if (!guest->config.model) {
+	if (!guest->arch) {
 		diag_error(diag, NULL, "unknown kernel in --vm=%s", kernel);
 		diag_note(
 			diag, NULL,
@@ -287,6 +329,7 @@ static bool choose_machine(struct diag *diag, struct guest *guest, const char *r
 				  requested_arch, kernel);
 	guest->options.kernel =
 		arena_printf(diag->arena, "%s%s", guest->arch->name, kernel + strcspn(kernel, "-"));
+	guest->config.model = model_of(guest->arch, kernel + strcspn(kernel, "-"));
 	return !guest->options.qemu_arguments ||
 	       split_arguments(diag, guest->options.qemu_arguments, &guest->config.extra_arguments);
 }
@@ -337,7 +380,8 @@ struct launcher *launcher_guest(struct diag *diag, const struct installation *in
 	guest->options = *options;
 	guest->directory = shareable_directory(diag->arena);
 	guest->make_variables = request->make_variables;
-	if (!choose_machine(diag, guest, request->arch) || !choose_kernel(diag, guest, request))
+	if (!choose_machine(diag, guest, request->arch) || !choose_size(diag, guest) ||
+	    !choose_kernel(diag, guest, request))
 		return NULL;
 	request->arch = guest->arch->name;
 	request->machine = &guest->launcher.machine;

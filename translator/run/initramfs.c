@@ -8,9 +8,14 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "run/usb_link.h"
 
 static const char init_script[] =
 #include "run/guest-init.inc"
+	;
+
+static const char usb_script[] =
+#include "run/guest-usb.inc"
 	;
 
 static void pad(struct buffer *archive)
@@ -71,23 +76,29 @@ static void add_with_dependencies(struct arena *arena, const char *modules_dep, 
 }
 
 bool initramfs_build(struct diag *diag, const struct machine_model *model,
-		     const struct boot_files *files, struct buffer *archive,
+		     const struct boot_files *files, const char *staprun, struct buffer *archive,
 		     struct buffer *identity)
 {
 	struct arena *arena = diag->arena;
-	const char *const drivers[] = { model->virtio_module, "virtio_console", "9pnet_virtio",
-					"9p" };
+	const char *const for_virtio[] = { model->virtio_module, "virtio_console", "9pnet_virtio",
+					   "9p", NULL };
+	const char *const for_usb[] = { "cdc_ether", "9pnet_fd", "9p", NULL };
+	const char *const *drivers = usb_link_is_used(model) ? for_usb : for_virtio;
 	const char *modules_dep =
 		file_read(arena, path_join(arena, files->modules, "modules.dep"), NULL);
 	string_vec order = { 0 };
 
-	for (size_t i = 0; modules_dep && i < ARRAY_LENGTH(drivers); i++)
+	for (size_t i = 0; modules_dep && drivers[i]; i++)
 		add_with_dependencies(arena, modules_dep, drivers[i], &order);
 	add_entry(archive, "bin", S_IFDIR | 0755, 0, "", 0);
 	add_entry(archive, "dev", S_IFDIR | 0755, 0, "", 0);
 	add_entry(archive, "dev/console", S_IFCHR | 0600, makedev(5, 1), "", 0);
 	add_entry(archive, "init", S_IFREG | 0755, 0, init_script, strlen(init_script));
 	buffer_add_text(identity, init_script);
+	if (usb_link_is_used(model)) {
+		add_entry(archive, ".tap-usb", S_IFREG | 0755, 0, usb_script, strlen(usb_script));
+		buffer_add_text(identity, usb_script);
+	}
 	for (size_t i = 0; i < order.count; i++) {
 		const char *name =
 			arena_printf(arena, ".tap-module-%02zu-%s", i, path_base(order.items[i]));
@@ -96,6 +107,10 @@ bool initramfs_build(struct diag *diag, const struct machine_model *model,
 			      path_join(arena, files->modules, order.items[i])))
 			return false;
 	}
+	add_entry(archive, ".tap", S_IFDIR | 0755, 0, "", 0);
+	add_entry(archive, ".tap/bin", S_IFDIR | 0755, 0, "", 0);
+	if (staprun && !add_file(diag, archive, identity, ".tap/bin/staprun", staprun))
+		return false;
 	if (!add_file(diag, archive, identity, "bin/busybox", files->busybox))
 		return false;
 	add_entry(archive, "TRAILER!!!", 0, 0, "", 0);

@@ -5,7 +5,10 @@
 #include "common/buffer.h"
 #include "run/boot_files.h"
 
-/* Appends the archive to `archive`, and text that changes with it to `identity`. */
+/*
+ * Appends the archive to `archive`, and text that changes with it to `identity`. `staprun` is
+ * included unless it is NULL.
+ */
 bool initramfs_build(struct diag *diag, const struct machine_model *model,
-		     const struct boot_files *files, struct buffer *archive,
+		     const struct boot_files *files, const char *staprun, struct buffer *archive,
 		     struct buffer *identity);

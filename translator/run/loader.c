@@ -101,8 +101,29 @@ static bool run_compiler(struct diag *diag, struct subprocess *compile, const ch
 			  compile->arguments.items[0], log);
 }
 
+/* No option would help: a toolchain's C library is built for the processor that is its default. */
+static bool suits(struct diag *diag, const char *compiler, const struct older_processor *older,
+		  const char *directory)
+{
+	struct arena *arena = diag->arena;
+	struct subprocess preprocess = { .input = SUBPROCESS_NULL };
+	struct buffer output = { .arena = arena };
+
+	if (!older)
+		return true;
+	const char *source = path_join(arena, directory, "processor.c");
+	const char *text = arena_printf(arena, "#if %s\n#error\n#endif\n", older->too_new);
+
+	if (!file_write(source, text, strlen(text)))
+		return diag_error(diag, NULL, "cannot write %s: %s", source, strerror(errno));
+	subprocess_add(arena, &preprocess, compiler, "-E", source, NULL);
+	return subprocess_capture(arena, &preprocess, &output) == 0 ||
+	       diag_error(diag, NULL, "%s does not build programs for %s", compiler, older->name);
+}
+
 static const char *build_with(struct diag *diag, const struct installation *installation,
-			      const struct cache *cache, const char *prefix)
+			      const struct cache *cache, const struct older_processor *older,
+			      const char *prefix)
 {
 	struct arena *arena = diag->arena;
 	const char *compiler = path_find_program(arena, arena_printf(arena, "%sgcc", prefix));
@@ -113,6 +134,9 @@ static const char *build_with(struct diag *diag, const struct installation *inst
 		return NULL;
 	}
 	subprocess_add(arena, &compile, compiler, NULL);
+	/* This keeps what is built for it apart, in the cache and on a board. */
+	if (older)
+		subprocess_add(arena, &compile, arena_printf(arena, "-DFOR_%s", older->name), NULL);
 	const char *directory =
 		cache_directory(diag, cache, "loaders", add_sources(arena, &compile));
 
@@ -120,15 +144,32 @@ static const char *build_with(struct diag *diag, const struct installation *inst
 		return NULL;
 	const char *loader = path_join(arena, directory, "staprun");
 	int lock = cache_lock(arena, cache, path_base(directory));
-	bool is_built = access(loader, X_OK) == 0 || run_compiler(diag, &compile, loader);
+	bool is_built = access(loader, X_OK) == 0 || (suits(diag, compiler, older, directory) &&
+						      run_compiler(diag, &compile, loader));
 
 	cache_unlock(lock);
 	return is_built ? loader : NULL;
 }
 
+static const char *build_for_older(struct diag *diag, const struct installation *installation,
+				   const struct cache *cache, const struct older_processor *older,
+				   bool is_native)
+{
+	struct diag held = { .arena = diag->arena };
+	const char *loader = is_native ? build_with(&held, installation, cache, older, "") : NULL;
+
+	loader = loader ?: build_with(diag, installation, cache, older, older->toolchain);
+	if (!loader)
+		diag_note(
+			diag, NULL,
+			"the target is %s, so the usual toolchain will not do; install the packages %s and %s",
+			older->name, older->compiler_package, older->library_package);
+	return loader;
+}
+
 const char *loader_build(struct diag *diag, const struct installation *installation,
 			 const struct cache *cache, const struct arch *arch,
-			 const string_vec *make_variables)
+			 const struct older_processor *older, const string_vec *make_variables)
 {
 	bool is_native = arch == arch_of_host();
 	const char *loader = NULL;
@@ -138,10 +179,14 @@ const char *loader_build(struct diag *diag, const struct installation *installat
 		struct diag held = { .arena = diag->arena };
 
 		if (text_starts_with(*variable, "CROSS_COMPILE="))
-			loader = build_with(&held, installation, cache, strchr(*variable, '=') + 1);
+			loader = build_with(&held, installation, cache, older,
+					    strchr(*variable, '=') + 1);
 	}
+	if (!loader && older)
+		return build_for_older(diag, installation, cache, older, is_native);
 	if (!loader)
-		loader = build_with(diag, installation, cache, is_native ? "" : arch->toolchain);
+		loader = build_with(diag, installation, cache, NULL,
+				    is_native ? "" : arch->toolchain);
 	if (!loader)
 		diag_note(diag, NULL, "install the package %s and the C library that it recommends",
 			  is_native ? "gcc" : arch->compiler_package);

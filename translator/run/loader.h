@@ -7,7 +7,8 @@
 /*
  * Its path, or NULL after an error. It is named "staprun", and the name of its directory changes
  * with its contents. A CROSS_COMPILE among the make variables is tried before Debian's compiler.
+ * With an `older` processor, only a compiler that keeps to its instructions is used.
  */
 const char *loader_build(struct diag *diag, const struct installation *installation,
 			 const struct cache *cache, const struct arch *arch,
-			 const string_vec *make_variables);
+			 const struct older_processor *older, const string_vec *make_variables);

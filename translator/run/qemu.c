@@ -11,6 +11,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "run/usb_link.h"
 
 /* Warnings reach the console, and anything worse ends the guest rather than leaving it stuck. */
 static const char kernel_arguments[] =
@@ -35,6 +36,8 @@ static void add_devices(struct arena *arena, struct subprocess *command,
 
 	ADD("-serial", arena_printf(arena, "chardev:channel%d", QEMU_CONSOLE));
 	ADD("-mon", arena_printf(arena, "channel%d,mode=control", QEMU_MONITOR));
+	if (usb_link_is_used(config->model))
+		return;
 	ADD("-device",
 	    arena_printf(arena, "virtio-serial-%s,max_ports=%d", bus, QEMU_ERRORS_PORT + 1));
 	for (int port = QEMU_CONTROL_PORT; port <= QEMU_ERRORS_PORT; port++)
@@ -64,9 +67,15 @@ string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config 
 		ADD("-accel", accelerator(config));
 	ADD("-cpu", config->use_kvm ? "host" : config->model->cpu);
 	ADD("-smp", arena_printf(arena, "%u", config->cpus));
-	ADD("-m", arena_printf(arena, "%u", config->memory_mib), "-kernel", config->image);
+	ADD("-m", arena_printf(arena, "%u", qemu_memory_mib(config)), "-kernel", config->image);
+	if (config->device_tree)
+		ADD("-dtb", config->device_tree);
+	if (config->model->icount)
+		ADD("-icount", config->model->icount);
 	add_devices(arena, command, config);
 	buffer_printf(&append, "%s %s", config->model->kernel_arguments, kernel_arguments);
+	if (config->memory_mib < qemu_memory_mib(config))
+		buffer_printf(&append, " mem=%uM", config->memory_mib);
 	for (size_t i = 0; i < extra->count; i++) {
 		if (text_equal(extra->items[i], "-append") && i + 1 < extra->count)
 			buffer_printf(&append, " %s", extra->items[++i]);
@@ -80,7 +89,7 @@ string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config 
 static void add_host_files(struct arena *arena, struct subprocess *command,
 			   const struct qemu_config *config, enum qemu_mode mode, int state)
 {
-	for (size_t i = 0; i < config->shares.count; i++) {
+	for (size_t i = 0; i < config->shares.count && !usb_link_is_used(config->model); i++) {
 		const struct share *share = &config->shares.items[i];
 
 		ADD("-fsdev",
@@ -96,9 +105,13 @@ static void add_host_files(struct arena *arena, struct subprocess *command,
 	    arena_printf(
 		    arena,
 		    "memory-backend-file,id=memory,size=%uM,share=%s,mem-path=/proc/self/fd/%d",
-		    config->memory_mib, mode == QEMU_RESUME ? "off" : "on", state));
-	if (mode == QEMU_RESUME)
-		ADD("-incoming", "defer");
+		    qemu_memory_mib(config), mode == QEMU_RESUME ? "off" : "on", state));
+	if (mode != QEMU_RESUME)
+		return;
+	ADD("-incoming", "defer");
+	for (unsigned cpu = 0; config->model->timer_deadlines && cpu < config->cpus; cpu++)
+		ADD("-device", arena_printf(arena, "loader,addr=%#x,data=1000,data-len=8",
+					    config->model->timer_deadlines + 8 * cpu));
 }
 
 /* Fills `theirs` with the ends that QEMU inherits. */
@@ -126,8 +139,16 @@ static void close_all(const int *descriptors, size_t count)
 	}
 }
 
+static void end_process(pid_t process)
+{
+	kill(process, SIGKILL);
+	subprocess_wait(process);
+}
+
 static void close_ours(struct qemu *qemu)
 {
+	VEC_EACH(server, &qemu->servers)
+		end_process(*server);
 	close_all(qemu->channels, QEMU_CHANNEL_COUNT);
 	close_all(&qemu->messages, 1);
 	*qemu = (struct qemu){ 0 };
@@ -139,10 +160,10 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 	struct arena *arena = diag->arena;
 	struct subprocess *command = ARENA_NEW(arena, struct subprocess);
 	int theirs[QEMU_CHANNEL_COUNT] = { 0 };
-	int files[] = { memfd_create("initramfs", 0), mode == QEMU_BOOT ? -1 : dup(state) };
+	int *shares = ARENA_ARRAY(arena, int, config->shares.count);
+	bool has_link = usb_link_is_used(config->model) && mode != QEMU_BOOT_TO_SAVE;
 
 	*qemu = (struct qemu){ .process = -1, .messages = memfd_create("qemu", MFD_CLOEXEC) };
-	qemu->state_number = files[1];
 	*command = (struct subprocess){
 		.arguments = qemu_machine_arguments(arena, config),
 		.input = SUBPROCESS_NULL,
@@ -151,9 +172,15 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 		.own_process_group = true,
 		.dies_with_parent = true,
 	};
+	/* The servers start first, so as to inherit nothing that is meant for QEMU. */
+	bool is_linked = !has_link || usb_link_open(arena, qemu, config, command, shares);
+	int files[] = { memfd_create("initramfs", 0), mode == QEMU_BOOT ? -1 : dup(state) };
+
+	qemu->state_number = files[1];
 	ADD("-initrd", arena_printf(arena, "/proc/self/fd/%d", files[0]));
 	add_host_files(arena, command, config, mode, files[1]);
-	if (file_write_descriptor(files[0], config->initramfs.data, config->initramfs.length) &&
+	if (is_linked &&
+	    file_write_descriptor(files[0], config->initramfs.data, config->initramfs.length) &&
 	    add_channels(arena, command, qemu, theirs)) {
 		diag_verbose(diag, 3, "running %s", subprocess_describe(arena, command));
 		qemu->process = subprocess_start(arena, command);
@@ -163,6 +190,7 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 		close_ours(qemu);
 	}
 	close_all(theirs, ARRAY_LENGTH(theirs));
+	close_all(shares, config->shares.count);
 	close_all(files, ARRAY_LENGTH(files));
 	return qemu->process > 0;
 }
@@ -175,10 +203,11 @@ const char *qemu_messages(struct arena *arena, const struct qemu *qemu)
 	return text ? text : "";
 }
 
-void qemu_inject_nmi(const struct qemu *qemu)
+void qemu_tell(const struct qemu *qemu, const char *command)
 {
-	static const char commands[] = "{'execute': 'qmp_capabilities'}{'execute': 'inject-nmi'}\n";
+	char commands[256];
 
+	snprintf(commands, sizeof(commands), "{'execute': 'qmp_capabilities'}%s\n", command);
 	send(qemu->channels[QEMU_MONITOR], commands, strlen(commands), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
@@ -186,7 +215,6 @@ void qemu_stop(struct qemu *qemu)
 {
 	if (!qemu->process)
 		return;
-	kill(qemu->process, SIGKILL);
-	subprocess_wait(qemu->process);
+	end_process(qemu->process);
 	close_ours(qemu);
 }

@@ -15,13 +15,20 @@ struct share {
 struct qemu_config {
 	const struct machine_model *model;
 	const char *program;
-	const char *image;
+	const char *file_server; /* for the shares of a machine without virtio */
+	const char *image, *device_tree;
 	struct buffer initramfs;
 	unsigned cpus, memory_mib;
 	bool use_kvm;
 	VEC(struct share) shares;
 	string_vec extra_arguments; /* an -append among them adds to our kernel arguments */
 };
+
+/* Of a board with fixed memory, the kernel may be told to use less. */
+static inline unsigned qemu_memory_mib(const struct qemu_config *config)
+{
+	return config->model->fixed_memory_mib ?: config->memory_mib;
+}
 
 /* The ports are numbered as guest-init expects. */
 enum qemu_channel {
@@ -44,6 +51,7 @@ struct qemu {
 	int channels[QEMU_CHANNEL_COUNT];
 	int messages; /* a file that takes QEMU's own output */
 	int state_number; /* QEMU's own descriptor for the state file */
+	VEC(pid_t) servers; /* of the shares, where QEMU cannot serve them itself */
 };
 
 /* The arguments that decide what the guest sees. A saved machine is valid only for the same. */
@@ -54,7 +62,7 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 		enum qemu_mode mode, int state);
 
 const char *qemu_messages(struct arena *arena, const struct qemu *qemu);
-/* Does nothing on a machine that has no such interrupt. */
-void qemu_inject_nmi(const struct qemu *qemu);
+/* Sends a command to the monitor, and awaits no answer. */
+void qemu_tell(const struct qemu *qemu, const char *command);
 
 void qemu_stop(struct qemu *qemu);

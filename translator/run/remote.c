@@ -196,7 +196,8 @@ static int serve(struct launcher *launcher, const struct target *target)
 	const struct toolchain *toolchain = kbuild_toolchain(launcher->diag, target);
 	const char *loader =
 		toolchain ? loader_build(launcher->diag, launcher->installation, launcher->cache,
-					 target->arch, &toolchain->make_variables)
+					 target->arch, target_older_processor(target),
+					 &toolchain->make_variables)
 			  : NULL;
 
 	if (!loader || !install_loader(board, loader))

@@ -84,7 +84,7 @@ static bool migrate(const struct qemu *qemu, const struct qemu_config *config, i
 		    const char *command)
 {
 	int monitor = qemu->channels[QEMU_MONITOR];
-	off_t offset = (off_t)config->memory_mib << 20;
+	off_t offset = (off_t)qemu_memory_mib(config) << 20;
 	long version = read_version(monitor);
 	char commands[sizeof(preparation) + 256], uri[64] = "fd:state";
 

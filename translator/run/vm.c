@@ -9,6 +9,7 @@
 
 #include "common/file.h"
 #include "run/snapshot.h"
+#include "run/usb_link.h"
 
 enum {
 	PATIENCE_SECONDS = 60,
@@ -81,7 +82,9 @@ static bool start_qemu(struct diag *diag, struct vm *vm, const struct qemu_confi
 {
 	struct arena *arena = diag->arena;
 
-	*vm = (struct vm){ .diag = diag, .patience_seconds = patience() };
+	*vm = (struct vm){ .diag = diag,
+			   .uses_usb = usb_link_is_used(config->model),
+			   .patience_seconds = patience() };
 	if (!qemu_start(diag, &vm->qemu, config, mode, state))
 		return false;
 	vm->console =
@@ -95,10 +98,18 @@ static bool start_qemu(struct diag *diag, struct vm *vm, const struct qemu_confi
 	return true;
 }
 
+static bool await_console_text(struct vm *vm, const char *text)
+{
+	while (vm->health == VM_RUNNING && !strstr(buffer_text(&vm->console.text), text))
+		vm_wait(vm, NULL, 0);
+	return vm->health == VM_RUNNING;
+}
+
 static bool await_boot(struct vm *vm)
 {
 	vm->patience_seconds = BOOT_PATIENCE_FACTOR * PATIENCE_SECONDS;
-	if (shell_run(&vm->shell, ":") != 0)
+	if (vm->uses_usb ? !await_console_text(vm, USB_LINK_AWAITED)
+			 : shell_run(&vm->shell, ":") != 0)
 		return false;
 	vm->patience_seconds = patience();
 
@@ -116,17 +127,28 @@ static bool settle_in(struct vm *vm, const struct qemu_config *config)
 	struct buffer commands = { .arena = arena };
 	struct timespec now;
 
+	if (vm->uses_usb) {
+		usb_link_plug_in(&vm->qemu);
+		if (shell_run(&vm->shell, ":") != 0)
+			return false;
+	}
 	clock_gettime(CLOCK_REALTIME, &now);
 	buffer_printf(&commands, "echo '%s' >/dev/urandom; date -s @%lld >/dev/null",
 		      vm->shell.output.mark + 1, (long long)now.tv_sec + (now.tv_nsec > 400000000));
 	for (size_t i = 0; i < config->shares.count; i++) {
 		const struct share *share = &config->shares.items[i];
 		const char *path = shell_quote(arena, share->guest_path);
+		const char *mount =
+			vm->uses_usb
+				? usb_link_mount_command(arena, i)
+				: arena_printf(arena,
+					       "mount -t 9p share%zu -o trans=virtio,msize=262144",
+					       i);
 
-		buffer_printf(&commands,
-			      " && { [ -d %s ] || mkdir -p %s; } && mount -t 9p -o trans=virtio,"
-			      "version=9p2000.L,msize=262144,cache=%s share%zu %s",
-			      path, path, share->is_writable ? "mmap" : "loose,ro", i, path);
+		buffer_printf(
+			&commands,
+			" && { [ -d %s ] || mkdir -p %s; } && %s,version=9p2000.L,cache=%s %s",
+			path, path, mount, share->is_writable ? "mmap" : "loose,ro", path);
 	}
 	return shell_run(&vm->shell, "%s", buffer_text(&commands)) == 0;
 }
@@ -220,8 +242,13 @@ void vm_start_command(struct vm *vm, const char *command)
 	const char *mark = shell_mark(&vm->shell);
 
 	vm->expects_errors = true;
-	shell_start(&vm->shell, "{ %s 4<&-; s=$?; %s >&2; } 2>/.tap/errors; echo \"%s$s\"", command,
-		    mark, vm->shell.output.mark);
+	shell_start(&vm->shell, "{ %s 4<&- 5<&- 6<&-; s=$?; %s >&2; } 2>%s; echo \"%s$s\"", command,
+		    mark, vm->uses_usb ? "&6" : "/.tap/errors", vm->shell.output.mark);
+}
+
+const char *vm_stream_redirection(const struct vm *vm)
+{
+	return vm->uses_usb ? "<&5" : "<>/.tap/stream";
 }
 
 /* A kernel that is stuck with interrupts off can still be made to show where. */
@@ -229,7 +256,7 @@ static void collect_backtraces(struct vm *vm)
 {
 	struct pollfd console = { .fd = vm->console.socket, .events = POLLIN };
 
-	qemu_inject_nmi(&vm->qemu);
+	qemu_tell(&vm->qemu, "{'execute': 'inject-nmi'}");
 	for (time_t start = time(NULL); time(NULL) - start < BACKTRACE_PATIENCE_SECONDS;)
 		if (poll(&console, 1, 1000) > 0 && !console_read(&vm->console))
 			return;

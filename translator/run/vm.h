@@ -21,6 +21,7 @@ struct vm {
 	struct console console;
 	struct marked_stream errors; /* copied to our standard error */
 	bool expects_errors;
+	bool uses_usb;
 	enum vm_health health;
 	unsigned silent_seconds, patience_seconds;
 };
@@ -34,6 +35,9 @@ bool vm_start(struct diag *diag, struct vm *vm, const struct qemu_config *config
 
 /* Starts a shell command whose standard error becomes ours. shell_finish() awaits its status. */
 void vm_start_command(struct vm *vm, const char *command);
+
+/* The redirection that gives a command the stream port as its standard input. */
+const char *vm_stream_redirection(const struct vm *vm);
 
 /* Tends the guest for a second at most. True if any of up to two `watched` became readable. */
 bool vm_wait(struct vm *vm, struct pollfd *watched, size_t count);

@@ -66,6 +66,17 @@ static const struct arch *configured_arch(const struct target *target)
 	return NULL;
 }
 
+const struct older_processor *target_older_processor(const struct target *target)
+{
+	const struct arch *arch = target->arch;
+
+	for (unsigned i = 0; i < arch->older_processor_count; i++) {
+		if (target_config(target, arch->older_processors[i].config_symbol))
+			return &arch->older_processors[i];
+	}
+	return NULL;
+}
+
 static bool choose_arch(struct diag *diag, struct target *target, const char *name)
 {
 	const struct arch *wanted = name ? arch_find(name) : NULL;

@@ -56,6 +56,9 @@ bool target_has_config(const struct target *target);
 /* The value of "CONFIG_X" without quotes, or NULL if it is not set. */
 const char *target_config(const struct target *target, const char *name);
 
+/* The oldest processor that the kernel runs on, if the usual toolchain is unfit for it; or NULL. */
+const struct older_processor *target_older_processor(const struct target *target);
+
 /* The module that exports a symbol ("vmlinux" for the kernel), or NULL. */
 const char *target_exporter(const struct target *target, const char *symbol);
 

@@ -20,6 +20,7 @@ struct calling_convention {
 /* What its ELF files and user-space frames look like, by its processor supplement. */
 struct arch_elf {
 	const char *multiarch; /* Debian's directory for its libraries */
+	const char *other_multiarch; /* that of a second ABI, or NULL */
 
 	/* By DWARF number: the assembler's names for each general register, between spaces. */
 	const char *const *register_names;
@@ -51,16 +52,32 @@ struct arch_elf {
 	const char *probeable_guest;
 };
 
+/* A processor that lacks instructions which the architecture's usual toolchain takes for granted.
+ */
+struct older_processor {
+	const char *name; /* for messages */
+	const char *config_symbol; /* set in the kernels that run on it */
+	const char *too_new; /* a condition for #if, true in a compiler that is unfit for it */
+	const char *toolchain; /* Debian's prefix for it */
+	const char *compiler_package, *library_package;
+};
+
 /* The virtual machine that QEMU provides for it. */
 struct machine_model {
+	const char *flavour; /* what follows the architecture in --vm, if not its usual machine */
+	const struct older_processor *older_processor; /* or NULL */
 	const char *qemu;
 	const char *qemu_package;
 	const char *board; /* -machine */
 	const char *cpu;
-	const char *virtio_bus; /* the suffix of QEMU's device names */
+	const char *virtio_bus; /* the suffix of QEMU's device names; NULL if it has only USB */
 	const char *virtio_module; /* the kernel's driver for that bus */
 	const char *kernel_arguments;
 	const char *built_image; /* where kbuild leaves the kernel that boots */
+	const char *device_tree; /* the name of its file, unless QEMU makes one */
+	unsigned most_cpus; /* 0 if QEMU alone limits them */
+	unsigned fixed_memory_mib; /* 0 if it can have any size */
+	const char *icount; /* -icount, for a clock that must follow the guest's instructions */
 	/*
 	 * Before 8.1, QEMU can keep a translation of code that another CPU's thread was rewriting.
 	 * x86 patches through a breakpoint, and a CPU that keeps that one traps for ever.
@@ -68,6 +85,11 @@ struct machine_model {
 	bool needs_one_thread;
 	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
 	bool cannot_resume; /* from a saved state */
+	/*
+	 * The address of each CPU's 64-bit deadline in turn, for a timer that QEMU does not restart
+	 * when it loads a saved state. One that was set beforehand still goes off.
+	 */
+	unsigned timer_deadlines;
 };
 
 struct arch {
@@ -89,6 +111,9 @@ struct arch {
 	const char *const *denied_functions; /* patterns; ends with NULL */
 	struct arch_elf elf;
 	struct machine_model guest;
+	const struct machine_model *other_guest; /* or NULL */
+	const struct older_processor *older_processors; /* the oldest first */
+	unsigned older_processor_count;
 };
 
 /* By any usual spelling: ours, kbuild's, Debian's or uname's. NULL if unknown. */

@@ -7,6 +7,36 @@ static const char *const registers[] = {
 	"r8", "r9", "r10 sl", "r11 fp", "r12 ip", "r13 sp", "r14 lr", "r15 pc",
 };
 
+#define ARMEL "arm-linux-gnueabi-", "gcc-arm-linux-gnueabi", "libc6-dev-armel-cross"
+
+static const struct older_processor older_processors[] = {
+	{ "ARMv5", "CONFIG_CPU_32v5", "__ARM_ARCH > 5", ARMEL },
+	{ "ARMv6", "CONFIG_CPU_32v6", "__ARM_ARCH > 6", ARMEL },
+};
+
+static const struct machine_model raspberry_pi_zero = {
+	.flavour = "-rpi",
+	.older_processor = &older_processors[1],
+	.qemu = "qemu-system-arm",
+	.qemu_package = "qemu-system-arm",
+	.board = "raspi0",
+	.cpu = "arm1176",
+	/* QEMU lacks the registers that these drivers read. */
+	.kernel_arguments = "console=ttyAMA0 "
+			    "initcall_blacklist=bcm2835_power_driver_init,bcm2835_i2c_driver_init",
+	.built_image = "arch/arm/boot/zImage",
+	.device_tree = "bcm2835-rpi-zero.dtb",
+	.most_cpus = 1,
+	.fixed_memory_mib = 512,
+	/*
+	 * The timer fires when its counter equals the deadline. If the host delays QEMU while the
+	 * kernel sets a near one, a clock in real time is past it, and the next tick is in 71
+	 * minutes.
+	 */
+	.icount = "shift=2",
+	.timer_deadlines = 0x20003018,
+};
+
 const struct arch arch_arm = {
 	.name = "arm",
 	.script_name = "arm",
@@ -39,6 +69,7 @@ const struct arch arch_arm = {
 		"hw_breakpoint_pending"),
 	.elf = {
 		.multiarch = "arm-linux-gnueabihf",
+		.other_multiarch = "arm-linux-gnueabi",
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
 		.frame_pointers = { 7, 11 },
@@ -62,4 +93,7 @@ const struct arch arch_arm = {
 		.kernel_arguments = "console=ttyAMA0",
 		.built_image = "arch/arm/boot/zImage",
 	},
+	.other_guest = &raspberry_pi_zero,
+	.older_processors = older_processors,
+	.older_processor_count = ARRAY_LENGTH(older_processors),
 };

@@ -4,6 +4,8 @@
 #include "driver/doctor.h"
 #include "driver/driver.h"
 
+#define OLDEST_KERNEL "5.10"
+
 static void close_launcher(void *launcher)
 {
 	launcher_close(launcher);
@@ -102,6 +104,12 @@ static bool prepare(struct invocation *invocation, const char *url, struct launc
 				     &request);
 	if (!launch->target)
 		return false;
+	if (!is_question && options->last_pass >= PASS_COMPILE &&
+	    strverscmp(launch->target->version, OLDEST_KERNEL) < 0)
+		diag_warning(invocation->diag, NULL,
+			     "kernel %s is older than " OLDEST_KERNEL
+			     ", the oldest that tap is tested on; trying anyway",
+			     launch->target->release);
 	return is_question ? answer_question(invocation, launch->target)
 			   : compile(invocation, launch->target, &launch->module);
 }

@@ -6,7 +6,7 @@
 #include "target/state.h"
 
 /* Change this with the fields or with the way they are recorded. */
-#define RECIPE_FORMAT "recipe 1"
+#define RECIPE_FORMAT "recipe 2"
 
 const char *recipe_key(struct diag *diag, const struct target *target)
 {

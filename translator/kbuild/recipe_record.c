@@ -23,6 +23,10 @@ static const char part_source[] =
 	"static void *const taken[] __attribute__((used)) = { init_module, cleanup_module };\n"
 	"static const char license[] __attribute__((used, section(\".modinfo\"))) = \"license=GPL\";\n";
 
+/* Before Linux 5.16 kbuild saved no command for objtool, so this asks for it. */
+static const char objtool_rule[] = "$(obj)/" PART ".o: | $(obj)/.objtool.cmd\n"
+				   "$(obj)/.objtool.cmd: ; $(file >$@,objtool := $(cmd_objtool))\n";
+
 struct recorder {
 	struct arena *arena;
 	const char *directory;
@@ -133,6 +137,15 @@ static bool read_glue(const struct recorder *recorder)
 	return true;
 }
 
+static void read_unsaved_objtool(const struct recorder *recorder)
+{
+	string_vec *words = &recorder->recipe->check_object;
+
+	if (!read_step(recorder, "objtool", words, NULL) ||
+	    !text_equal(path_base(words->items[0]), "objtool"))
+		give_up(recorder, "kbuild does not record how it runs objtool");
+}
+
 static void read_recipe(const struct recorder *recorder, const struct target *target)
 {
 	static const char *const unsupported[] = { "CONFIG_LTO_CLANG",
@@ -152,7 +165,7 @@ static void read_recipe(const struct recorder *recorder, const struct target *ta
 	if ((target_config(target, "CONFIG_OBJTOOL") ||
 	     target_config(target, "CONFIG_STACK_VALIDATION")) &&
 	    !recipe->check_object.count && !recipe->check_prelinked.count)
-		give_up(recorder, "kbuild does not record how it runs objtool");
+		read_unsaved_objtool(recorder);
 	for (size_t i = 0; i < ARRAY_LENGTH(unsupported); i++) {
 		if (target_config(target, unsupported[i]))
 			give_up(recorder,
@@ -210,8 +223,8 @@ bool recipe_record(struct diag *diag, const struct target *target, struct recipe
 
 	diag_verbose(diag, 1, "learning how kernel %s builds modules", target->release);
 	VEC_PUSH(arena, &objects, PART ".o");
-	const char *kbuild = arena_printf(arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s",
-					  RECIPE_MODULE_NAME, kbuild_options(target, &objects));
+	const char *kbuild = arena_printf(arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s%3$s",
+					  RECIPE_MODULE_NAME, kbuild_options(target, &objects), objtool_rule);
 
 	if (!recorder.directory || !write_text(diag, recorder.directory, "Kbuild", kbuild) ||
 	    !write_text(diag, recorder.directory, PART ".c", part_source) ||

@@ -41,6 +41,18 @@ expect_refusal 'compiles for aarch64' 'CROSS_COMPILE=arm-linux-gnueabihf-' \
 expect_refusal 'no compiler for arm' 'package gcc-arm-linux-gnueabihf' \
 	env PATH=/absent "$TAP" -p4 -r "$arm" -e 'probe begin { exit() }'
 
+# Debian's headers call one version of gcc by name.
+copy_tree arm versioned
+rm versioned/.kernelvariables
+sed 's/gcc-[0-9]*/gcc-99/; /^ifeq .*filter-out/,$d' "$arm/.kernelvariables" >versioned/.kernelvariables
+rm versioned/scripts
+cp -rs "$(realpath "$arm/scripts")" versioned/scripts
+expect_refusal 'call arm-linux-gnueabihf-gcc-99' 'package gcc-99-arm-linux-gnueabihf' compile -r ./versioned
+expect_status 1 tap --doctor -r ./versioned
+expect_match stdout '^BLOCKED +compiler .*gcc-99'
+expect_status 0 compile -r ./versioned -B CROSS_COMPILE=arm-linux-gnueabihf-
+rm board.ko
+
 copy_tree arm "it's mine"
 expect_refusal 'cannot work in' 'move the tree' compile -r "./it's mine"
 [ ! -e board.ko ] || fail "a failed build left a module"

@@ -29,3 +29,8 @@ expect_match stdout '^limited +DWARF '
 
 expect_status 1 tap -p4 -r ./tree -e 'probe kprobe.function("vfs_read") { exit() }'
 expect_match stderr CONFIG_KPROBES
+
+printf '#!/bin/sh\necho "error: cc1 is gone" >&2\nexit 1\n' >broken-gcc
+chmod +x broken-gcc
+expect_status 1 tap --doctor -r ./tree -B CC="$PWD/broken-gcc"
+expect_match stdout '^BLOCKED +compiler .*does not work: error: cc1 is gone'

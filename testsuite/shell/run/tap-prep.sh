@@ -14,6 +14,14 @@ for file in "boot/vmlinuz-$release" bin/busybox "lib/modules/$release/modules.de
 done
 expect_no_match "$root/lib/modules/$release/build/Makefile" 'include /'
 
+# Packages share a directory, whatever their order, and need no security archive.
+both=$(TAP_CACHE=$PWD/packages TAP_SECURITY_MIRROR="file:$PWD/absent" \
+	tap-prep --package=media-types --package=netbase mipsel 2>stderr)
+expect_match stderr 'going on without its updates'
+for file in etc/mime.types etc/services; do [ -f "$both/$file" ] || fail "$both lacks $file"; done
+expect_status 0 env TAP_CACHE="$PWD/packages" tap-prep --offline --package=netbase --package=media-types mipsel
+expect_lines stdout "$both"
+
 export TAP_MIRROR="file:$PWD/absent" TAP_SECURITY_MIRROR="file:$PWD/absent"
 expect_status 0 tap-prep "$KERNEL"
 expect_lines stdout "$root"

@@ -37,6 +37,8 @@ function read_needs(alias, sentence) {
 		condition[alias] = substr(sentence, 7, RLENGTH - 6) " != \"\""
 	else if (match(sentence, /^Needs Linux [0-9]+\.[0-9]+/))
 		condition[alias] = "kernel_v >= \"" substr(sentence, 13, RLENGTH - 12) "\""
+	else if (match(sentence, /^Gone since Linux [0-9]+\.[0-9]+/))
+		condition[alias] = "kernel_v < \"" substr(sentence, 18, RLENGTH - 17) "\""
 	else if (match(sentence, /^May be absent on [a-z0-9_]+/))
 		condition[alias] = "arch != \"" substr(sentence, 18, RLENGTH - 17) "\""
 	else if (sentence ~ /^Needs BTF or DWARF/ && level < 1)
@@ -52,9 +54,12 @@ function describe(alias, text, has_variables,    sentences, i, words, j) {
 			withheld[alias] = withheld[alias] substr(sentences[i], RSTART)
 			sentences[i] = substr(sentences[i], 1, RSTART)
 		}
-		for (j = quoted(sentences[i], words); has_variables && j > 0; j--)
+		for (j = quoted(sentences[i], words); has_variables && j > 0; j--) {
 			if (words[j] !~ / /)
 				mentions[alias] = mentions[alias] " " words[j]
+			if (match(sentences[i], /^From Linux [0-9]+\.[0-9]+/))
+				since[alias, words[j]] = substr(sentences[i], 12, RLENGTH - 11)
+		}
 	}
 }
 
@@ -103,7 +108,10 @@ function apply_rows(    row, i, is_used) {
 function write_probe(alias,    seen, words, i, body) {
 	split("", seen)
 	for (i = split(collect(alias, seen), words, " "); i > 0; i--) {
-		body = body "\tprintln(" words[i] ")\n"
+		if ((alias, words[i]) in since)
+			body = body "\t%( kernel_v >= \"" since[alias, words[i]] "\" %? println(" words[i] ") %)\n"
+		else
+			body = body "\tprintln(" words[i] ")\n"
 		documented[page_of[alias], words[i]] = 1
 	}
 	for (i = split(other_names[page_of[alias]], words, " "); i > 0; i--)

@@ -16,6 +16,9 @@
 #include "parse/parser.h"
 }
 
+/* The parser counts errors, which newer compilers find unused. */
+%initial-action { (void)yynerrs; }
+
 %code {
 /* One level of a tree takes up to ten entries. */
 #define YYMAXDEPTH (10 * MAX_TREE_DEPTH)

@@ -23,11 +23,13 @@ else
 fi
 
 # Points that an alias marks with `?` would go missing in silence. Debian's kernels have them all,
-# except that in the NFS server one function has changed its name, and one filter needs types.
+# except those that only some versions have, and one filter that needs types.
 sed -n 's/^probe [^{]*= //p' parsed/* | tr , '\n' | sed -n 's/^ *//; s/ ?\( {.*\)\{0,1\}$//p' |
 	sort -u | grep -vxFf aliases | sed 's/.*/probe & { println(1) }/
 	/_nfsd.readv/s/.*/%( kernel_v < "6.5" %? & %)/
 	/_nfsd.iter_read/s/.*/%( kernel_v >= "6.5" %? & %)/
+	/_generic.mmap_prepare/s/.*/%( kernel_v >= "6.17" %? & %)/
+	/kmem:.*_node/s/.*/%( kernel_v < "6.1" %? & %)/
 	/_nfsd.create4 /s/.*/%( CONFIG_DEBUG_INFO_BTF_MODULES == "y" %? & %)/' >optional.stp
 expect_match optional.stp 'kernel\.function'
 translate --no-dwarf -p2 optional.stp

@@ -3,6 +3,7 @@
 #include <linux/cred.h>
 #include <linux/fdtable.h>
 #include <linux/fs_struct.h>
+#include <linux/kthread.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/user_namespace.h>
@@ -71,6 +72,12 @@ int64_t tap_fn___system_time(struct tap_context *c, int64_t task)
 int64_t tap_fn___start_time(struct tap_context *c, int64_t task)
 {
 	return TAP_FETCH(c, TASK(task)->start_boottime);
+}
+
+/* What the current task was created with, if it is a kernel thread. */
+int64_t tap_fn___kernel_thread_data(struct tap_context *c)
+{
+	return current->flags & PF_KTHREAD ? tap_address(kthread_data(current)) : 0;
 }
 
 int64_t tap_fn_task_cpu(struct tap_context *c, int64_t task)

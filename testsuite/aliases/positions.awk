@@ -20,8 +20,9 @@ function member(name) {
 	if (!(member("handler") in is_positional) && !(member("entry_handler") in is_positional))
 		next
 	positional_sites++
-	# .exported sets a function apart from a static namesake, and BTF describes neither.
-	if (is_clone[member("data")] || level > (/\.exported/ ? 1 : 0)) {
+	# .exported sets a function apart from a static namesake, and BTF describes neither. Newer
+	# BTF also leaves out rpc_call_sync.
+	if (is_clone[member("data")] || level > (/\.exported|"rpc_call_sync"/ ? 1 : 0)) {
 		print
 		failed = 1
 	}

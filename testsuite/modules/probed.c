@@ -48,7 +48,11 @@ static volatile long sink;
 	int small, long long wide, const char *text, struct shape *shape, short a, \
 		unsigned char b, int c, long d, u64 last
 #define EVENT_ARGUMENTS small, wide, text, shape, a, b, c, d, last
-DECLARE_TRACE(probed_event, TP_PROTO(EVENT_PROTOTYPE), TP_ARGS(EVENT_ARGUMENTS));
+/* Since Linux 6.16, DECLARE_TRACE adds a suffix to the name. */
+#ifndef DECLARE_TRACE_EVENT
+#define DECLARE_TRACE_EVENT DECLARE_TRACE
+#endif
+DECLARE_TRACE_EVENT(probed_event, TP_PROTO(EVENT_PROTOTYPE), TP_ARGS(EVENT_ARGUMENTS));
 DEFINE_TRACE(probed_event, TP_PROTO(EVENT_PROTOTYPE), TP_ARGS(EVENT_ARGUMENTS));
 
 static AS_WRITTEN int probed_mixed(int a, long long b, unsigned c, long d, const char *e, int f,

@@ -15,14 +15,13 @@ static const char prelude[] =
 	"#include <linux/mm.h>\n"
 	"#include <linux/fs.h>\n"
 	"#include <linux/interrupt.h>\n"
-	"#undef DECLARE_TRACE\n"
-	"#undef DECLARE_TRACE_CONDITION\n"
-	"#define DECLARE_TRACE(name, proto, args) \\\n"
+	"#undef __DECLARE_TRACE\n"
+	"#define __DECLARE_TRACE(name, proto, ...) \\\n"
 	"	TAP_DESCRIBE(name, proto) \\\n"
 	"	static inline void trace_##name() {} \\\n"
 	"	static inline bool trace_##name##_enabled(void) { return false; }\n"
-	"#define DECLARE_TRACE_CONDITION(name, proto, args, condition) \\\n"
-	"	DECLARE_TRACE(name, PARAMS(proto), PARAMS(args))\n"
+	"#undef __DECLARE_TRACE_SYSCALL\n"
+	"#define __DECLARE_TRACE_SYSCALL __DECLARE_TRACE\n"
 	"#pragma GCC diagnostic ignored \"-Wstrict-prototypes\"\n"
 	"#define TAP_DEFINE(name, ...) void tap_tracepoint_##name(__VA_ARGS__) {}\n";
 

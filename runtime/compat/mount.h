@@ -16,7 +16,8 @@ struct tap_mount {
 	(!IS_ENABLED(CONFIG_RANDSTRUCT) && !IS_ENABLED(CONFIG_GCC_PLUGIN_RANDSTRUCT))
 
 /* A superblock's s_mounts was a list head, and is now a pointer to the first mount. */
-#define TAP_MOUNTS_ARE_LINKED_BY_START (sizeof_field(struct super_block, s_mounts) == sizeof(void *))
+#define TAP_MOUNTS_ARE_LINKED_BY_START \
+	(sizeof_field(struct super_block, s_mounts) == sizeof(void *))
 
 #ifdef TAP_HAS_DENTRY_UNION
 #define TAP_DENTRY_ALIAS d_u.d_alias

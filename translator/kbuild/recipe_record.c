@@ -223,8 +223,9 @@ bool recipe_record(struct diag *diag, const struct target *target, struct recipe
 
 	diag_verbose(diag, 1, "learning how kernel %s builds modules", target->release);
 	VEC_PUSH(arena, &objects, PART ".o");
-	const char *kbuild = arena_printf(arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s%3$s",
-					  RECIPE_MODULE_NAME, kbuild_options(target, &objects), objtool_rule);
+	const char *kbuild =
+		arena_printf(arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s%3$s",
+			     RECIPE_MODULE_NAME, kbuild_options(target, &objects), objtool_rule);
 
 	if (!recorder.directory || !write_text(diag, recorder.directory, "Kbuild", kbuild) ||
 	    !write_text(diag, recorder.directory, PART ".c", part_source) ||

@@ -118,7 +118,8 @@ static const char *choose_prefix(const struct target *target)
 	if (given)
 		return given;
 	const char *root = path_join(target->arena, target->build_tree, "scripts/../../../..");
-	const char *original = kbuild_fetched_prefix(target->arena, root) ?: original_prefix(target);
+	const char *original =
+		kbuild_fetched_prefix(target->arena, root) ?: original_prefix(target);
 
 	if (original || target->arch == host)
 		return original ?: "";
@@ -174,8 +175,8 @@ static const char *insist_on_prefix(const struct target *target, struct toolchai
 {
 	struct arena *arena = target->arena;
 	const char *prefix = toolchain->prefix;
-	const char *compiler = arena_printf(
-		arena, "%s%s", prefix, find_gcc(target, prefix) ? called_name(target) : "gcc");
+	const char *compiler = arena_printf(arena, "%s%s", prefix,
+					    find_gcc(target, prefix) ? called_name(target) : "gcc");
 
 	VEC_PUSH(arena, &toolchain->make_variables, arena_printf(arena, "CC=%s", compiler));
 	VEC_PUSH(arena, &toolchain->make_variables, arena_printf(arena, "LD=%sld", prefix));

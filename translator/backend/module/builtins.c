@@ -93,8 +93,8 @@ static const struct {
 	{ "builtins/system", "__load_average addr_to_node ctime num_online_cpus randint" },
 	{ "builtins/target_set", "target_set_pid target_set_report" },
 	{ "builtins/task",
-	  "__descriptor_file __executable_file __find_task __namespace_owner "
-	  "__kernel_thread_data __parent_task __start_time __system_time __task_id __task_rlimit __user_time "
+	  "__descriptor_file __executable_file __find_task __kernel_thread_data __namespace_owner "
+	  "__parent_task __start_time __system_time __task_id __task_rlimit __user_time "
 	  "__working_path task_cpu task_egid task_euid task_execname task_gid "
 	  "task_max_file_handles task_nice task_open_file_handles task_pid task_prio "
 	  "task_state task_tid task_uid" },

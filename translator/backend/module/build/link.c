@@ -20,9 +20,14 @@ static bool run(const struct build *build, const struct recipe *recipe, const st
 }
 
 /*
- * Where objtool must see the whole module, as it must to tell which functions are called
- * indirectly.
+ * objtool must see the whole module to tell which functions are called indirectly. ARM's unwind
+ * tables, joined under the kernel's linker script, can get relocations that the kernel refuses.
  */
+static bool needs_prelink(const struct build *build, const struct recipe *recipe)
+{
+	return recipe->check_prelinked.count || target_config(build->target, "CONFIG_ARM_UNWIND");
+}
+
 static bool prelink(const struct build *build, const struct recipe *recipe, string_vec *objects)
 {
 	const char *joined = path_join(build->diag->arena, build->directory, "joined.o");
@@ -31,7 +36,8 @@ static bool prelink(const struct build *build, const struct recipe *recipe, stri
 		return false;
 	objects->items[0] = joined;
 	objects->count = 1;
-	return run(build, recipe, &recipe->check_prelinked, NULL, objects);
+	return !recipe->check_prelinked.count ||
+	       run(build, recipe, &recipe->check_prelinked, NULL, objects);
 }
 
 bool link_units(const struct build *build, const struct recipe *recipe)
@@ -42,7 +48,7 @@ bool link_units(const struct build *build, const struct recipe *recipe)
 	VEC_EACH(unit, &build->units)
 		VEC_PUSH(arena, &objects,
 			 arena_printf(arena, "%s/%s.o", build->directory, unit->stem));
-	if (recipe->check_prelinked.count && !prelink(build, recipe, &objects))
+	if (needs_prelink(build, recipe) && !prelink(build, recipe, &objects))
 		return false;
 	VEC_EACH(glue, &recipe->glue) {
 		const char *path = arena_printf(arena, "%s/modpost-%td.o", build->directory,

@@ -27,6 +27,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/types/btf.c \
 	translator/debuginfo/types/ctype.c translator/debuginfo/types/ctype.h \
 	translator/debuginfo/types/dwarf.c \
+	translator/debuginfo/types/exact.c \
 	translator/debuginfo/types/headers.c \
 	translator/debuginfo/types/reader.h \
 	translator/debuginfo/types/search.c \

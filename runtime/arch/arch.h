@@ -133,6 +133,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 /* For a machine on which nothing tells: half of the stack is taken to be free. */
 #define TAP_UNKNOWN_STACK_FLOOR(pointer, remembered) ((pointer)-THREAD_SIZE / 2)
 
+/* False if the check of types before the one indirect call in `caller` would trap on `callee`. */
+#ifndef tap_arch_may_call
+#define tap_arch_may_call(caller, callee) true
+#endif
+
 /* The rule for the vDSO's code that system calls pass through, if that is where `regs` are. */
 #ifndef tap_arch_system_call_rule
 #define tap_arch_system_call_rule(regs, mapping) NULL

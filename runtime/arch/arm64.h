@@ -110,6 +110,33 @@ static inline int tap_arm64_sleeping_stack(struct task_struct *task, unsigned lo
 #define tap_arch_ftrace_registers tap_arm64_ftrace_registers
 #endif
 
+#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)
+/*
+ * kCFI puts a hash of each function's type before it, and this before each indirect call:
+ *
+ *	ldur w16, [callee, #offset]; movk w17, #low; movk w17, #high, lsl #16; cmp; b.eq; brk
+ */
+static inline bool tap_arm64_may_call(const __le32 *caller, const void *callee)
+{
+	enum {
+		LONGEST_CALLER = 256
+	};
+	u32 code[6];
+
+	for (int i = 0; i < LONGEST_CALLER; i++) {
+		if (copy_from_kernel_nofault(code, caller + i, sizeof(code)))
+			break;
+		le32_to_cpu_array(code, ARRAY_SIZE(code));
+		if ((code[0] & 0xffe00c00) == 0xb8400000 && code[1] >> 21 == 0x394 &&
+		    code[2] >> 21 == 0x395 && code[5] >> 20 == 0xd43)
+			return *(const u32 *)(callee + sign_extend32(code[0] >> 12, 8)) ==
+			       ((code[1] >> 5 & 0xffff) | (code[2] >> 5) << 16);
+	}
+	return true;
+}
+#define tap_arch_may_call tap_arm64_may_call
+#endif
+
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
 
 #define TAP_ARCH_BUILT_IN_STACK 1472

@@ -5,6 +5,7 @@
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 
+#include "compat/callback_types.h"
 #include "core/mechanism.h"
 
 struct tap_tracepoint_search {
@@ -20,7 +21,10 @@ static inline void tap_tracepoint_compare(struct tracepoint *tracepoint, void *d
 		search->found = tracepoint;
 }
 
-/* Sets *hooked, for tracepoint_probe_unregister() with NULL data; or reports why not. */
+/*
+ * Sets *hooked, for tracepoint_probe_unregister() with NULL data; or reports why not. The function
+ * needs a TAP_CHECK_HOOK().
+ */
 static inline int tap_hook_tracepoint(const char *name, void *function, struct tracepoint **hooked)
 {
 	struct tap_tracepoint_search search = { .name = name };

@@ -27,6 +27,8 @@ static void on_fork(void *unused, struct task_struct *parent, struct task_struct
 	assign_bit(child->tgid, target_tree, test_bit(parent->tgid, target_tree));
 }
 
+TAP_CHECK_HOOK(sched_process_fork, on_fork);
+
 static bool descends_from_target(struct task_struct *task)
 {
 	for (; task->pid; task = rcu_dereference(task->real_parent))

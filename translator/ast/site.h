@@ -78,10 +78,24 @@ struct kernel_code_site {
 	int result_size; /* negative if signed; 0 if unknown, or without NEEDS_RESULT_SIZES */
 };
 
+struct tracepoint_parameter {
+	const char *c_type;
+	unsigned word; /* the first of the words in which it is passed */
+	bool fits_word; /* is a number or a pointer, and no wider than one */
+};
+
+/* The type by which the kernel calls a tracepoint's probes, after their own first parameter. */
+struct tracepoint_signature {
+	string_vec declarations; /* lines of C that the types need */
+	VEC(struct tracepoint_parameter) parameters;
+	unsigned word_count;
+};
+
 struct tracepoint_site {
 	const char *name;
 	const char *module; /* NULL for the kernel */
 	unsigned words_read; /* of the words in which its arguments are passed */
+	const struct tracepoint_signature *signature; /* only if the kernel insists on it */
 	bool is_unconfirmed; /* known only from the headers: it may be in any module, or nowhere */
 	bool is_optional; /* then its absence is not worth a warning */
 };

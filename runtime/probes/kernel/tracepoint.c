@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
+#include "arch/arch.h"
 #include "core/mechanism.h"
 #include "tap/tracepoint.h"
 
@@ -28,7 +29,15 @@ static __always_inline void run_site(const struct tap_site *site, word *words)
 	}
 }
 
-/* Taking more arguments than were passed only reads more of the caller's registers and stack. */
+void tap_tracepoint_hit(void *site, word *words)
+{
+	run_site(site, words);
+}
+
+/*
+ * Where the kernel does not check types, these two serve every tracepoint. Taking more arguments
+ * than were passed only reads more of the caller's registers and stack.
+ */
 static void on_few_words(void *site, word a, word b, word c, word d, word e)
 {
 	run_site(site, (word[TAP_TRACEPOINT_FEW_WORDS]){ a, b, c, d, e });
@@ -49,6 +58,8 @@ static const struct tap_tracepoint_site *wanted(unsigned index)
 
 static void *callback(unsigned index)
 {
+	if (wanted(index)->callback)
+		return wanted(index)->callback;
 	return wanted(index)->reads_many_words ? (void *)on_many_words : (void *)on_few_words;
 }
 
@@ -67,6 +78,12 @@ static void attach_sites(struct tracepoint *tracepoint, void *module)
 		if (attached[i].tracepoint || strcmp(wanted(i)->name, tracepoint->name) ||
 		    !(wanted(i)->is_unconfirmed || belongs_to(i, module)))
 			continue;
+		if (!tap_arch_may_call(tracepoint->iterator, callback(i))) {
+			tap_report(TAP_WARNING,
+				   "%s has other parameters than the script was compiled for",
+				   trace_sites[i].point);
+			continue;
+		}
 		error = tracepoint_probe_register(tracepoint, callback(i), (void *)&trace_sites[i]);
 		if (error)
 			tap_report(TAP_WARNING, "the kernel refused %s (error %d)",

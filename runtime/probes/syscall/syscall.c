@@ -217,6 +217,9 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 		leave_call(bucket, way, result);
 }
 
+TAP_CHECK_HOOK(sys_enter, on_entry);
+TAP_CHECK_HOOK(sys_exit, on_return);
+
 static bool multiplexer_reaches(unsigned multiplexer, unsigned form)
 {
 	for (unsigned i = 0; i < TAP_SUBCALLS; i++)

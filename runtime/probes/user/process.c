@@ -196,7 +196,7 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_id,
 	begin_if_due(current);
 }
 
-static void on_exit(void *unused, struct task_struct *task)
+static void on_exit(void *unused, struct task_struct *task TAP_EXIT_TAIL)
 {
 	begin_if_due(current);
 
@@ -214,11 +214,17 @@ static void on_system_call(void *unused, struct pt_regs *regs, long number)
 }
 
 static void on_switch(void *unused, bool is_preempted, struct task_struct *previous,
-		      struct task_struct *next, unsigned int state)
+		      struct task_struct *next TAP_SWITCH_TAIL)
 {
 	if (!is_preempted)
 		begin_if_due(current);
 }
+
+TAP_CHECK_HOOK(sched_process_exit, on_exit);
+TAP_CHECK_HOOK(sched_process_exec, on_exec);
+TAP_CHECK_HOOK(sched_process_fork, on_fork);
+TAP_CHECK_HOOK(sys_enter, on_system_call);
+TAP_CHECK_HOOK(sched_switch, on_switch);
 
 static struct hook {
 	const char *name;

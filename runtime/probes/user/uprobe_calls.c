@@ -154,7 +154,7 @@ static void on_fork(void *unused, struct task_struct *parent, struct task_struct
 	}
 }
 
-static void on_exit(void *unused, struct task_struct *task)
+static void on_exit(void *unused, struct task_struct *task TAP_EXIT_TAIL)
 {
 	struct hlist_node *next;
 	struct tap_call *call;
@@ -164,6 +164,9 @@ static void on_exit(void *unused, struct task_struct *task)
 	hlist_for_each_entry_safe(call, next, &calls, link)
 		tap_call_free(call);
 }
+
+TAP_CHECK_HOOK(sched_process_fork, on_fork);
+TAP_CHECK_HOOK(sched_process_exit, on_exit);
 
 int tap_calls_start(const struct tap_site *sites, unsigned count)
 {

@@ -221,8 +221,64 @@ static void read_enumerators(struct type *type)
 		VEC_PUSH(type->arena, &type->enumerators, enumerator_at(type->image->btf, bare, i));
 }
 
+static void read_prototype(struct image_state *image, const struct btf_type *signature,
+			   struct prototype *prototype)
+{
+	*prototype = (struct prototype){ .result = type_by_id(image, signature->type) };
+
+	/* A last parameter without a type stands for "...". */
+	for (unsigned i = 0; i < btf_vlen(signature) && btf_params(signature)[i].type; i++) {
+		const struct btf_param *entry = btf_params(signature) + i;
+
+		VEC_PUSH(image->arena, &prototype->parameters,
+			 (struct parameter){ name_at(image->btf, entry->name_off),
+					     type_by_id(image, entry->type) });
+	}
+}
+
+static struct type_layer read_layer(struct type *type)
+{
+	const struct btf_type *named = record(type->image->btf, type->btf.named);
+	struct type_layer layer = { .name = name_at(type->image->btf, named->name_off) };
+
+	if (btf_is_mod(named) || btf_is_typedef(named) || btf_is_ptr(named))
+		layer.inner = type_by_id(type->image, named->type);
+	switch (btf_kind(named)) {
+	case BTF_KIND_UNKN:
+	case BTF_KIND_INT:
+	case BTF_KIND_FLOAT:
+		return (struct type_layer){ .kind = LAYER_BASIC, .name = layer.name ?: "void" };
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+	case BTF_KIND_FWD:
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		return (struct type_layer){ .kind = LAYER_TAGGED, .name = layer.name };
+	case BTF_KIND_TYPEDEF:
+		return (struct type_layer){ .kind = LAYER_TYPEDEF, .name = layer.name, .inner = layer.inner };
+	case BTF_KIND_CONST:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "const", .inner = layer.inner };
+	case BTF_KIND_VOLATILE:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "volatile", .inner = layer.inner };
+	case BTF_KIND_RESTRICT:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "restrict", .inner = layer.inner };
+	case BTF_KIND_TYPE_TAG:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .inner = layer.inner };
+	case BTF_KIND_PTR:
+		return (struct type_layer){ .kind = LAYER_POINTER, .inner = layer.inner };
+	case BTF_KIND_ARRAY:
+		return (struct type_layer){ .kind = LAYER_ARRAY, .inner = read_target(type) };
+	case BTF_KIND_FUNC_PROTO:
+		layer.kind = LAYER_FUNCTION;
+		read_prototype(type->image, named, &layer.prototype);
+		layer.is_variadic = layer.prototype.parameters.count < btf_vlen(named);
+		break;
+	}
+	return layer;
+}
+
 static const struct type_reader reader = { read_spelling, read_target, read_members,
-					   read_enumerators };
+					   read_enumerators, read_layer };
 
 static void describe(struct type *type, const struct btf_file *file)
 {
@@ -379,15 +435,6 @@ bool btf_prototype(struct image_state *image, const char *function, struct proto
 
 	if (!signature || !btf_is_func_proto(signature))
 		return false;
-	*prototype = (struct prototype){ .result = type_by_id(image, signature->type) };
-
-	/* A last parameter without a type stands for "...". */
-	for (unsigned i = 0; i < btf_vlen(signature) && btf_params(signature)[i].type; i++) {
-		const struct btf_param *entry = btf_params(signature) + i;
-
-		VEC_PUSH(image->arena, &prototype->parameters,
-			 (struct parameter){ name_at(image->btf, entry->name_off),
-					     type_by_id(image, entry->type) });
-	}
+	read_prototype(image, signature, prototype);
 	return true;
 }

@@ -49,6 +49,12 @@ const struct ctype *ctype_integer(struct arena *arena, unsigned size, bool is_si
 /* As -L shows it: "struct file*", "size_t", "char const*". */
 const char *ctype_spelling(const struct ctype *type);
 
+/*
+ * As C that stands alone, after the `declarations` that it adds, and may be followed by a name.
+ * Qualifiers are kept. NULL if C has no way to name the type.
+ */
+const char *ctype_as_c(struct arena *arena, const struct ctype *type, string_vec *declarations);
+
 /* What a pointer points at, or an array holds. A mere declaration is completed if possible. */
 const struct ctype *ctype_target(const struct ctype *type);
 const struct ctype *ctype_pointer_to(const struct ctype *type);

@@ -190,8 +190,48 @@ static void read_enumerators(struct type *type)
 	}
 }
 
+static struct type_layer function_layer(struct type *type)
+{
+	struct type_layer layer = { .kind = LAYER_FUNCTION };
+
+	dwarf_prototype(type->image->dwarf, &type->dwarf.named, &layer.prototype);
+	DIE_EACH_CHILD(child, &type->dwarf.named)
+		layer.is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
+	return layer;
+}
+
+static struct type_layer read_layer(struct type *type)
+{
+	const char *name = dwarf_diename(&type->dwarf.named);
+	const struct ctype *inner = dwarf_type_of(type->image->dwarf, &type->dwarf.named);
+
+	switch (dwarf_tag(&type->dwarf.named)) {
+	case DW_TAG_base_type:
+		return (struct type_layer){ .kind = LAYER_BASIC, .name = name };
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return (struct type_layer){ .kind = LAYER_TAGGED, .name = name };
+	case DW_TAG_typedef:
+		return (struct type_layer){ .kind = LAYER_TYPEDEF, .name = name, .inner = inner };
+	case DW_TAG_const_type:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "const", .inner = inner };
+	case DW_TAG_volatile_type:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "volatile", .inner = inner };
+	case DW_TAG_restrict_type:
+		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "restrict", .inner = inner };
+	case DW_TAG_pointer_type:
+		return (struct type_layer){ .kind = LAYER_POINTER, .inner = inner };
+	case DW_TAG_array_type:
+		return (struct type_layer){ .kind = LAYER_ARRAY, .inner = read_target(type) };
+	case DW_TAG_subroutine_type:
+		return function_layer(type);
+	}
+	return (struct type_layer){ .kind = LAYER_UNKNOWN };
+}
+
 static const struct type_reader reader = { read_spelling, read_target, read_members,
-					   read_enumerators };
+					   read_enumerators, read_layer };
 
 static void describe_encoding(struct ctype *ctype, uint64_t encoding)
 {

@@ -6,11 +6,40 @@
 
 struct type;
 
+struct parameter {
+	const char *name; /* or NULL */
+	const struct ctype *type;
+};
+
+struct prototype {
+	const struct ctype *result;
+	VEC(struct parameter) parameters;
+};
+
+/* The outermost step in the making of a type, as it was named. */
+struct type_layer {
+	enum {
+		LAYER_UNKNOWN,
+		LAYER_BASIC,
+		LAYER_TAGGED, /* a struct, union or enum */
+		LAYER_TYPEDEF,
+		LAYER_QUALIFIER, /* without a name, an annotation that is no part of the type */
+		LAYER_POINTER,
+		LAYER_ARRAY,
+		LAYER_FUNCTION,
+	} kind;
+	const char *name;
+	const struct ctype *inner;
+	struct prototype prototype;
+	bool is_variadic;
+};
+
 struct type_reader {
 	const char *(*spelling)(struct type *type);
 	const struct ctype *(*target)(struct type *type); /* not completed */
 	void (*members)(struct type *type);
 	void (*enumerators)(struct type *type);
+	struct type_layer (*layer)(struct type *type);
 };
 
 struct type {
@@ -47,16 +76,6 @@ const struct ctype *type_void(struct image_state *image);
 
 /* "struct file", or "struct {...}" without a tag. */
 const char *type_tag_spelling(struct arena *arena, const char *keyword, const char *tag);
-
-struct parameter {
-	const char *name; /* or NULL */
-	const struct ctype *type;
-};
-
-struct prototype {
-	const struct ctype *result;
-	VEC(struct parameter) parameters;
-};
 
 enum type_source {
 	TYPES_FROM_DWARF,

@@ -194,30 +194,6 @@ static image_vec search_kernel(struct probe_environment *environment, struct dia
 	return images;
 }
 
-static void resolve(struct probe_environment *environment, struct diag *diag,
-		    const struct probe_point *point, match_vec *matches)
-{
-	struct arena *arena = environment->arena;
-	const struct component *module = point_find(point, "module");
-	struct pattern pattern = parse_pattern(arena, point_find(point, "trace")->argument->text);
-	size_t count_before = matches->count;
-	image_vec images;
-
-	if (!provider_require_config(environment, diag, point, "CONFIG_TRACEPOINTS"))
-		return;
-	if (module) {
-		images = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
-		VEC_EACH(image, &images)
-			search_image(environment, *image,
-				     component_text(arena, "module", (*image)->name), pattern,
-				     matches);
-	} else {
-		images = search_kernel(environment, diag, point, pattern, matches);
-	}
-	if (matches->count == count_before && images.count)
-		explain(diag, point, &images, pattern);
-}
-
 /* The word in which an argument of `size` bytes starts. `*next` is the first that is free. */
 static unsigned take_words(const struct arch *arch, unsigned *next, uint64_t size, bool is_scalar)
 {
@@ -241,6 +217,97 @@ static bool is_scalar(const struct ctype *type)
 static uint64_t passed_size(const struct arch *arch, const struct ctype *type)
 {
 	return type->kind == CTYPE_ARRAY ? arch->word_size : type->size;
+}
+
+static const struct tracepoint_signature *
+read_signature(struct diag *diag, const struct arch *arch, const struct tracepoint *tracepoint)
+{
+	struct tracepoint_signature *signature =
+		ARENA_NEW(diag->arena, struct tracepoint_signature);
+	scope_variable_vec arguments = { 0 };
+	unsigned next = 1; /* the first word is the callback's own */
+
+	if (!scope_tracepoint_arguments(diag, tracepoint->image, tracepoint->name, &arguments))
+		return NULL;
+	VEC_EACH(argument, &arguments) {
+		const struct ctype *type = argument->type;
+		uint64_t size = passed_size(arch, type);
+		struct tracepoint_parameter parameter = {
+			.c_type = ctype_as_c(diag->arena, type, &signature->declarations),
+			.word = take_words(arch, &next, size, is_scalar(type)) - 1,
+			.fits_word = is_scalar(type) && size <= arch->word_size,
+		};
+
+		if (!parameter.c_type) {
+			diag_error(diag, NULL, "tap cannot name the type of $%s of tracepoint %s",
+				   argument->name, tracepoint->name);
+			return NULL;
+		}
+		VEC_PUSH(diag->arena, &signature->parameters, parameter);
+	}
+	signature->word_count = next - 1;
+	return signature;
+}
+
+/*
+ * A kernel with control-flow integrity traps on a probe whose type is not the tracepoint's. So one
+ * whose type is unknown is dropped from the matches, of which ours begin at `first`.
+ */
+static void require_signatures(struct probe_environment *environment, struct diag *diag,
+			       const struct probe_point *point, match_vec *matches, size_t first)
+{
+	struct diag held = { .arena = environment->arena };
+	size_t kept = first, found = matches->count;
+	const char *example = NULL;
+
+	for (size_t i = first; i < found; i++) {
+		struct tracepoint *tracepoint = matches->items[i]->data;
+		struct diag ignored = { .arena = environment->arena };
+
+		tracepoint->site->signature = read_signature(example ? &ignored : &held,
+							     environment->target->arch, tracepoint);
+		if (tracepoint->site->signature)
+			matches->items[kept++] = matches->items[i];
+		else
+			example = example ?: tracepoint->name;
+	}
+	matches->count = kept;
+	if (example && kept == first) {
+		diag_replay(diag, &held, point->location);
+		diag_note(diag, NULL, "this kernel has CFI, and calls only probes of the right type");
+	} else if (example) {
+		diag_warning(
+			environment->log, point->location,
+			"leaving out %zu of %zu tracepoints, such as %s: this kernel has CFI, and their types are unknown",
+			found - kept, found - first, example);
+	}
+}
+
+static void resolve(struct probe_environment *environment, struct diag *diag,
+		    const struct probe_point *point, match_vec *matches)
+{
+	struct arena *arena = environment->arena;
+	const struct component *module = point_find(point, "module");
+	struct pattern pattern = parse_pattern(arena, point_find(point, "trace")->argument->text);
+	size_t count_before = matches->count;
+	image_vec images;
+
+	if (!provider_require_config(environment, diag, point, "CONFIG_TRACEPOINTS"))
+		return;
+	if (module) {
+		images = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
+		VEC_EACH(image, &images)
+			search_image(environment, *image,
+				     component_text(arena, "module", (*image)->name), pattern,
+				     matches);
+	} else {
+		images = search_kernel(environment, diag, point, pattern, matches);
+	}
+	if (matches->count == count_before && images.count)
+		explain(diag, point, &images, pattern);
+	if (!environment->is_listing && (target_config(environment->target, "CONFIG_CFI_CLANG") ||
+					 target_config(environment->target, "CONFIG_CFI")))
+		require_signatures(environment, diag, point, matches, count_before);
 }
 
 static struct node *word_node(struct node_maker maker, unsigned index)

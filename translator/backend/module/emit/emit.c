@@ -87,6 +87,8 @@ static const char *script_file(struct emitter *emitter)
 		      "/* Each CPU has one. */\nstruct cpu {\n\tunion tap_value values[%u];\n"
 		      "\tint depth;\n%s\tint64_t frames[] TAP_FRAME;\n};\n\n",
 		      emitter->most_values, buffer_text(&emitter->cpu_members));
+	MAP_EACH(definition, &emitter->records.definitions)
+		buffer_printf(&out, "%s\n", definition->key);
 	buffer_printf(&out, "%s\n%s\n%s", buffer_text(&emitter->data),
 		      buffer_text(&emitter->prototypes), buffer_text(&emitter->code));
 	emit_description(&out, emitter->options);

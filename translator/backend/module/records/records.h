@@ -26,6 +26,8 @@ struct records {
 
 	VEC(struct table) tables;
 	string_vec units; /* that the records call for, beside the mechanisms' */
+	struct map definitions; /* of C that the records refer to, in order; the keys are the text */
+	struct map callbacks; /* the names of tracepoints' callbacks, by their parameters */
 	struct map shared; /* records that several others point to, by their source's address */
 };
 

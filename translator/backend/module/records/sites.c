@@ -109,6 +109,39 @@ static const struct datum *describe_kernel_code(struct records *records, const s
 	return record.datum;
 }
 
+/* Defines a callback of the kernel's own type, which lays out its arguments as words. */
+static const char *define_callback(struct records *records,
+				   const struct tracepoint_signature *signature)
+{
+	struct arena *arena = records->arena;
+	struct buffer parameters = { .arena = arena }, body = { .arena = arena };
+
+	VEC_EACH(declaration, &signature->declarations)
+		map_add(arena, &records->definitions, *declaration);
+	buffer_add_text(&parameters, "void *site");
+	buffer_printf(&body, "\tunsigned long words[%u];\n\n", signature->word_count);
+	VEC_EACH(parameter, &signature->parameters) {
+		buffer_printf(&parameters, ", %s a%u", parameter->c_type, parameter->word);
+		buffer_printf(&body,
+			      parameter->fits_word
+				      ? "\twords[%1$u] = (unsigned long)a%1$u;\n"
+				      : "\t__builtin_memcpy(&words[%1$u], &a%1$u, sizeof(a%1$u));\n",
+			      parameter->word);
+	}
+
+	const char *key = buffer_text(&parameters), *name = map_get(&records->callbacks, key);
+
+	if (name)
+		return name;
+	name = arena_printf(arena, "callback_%zu", records->callbacks.entries.count);
+	map_put(arena, &records->callbacks, key, name);
+	map_add(arena, &records->definitions,
+		arena_printf(arena,
+			     "\nstatic void %s(%s)\n{\n%s\ttap_tracepoint_hit(site, words);\n}\n",
+			     name, key, buffer_text(&body)));
+	return name;
+}
+
 static const struct datum *describe_tracepoint(struct records *records, const struct site *any)
 {
 	const struct tracepoint_site *site = &any->tracepoint;
@@ -121,7 +154,10 @@ static const struct datum *describe_tracepoint(struct records *records, const st
 		SET(record, is_unconfirmed, site->is_unconfirmed);
 		SET(record, is_optional, site->is_optional);
 	}
-	if (site->words_read > TAP_TRACEPOINT_FEW_WORDS)
+	if (site->signature)
+		SET_LINK(record, callback,
+			 datum_symbol(records->arena, define_callback(records, site->signature)));
+	else if (site->words_read > TAP_TRACEPOINT_FEW_WORDS)
 		SET(record, reads_many_words, true);
 	return record.datum;
 }

@@ -70,8 +70,12 @@ const char *kbuild_options(const struct target *target, const string_vec *object
 	for (const char *const *option = target->arch->compiler_options; option && *option;
 	     option++)
 		buffer_printf(&lines, "ccflags-y += $(call cc-option,%s)\n", *option);
+	/* LTO would compile every unit again for each script. Only the CFI before kCFI needs it. */
 	VEC_EACH(object, objects)
-		buffer_printf(&lines, "CFLAGS_REMOVE_%s += $(CC_FLAGS_FTRACE)\n", *object);
+		buffer_printf(&lines,
+			      "CFLAGS_REMOVE_%s += $(CC_FLAGS_FTRACE) "
+			      "$(if $(filter -fsanitize=cfi,$(CC_FLAGS_CFI)),,$(CC_FLAGS_LTO))\n",
+			      *object);
 	return buffer_text(&lines);
 }
 

@@ -59,7 +59,8 @@ static bool read_commands(const struct recorder *recorder, const char *product,
 static bool is_own_file(const struct recorder *recorder, const char *word)
 {
 	if (word[0] == '-')
-		return text_starts_with(word, "-Wp,-M");
+		return text_starts_with(word, "-Wp,-M") ||
+		       text_starts_with(word, "--thinlto-cache-dir=");
 	return text_starts_with(word, recorder->directory) || word[0] == '@' ||
 	       text_ends_with(word, ".o") || text_ends_with(word, ".c");
 }
@@ -148,8 +149,7 @@ static void read_unsaved_objtool(const struct recorder *recorder)
 
 static void read_recipe(const struct recorder *recorder, const struct target *target)
 {
-	static const char *const unsupported[] = { "CONFIG_LTO_CLANG",
-						   "CONFIG_EXTENDED_MODVERSIONS" };
+	static const char *const unsupported[] = { "CONFIG_EXTENDED_MODVERSIONS" };
 	struct recipe *recipe = recorder->recipe;
 
 	recipe->directory = target->build_tree;
@@ -166,6 +166,9 @@ static void read_recipe(const struct recorder *recorder, const struct target *ta
 	     target_config(target, "CONFIG_STACK_VALIDATION")) &&
 	    !recipe->check_object.count && !recipe->check_prelinked.count)
 		read_unsaved_objtool(recorder);
+	VEC_EACH(word, &recipe->compile)
+		if (text_starts_with(*word, "-flto"))
+			give_up(recorder, "the kernel's CFI needs link-time optimisation");
 	for (size_t i = 0; i < ARRAY_LENGTH(unsupported); i++) {
 		if (target_config(target, unsupported[i]))
 			give_up(recorder,

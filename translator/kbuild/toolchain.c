@@ -183,6 +183,19 @@ static const char *insist_on_prefix(const struct target *target, struct toolchai
 	return find_command(arena, compiler);
 }
 
+/* As kbuild's LLVM variable: "-16" if that version built the kernel and is at hand, else "1". */
+static const char *original_llvm(const struct target *target)
+{
+	struct arena *arena = target->arena;
+	int major = atoi(target_config(target, "CONFIG_CLANG_VERSION") ?: "0") / 10000;
+	bool has_linker = !target_config(target, "CONFIG_LD_IS_LLD") ||
+			  find_command(arena, arena_printf(arena, "ld.lld-%d", major));
+
+	return has_linker && find_command(arena, arena_printf(arena, "clang-%d", major))
+		       ? arena_printf(arena, "-%d", major)
+		       : "1";
+}
+
 const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target *target)
 {
 	struct arena *arena = target->arena;
@@ -195,13 +208,14 @@ const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target 
 
 	VEC_PUSH(arena, variables, arena_printf(arena, "ARCH=%s", target->arch->kbuild_name));
 	if (!command && target_config(target, "CONFIG_CC_IS_CLANG")) {
-		const char *llvm = given_variable(target, "LLVM") ?: "1";
+		const char *llvm = given_variable(target, "LLVM") ?: original_llvm(target);
 
 		command = llvm[0] == '-'	      ? arena_printf(arena, "clang%s", llvm)
 			  : text_ends_with(llvm, "/") ? path_join(arena, llvm, "clang")
 						      : "clang";
-		VEC_PUSH(arena, variables,
-			 target_config(target, "CONFIG_LD_IS_LLD") ? "LLVM=1" : "CC=clang");
+		VEC_PUSH(arena, variables, arena_printf(arena, "CC=%s", command));
+		if (target_config(target, "CONFIG_LD_IS_LLD"))
+			VEC_PUSH(arena, variables, arena_printf(arena, "LLVM=%s", llvm));
 	}
 	toolchain->prefix = choose_prefix(target);
 	if (command)

@@ -36,11 +36,20 @@ check-sanitized:
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'; } && \
 		ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) check ARCHES=$${ARCHES:-x86_64}
 
-.PHONY: check-debug-kernel
+# Builds $$kernel, and runs on it, as $$arch, the guest tests and those that follow this.
+RUN_ON_OWN_KERNEL = tree=$$('$(srcdir)/scripts/build-test-kernel' $$kernel "$${KERNELS_DIR:-kernels}") && \
+	cd '$(abs_srcdir)/testsuite' && KERNEL_TREE=$$tree ARCHES=$$arch TIMEOUT_FACTOR=10 \
+	SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library/abuse.sh optional/soak.sh
+
+.PHONY: check-debug-kernel check-rt-kernel check-cfi-kernel
 check-debug-kernel: all
-	tree=$$('$(srcdir)/scripts/build-test-kernel' debug "$${KERNELS_DIR:-kernels}") && \
-		cd '$(abs_srcdir)/testsuite' && KERNEL_TREE=$$tree ARCHES=x86_64 TIMEOUT_FACTOR=10 \
-		SOAK_CYCLES=$${SOAK_CYCLES:-50} $(RUN_TESTS) guest shell/library/abuse.sh optional/soak.sh
+	kernel=debug arch=x86_64 && $(RUN_ON_OWN_KERNEL)
+
+check-rt-kernel: all
+	kernel=rt-debug arch=x86_64 && $(RUN_ON_OWN_KERNEL) shell/safety/feedback.sh
+
+check-cfi-kernel: all
+	kernel=cfi arch=arm64 && $(RUN_ON_OWN_KERNEL) optional/cfi-tracepoints.sh
 
 .PHONY: check-guards
 check-guards:

@@ -91,6 +91,13 @@ build_module() (
 	if [ ! -f "$kept.ko" ]; then
 		mkdir -p "${kept%/*}" "$name.build" && cp "$source" "$name.build" || exit
 		printf 'obj-m := %s.o\nccflags-y := -g\n' "$name" >"$name.build/Kbuild"
+		clang=$(sed -n 's/^CONFIG_CLANG_VERSION=\(..\)....$/\1/p' "$tree/.config")
+		if [ -n "$clang" ]; then
+			export LLVM=1
+			! command -v "clang-$clang" >/dev/null || LLVM=-$clang
+			# clang lacks this attribute, but leaves alone a function that may be called unseen.
+			echo "ccflags-y += '-Dnoipa=__noinline__,__used__'" >>"$name.build/Kbuild"
+		fi
 		make -s -C "$tree" M="$PWD/$name.build" CONFIG_DEBUG_INFO_BTF_MODULES= \
 			CROSS_COMPILE="$(cross_prefix "${1%%-*}")" modules >&2 || exit
 		cp "$name.build/$name.ko" "$kept.$$" && mv "$kept.$$" "$kept.ko" || exit
@@ -102,6 +109,11 @@ build_module() (
 need_debuginfo() {
 	[ -n "${KERNEL_TREE:-}" ] || tap-prep --offline --debuginfo "$1" >/dev/null 2>&1 ||
 		skip "needs DWARF: tap-prep --debuginfo $1"
+}
+
+# need_config CONFIG_NAME: skips the test if $KERNEL_TREE was built without that option.
+need_config() {
+	[ -z "${KERNEL_TREE:-}" ] || grep -q "^$1=" "$KERNEL_TREE/.config" || skip "the kernel lacks $1"
 }
 
 # need_program NAME: skips the test unless NAME is installed.

@@ -267,7 +267,8 @@ static struct type_layer read_layer(struct type *type)
 	case BTF_KIND_PTR:
 		return (struct type_layer){ .kind = LAYER_POINTER, .inner = layer.inner };
 	case BTF_KIND_ARRAY:
-		return (struct type_layer){ .kind = LAYER_ARRAY, .inner = read_target(type) };
+		/* pahole multiplies the dimensions together, so they cannot be known. */
+		break;
 	case BTF_KIND_FUNC_PROTO:
 		layer.kind = LAYER_FUNCTION;
 		read_prototype(type->image, named, &layer.prototype);

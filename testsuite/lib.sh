@@ -95,8 +95,6 @@ build_module() (
 		if [ -n "$clang" ]; then
 			export LLVM=1
 			! command -v "clang-$clang" >/dev/null || LLVM=-$clang
-			# clang lacks this attribute, but leaves alone a function that may be called unseen.
-			echo "ccflags-y += '-Dnoipa=__noinline__,__used__'" >>"$name.build/Kbuild"
 		fi
 		make -s -C "$tree" M="$PWD/$name.build" CONFIG_DEBUG_INFO_BTF_MODULES= \
 			CROSS_COMPILE="$(cross_prefix "${1%%-*}")" modules >&2 || exit

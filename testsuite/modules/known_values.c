@@ -18,7 +18,7 @@
 #include <net/tcp.h>
 #include <scsi/scsi_device.h>
 
-#define AS_WRITTEN __attribute__((noipa))
+#define AS_WRITTEN __attribute__((noipa, __noinline__, __used__)) /* clang ignores noipa */
 #define RETURN_ADDRESS ((unsigned long)__builtin_return_address(0))
 #define MUST(condition) BUG_ON(!(condition))
 

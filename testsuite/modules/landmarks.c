@@ -6,7 +6,7 @@
 #include <linux/irqflags.h>
 #include <linux/module.h>
 
-#define AS_WRITTEN __attribute__((noipa))
+#define AS_WRITTEN __attribute__((noipa, __noinline__, __used__)) /* clang ignores noipa */
 
 enum mood {
 	SULKY = -2,

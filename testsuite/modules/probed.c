@@ -8,7 +8,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#define AS_WRITTEN __attribute__((noipa))
+#define AS_WRITTEN __attribute__((noipa, __noinline__, __used__)) /* clang ignores noipa */
 
 enum {
 	CROWD = 600

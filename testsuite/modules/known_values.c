@@ -18,7 +18,11 @@
 #include <net/tcp.h>
 #include <scsi/scsi_device.h>
 
-#define AS_WRITTEN __attribute__((noipa, __noinline__, __used__)) /* clang ignores noipa */
+#ifdef __clang__
+#define AS_WRITTEN __attribute__((optnone, __used__))
+#else
+#define AS_WRITTEN __attribute__((noipa))
+#endif
 #define RETURN_ADDRESS ((unsigned long)__builtin_return_address(0))
 #define MUST(condition) BUG_ON(!(condition))
 

@@ -8,7 +8,11 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#define AS_WRITTEN __attribute__((noipa, __noinline__, __used__)) /* clang ignores noipa */
+#ifdef __clang__
+#define AS_WRITTEN __attribute__((optnone, __used__))
+#else
+#define AS_WRITTEN __attribute__((noipa))
+#endif
 
 enum {
 	CROWD = 600

@@ -14,7 +14,7 @@ set -- tap --vm=arm64 -r "$KERNEL_TREE"
 
 expect_status 0 "$@" -DSTP_NO_OVERLOAD -c 'modprobe ext4; modprobe loop; ls -R /sys/bus >/dev/null' -e '
 	global hit[2000]
-	probe kernel.trace("*"), module("{ext4,jbd2}").trace("*") { hit[$$name] = 1 }
+	probe kernel.trace("*"), module("ext4").trace("*"), module("jbd2").trace("*") { hit[$$name] = 1 }
 	probe end { foreach (name in hit) count++; println(count) }'
 expect_no_match stderr 'other parameters|could not be attached|leaving out'
 expect_match stdout '^([3-9][0-9]|[0-9]{3})$'

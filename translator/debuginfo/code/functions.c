@@ -50,6 +50,48 @@ bool point_moved(const struct code_point *from, Dwarf_Addr pc, struct code_point
 	return true;
 }
 
+static bool is_kernel_by_clang(const struct image_state *image)
+{
+	return image->image.kind != IMAGE_USER &&
+	       target_config(image->debuginfo->target, "CONFIG_CC_IS_CLANG");
+}
+
+static bool is_padding(const struct image_state *image, struct image_address address)
+{
+	const uint32_t *padding = image->image.arch->elf.entry_padding;
+	Elf *elf = image->file && padding[0] ? image->file->elf : NULL;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+		    (address.section && !text_equal(address.section, elf_section_name(elf, &header))))
+			continue;
+
+		uint64_t offset = address.offset - (address.section ? 0 : header.sh_addr);
+		const Elf_Data *code = offset < header.sh_size ? elf_getdata(section, NULL) : NULL;
+
+		if (code && code->d_buf && offset + PADDING_STEP <= code->d_size) {
+			uint64_t instruction =
+				number_from_bytes(false, (char *)code->d_buf + offset, PADDING_STEP);
+
+			return instruction == padding[0] || instruction == padding[1];
+		}
+	}
+	return false;
+}
+
+/* clang counts the padding as part of the function, but gives no variable a place in it. */
+Dwarf_Addr point_values_pc(const struct code_point *point)
+{
+	const struct image_state *image = image_state(point->image);
+	struct image_address at = point->address;
+
+	if (point->is_entry && is_kernel_by_clang(image))
+		while (at.offset - point->address.offset < LONGEST_PADDING && is_padding(image, at))
+			at.offset += PADDING_STEP;
+	return point->scope->pc + (at.offset - point->address.offset);
+}
+
 /* How far into a symbol its DWARF has certainly started. */
 static uint64_t past_padding(const struct symbol *symbol)
 {
@@ -86,7 +128,9 @@ bool point_from_die(struct dwarf_file *file, Dwarf_Die *function, Dwarf_Die *fra
 	if (!point_moved(&described, pc, point))
 		return false;
 	point->file = dwarf_file_path(file, function, die_file(function));
-	point->is_clone = point->symbol && symbol_is_clone(point->symbol);
+	/* clang keeps the name of a function whose arguments it changes, and says so here. */
+	point->is_clone = (point->symbol && symbol_is_clone(point->symbol)) ||
+			  die_number(frame, DW_AT_calling_convention, 0) == DW_CC_nocall;
 	if (!point->is_inlined)
 		move_to_symbol(point);
 	if (!point->function && point->symbol)
@@ -107,12 +151,16 @@ static struct code_point point_from_symbol(struct image_state *image, const stru
 	};
 }
 
+static const char *address_key(struct arena *arena, struct image_address address)
+{
+	return arena_printf(arena, "%s+%llx", address.section ?: "",
+			    (unsigned long long)address.offset);
+}
+
 /* True the first time, so that aliases make one point. */
 static bool take(struct search *search, struct image_address address)
 {
-	return map_add(search->arena, &search->taken,
-		       arena_printf(search->arena, "%s+%llx", address.section ?: "",
-				    (unsigned long long)address.offset));
+	return map_add(search->arena, &search->taken, address_key(search->arena, address));
 }
 
 static bool is_in_wanted_source(struct search *search, const struct code_point *point)
@@ -214,8 +262,9 @@ static bool symbols_tell_all(const struct search *search)
 {
 	if (search->image->image.kind == IMAGE_USER)
 		return false;
+	/* clang drops the symbol of a static function that has an alias, such as a module's init. */
 	if (search->query->skip_inlined)
-		return true;
+		return search->symbols.count || !is_kernel_by_clang(search->image);
 	if (text_is_glob(search->query->function) ||
 	    target_config(search->image->debuginfo->target, "CONFIG_LTO"))
 		return false;
@@ -313,6 +362,21 @@ static void drop_split_off_parts(struct search *search)
 	search->points.count = kept;
 }
 
+/* No symbol shows that clang has changed a function's arguments, so any DWARF is asked. */
+static void mark_rewritten(struct search *search, struct diag *diag)
+{
+	struct code_query query = { .function = search->query->function, .skip_inlined = true };
+	code_point_vec described = search_functions(&search->image->image, diag, &query, true);
+	struct map rewritten = { 0 };
+
+	VEC_EACH(point, &described)
+		if (point->is_clone)
+			map_add(search->arena, &rewritten, address_key(search->arena, point->address));
+	VEC_EACH(point, &search->points)
+		if (map_get(&rewritten, address_key(search->arena, point->address)))
+			point->is_clone = true;
+}
+
 code_point_vec search_functions(struct image *image, struct diag *diag,
 				const struct code_query *query, bool every_piece)
 {
@@ -335,6 +399,8 @@ code_point_vec search_functions(struct image *image, struct diag *diag,
 		search_dwarf(&search);
 	if (!query->file && !query->lines)
 		add_remaining_symbols(&search);
+	if (query->symbols_only && is_kernel_by_clang(search.image) && image_dwarf(search.image))
+		mark_rewritten(&search, diag);
 	if (!every_piece)
 		drop_split_off_parts(&search);
 	return search.points;

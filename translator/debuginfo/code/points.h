@@ -30,6 +30,9 @@ bool point_from_die(struct dwarf_file *file, Dwarf_Die *function, Dwarf_Die *fra
 /* The same scope at another instruction. */
 bool point_moved(const struct code_point *from, Dwarf_Addr pc, struct code_point *point);
 
+/* The address for which the point's variables are described. */
+Dwarf_Addr point_values_pc(const struct code_point *point);
+
 /* image_functions(); with `every_piece`, also the parts that were split off from a function. */
 code_point_vec search_functions(struct image *image, struct diag *diag,
 				const struct code_query *query, bool every_piece);

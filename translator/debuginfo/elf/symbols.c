@@ -294,7 +294,10 @@ const char *symbol_source_name(struct arena *arena, const struct symbol *symbol)
 
 bool symbol_is_clone(const struct symbol *symbol)
 {
-	return strchr(symbol->name + 1, '.') != NULL;
+	const char *suffix = strchr(symbol->name + 1, '.');
+
+	/* ThinLTO only renames a static function that another unit has come to call. */
+	return suffix && !text_starts_with(suffix, ".llvm.");
 }
 
 symbol_pointer_vec function_symbols(struct image_state *image, const char *pattern)

@@ -187,7 +187,7 @@ const char *variable_place(struct dwarf_file *file, const struct code_point *poi
 	const char *why_not = "it has been optimised out";
 
 	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute))
-		why_not = listed_place(&around.context, point ? point->scope->pc : 0, place);
+		why_not = listed_place(&around.context, point ? point_values_pc(point) : 0, place);
 	else if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))
 		why_not = constant_place(&around.context, &attribute, place);
 	if (why_not)

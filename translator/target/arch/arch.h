@@ -38,6 +38,9 @@ struct arch_elf {
 	/* From a symbol's st_other: how far in the callers of its own file enter it. Or NULL. */
 	unsigned (*local_entry)(unsigned other);
 
+	/* Four-byte instructions that may stand before a function's first real one; or zeroes. */
+	uint32_t entry_padding[2];
+
 	bool small_structs_by_reference; /* a struct of two words is not passed in two registers */
 	bool returns_structs_in_memory; /* however small they are */
 

@@ -46,6 +46,7 @@ const struct arch arch_arm64 = {
 		.frame_pointers = { 29, -1 },
 		.link_register = 30,
 		.has_mapping_symbols = true,
+		.entry_padding = { 0xd503201f, 0xd503245f }, /* nop; bti c */
 		.plt_header_size = 32,
 		.plt_entry_size = 16,
 		.tls_header_size = 16,

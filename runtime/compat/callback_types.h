@@ -24,7 +24,7 @@
 #include <trace/events/sched.h>
 #include <trace/events/syscalls.h>
 
-#define TAP_CHECK_HOOK(tracepoint, hook)                                                       \
+#define TAP_CHECK_HOOK(tracepoint, hook)                                                        \
 	static_assert(__same_type(check_trace_callback_type_##tracepoint, void(typeof(&hook))), \
 		      "this kernel's " #tracepoint " tracepoint has other parameters")
 #else

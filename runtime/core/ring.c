@@ -76,8 +76,7 @@ static void *tap_region_create(struct tap_region *region, size_t size, unsigned 
 
 		if (!page)
 			return NULL;
-		/* It was zeroed at another address. A late write-back from there would undo ours.
-		 */
+		/* It was zeroed at another address, whose write-back must not come later. */
 		flush_dcache_page(page);
 		region->pages[region->count] = page;
 		cond_resched();

@@ -29,8 +29,9 @@ struct pair {
 		enum mood mood, distance_t distance, _Bool flag, signed char tiny,              \
 		const volatile struct sealed *sealed, union either **either, long(*rows)[2][3], \
 		int (*visit)(struct pair *, const void *, ...), void (*done)(void), long last
-#define TYPED_ARGUMENTS \
-	names, wide, wrapped, pair, mood, distance, flag, tiny, sealed, either, rows, visit, done, last
+#define TYPED_ARGUMENTS                                                                            \
+	names, wide, wrapped, pair, mood, distance, flag, tiny, sealed, either, rows, visit, done, \
+		last
 
 #ifdef __KERNEL__
 #include <linux/module.h>

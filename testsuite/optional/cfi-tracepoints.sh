@@ -12,6 +12,7 @@
 grep -qx CONFIG_CFI_CLANG=y "${KERNEL_TREE:-}/.config" || skip "needs a kernel with kCFI: make check-cfi-kernel"
 set -- tap --vm=arm64 -r "$KERNEL_TREE"
 
+# shellcheck disable=SC2016
 expect_status 0 "$@" -DSTP_NO_OVERLOAD -c 'modprobe ext4; modprobe loop; ls -R /sys/bus >/dev/null' -e '
 	global hit[2000]
 	probe kernel.trace("*"), module("ext4").trace("*"), module("jbd2").trace("*") { hit[$$name] = 1 }

@@ -64,15 +64,16 @@ static bool is_padding(const struct image_state *image, struct image_address add
 
 	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-		    (address.section && !text_equal(address.section, elf_section_name(elf, &header))))
+		    (address.section &&
+		     !text_equal(address.section, elf_section_name(elf, &header))))
 			continue;
 
 		uint64_t offset = address.offset - (address.section ? 0 : header.sh_addr);
 		const Elf_Data *code = offset < header.sh_size ? elf_getdata(section, NULL) : NULL;
 
 		if (code && code->d_buf && offset + PADDING_STEP <= code->d_size) {
-			uint64_t instruction =
-				number_from_bytes(false, (char *)code->d_buf + offset, PADDING_STEP);
+			uint64_t instruction = number_from_bytes(
+				false, (char *)code->d_buf + offset, PADDING_STEP);
 
 			return instruction == padding[0] || instruction == padding[1];
 		}
@@ -262,7 +263,7 @@ static bool symbols_tell_all(const struct search *search)
 {
 	if (search->image->image.kind == IMAGE_USER)
 		return false;
-	/* clang drops the symbol of a static function that has an alias, such as a module's init. */
+	/* clang drops the symbol of a static function with an alias, such as a module's init. */
 	if (search->query->skip_inlined)
 		return search->symbols.count || !is_kernel_by_clang(search->image);
 	if (text_is_glob(search->query->function) ||
@@ -371,7 +372,8 @@ static void mark_rewritten(struct search *search, struct diag *diag)
 
 	VEC_EACH(point, &described)
 		if (point->is_clone)
-			map_add(search->arena, &rewritten, address_key(search->arena, point->address));
+			map_add(search->arena, &rewritten,
+				address_key(search->arena, point->address));
 	VEC_EACH(point, &search->points)
 		if (map_get(&rewritten, address_key(search->arena, point->address)))
 			point->is_clone = true;

@@ -255,13 +255,21 @@ static struct type_layer read_layer(struct type *type)
 	case BTF_KIND_ENUM64:
 		return (struct type_layer){ .kind = LAYER_TAGGED, .name = layer.name };
 	case BTF_KIND_TYPEDEF:
-		return (struct type_layer){ .kind = LAYER_TYPEDEF, .name = layer.name, .inner = layer.inner };
+		return (struct type_layer){ .kind = LAYER_TYPEDEF,
+					    .name = layer.name,
+					    .inner = layer.inner };
 	case BTF_KIND_CONST:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "const", .inner = layer.inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "const",
+					    .inner = layer.inner };
 	case BTF_KIND_VOLATILE:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "volatile", .inner = layer.inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "volatile",
+					    .inner = layer.inner };
 	case BTF_KIND_RESTRICT:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "restrict", .inner = layer.inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "restrict",
+					    .inner = layer.inner };
 	case BTF_KIND_TYPE_TAG:
 		return (struct type_layer){ .kind = LAYER_QUALIFIER, .inner = layer.inner };
 	case BTF_KIND_PTR:

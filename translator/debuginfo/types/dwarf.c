@@ -215,11 +215,17 @@ static struct type_layer read_layer(struct type *type)
 	case DW_TAG_typedef:
 		return (struct type_layer){ .kind = LAYER_TYPEDEF, .name = name, .inner = inner };
 	case DW_TAG_const_type:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "const", .inner = inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "const",
+					    .inner = inner };
 	case DW_TAG_volatile_type:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "volatile", .inner = inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "volatile",
+					    .inner = inner };
 	case DW_TAG_restrict_type:
-		return (struct type_layer){ .kind = LAYER_QUALIFIER, .name = "restrict", .inner = inner };
+		return (struct type_layer){ .kind = LAYER_QUALIFIER,
+					    .name = "restrict",
+					    .inner = inner };
 	case DW_TAG_pointer_type:
 		return (struct type_layer){ .kind = LAYER_POINTER, .inner = inner };
 	case DW_TAG_array_type:

@@ -157,5 +157,6 @@ static const char *write_type(struct writer *writer, const struct ctype *type, b
 
 const char *ctype_as_c(struct arena *arena, const struct ctype *type, string_vec *declarations)
 {
-	return write_type(&(struct writer){ .arena = arena, .declarations = declarations }, type, true);
+	return write_type(&(struct writer){ .arena = arena, .declarations = declarations }, type,
+			  true);
 }

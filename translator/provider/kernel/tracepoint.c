@@ -219,8 +219,8 @@ static uint64_t passed_size(const struct arch *arch, const struct ctype *type)
 	return type->kind == CTYPE_ARRAY ? arch->word_size : type->size;
 }
 
-static const struct tracepoint_signature *
-read_signature(struct diag *diag, const struct arch *arch, const struct tracepoint *tracepoint)
+static const struct tracepoint_signature *read_signature(struct diag *diag, const struct arch *arch,
+							 const struct tracepoint *tracepoint)
 {
 	struct tracepoint_signature *signature =
 		ARENA_NEW(diag->arena, struct tracepoint_signature);
@@ -274,7 +274,8 @@ static void require_signatures(struct probe_environment *environment, struct dia
 	matches->count = kept;
 	if (example && kept == first) {
 		diag_replay(diag, &held, point->location);
-		diag_note(diag, NULL, "this kernel has CFI, and calls only probes of the right type");
+		diag_note(diag, NULL,
+			  "this kernel has CFI, and calls only probes of the right type");
 	} else if (example) {
 		diag_warning(
 			environment->log, point->location,

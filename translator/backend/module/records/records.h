@@ -26,7 +26,7 @@ struct records {
 
 	VEC(struct table) tables;
 	string_vec units; /* that the records call for, beside the mechanisms' */
-	struct map definitions; /* of C that the records refer to, in order; the keys are the text */
+	struct map definitions; /* its keys are the C that the records need, in order */
 	struct map callbacks; /* the names of tracepoints' callbacks, by their parameters */
 	struct map shared; /* records that several others point to, by their source's address */
 };

@@ -122,11 +122,12 @@ static const char *define_callback(struct records *records,
 	buffer_printf(&body, "\tunsigned long words[%u];\n\n", signature->word_count);
 	VEC_EACH(parameter, &signature->parameters) {
 		buffer_printf(&parameters, ", %s a%u", parameter->c_type, parameter->word);
-		buffer_printf(&body,
-			      parameter->fits_word
-				      ? "\twords[%1$u] = (unsigned long)a%1$u;\n"
-				      : "\t__builtin_memcpy(&words[%1$u], &a%1$u, sizeof(a%1$u));\n",
-			      parameter->word);
+		buffer_printf(
+			&body,
+			parameter->fits_word
+				? "\twords[%1$u] = (unsigned long)a%1$u;\n"
+				: "\t__builtin_memcpy(&words[%1$u], &a%1$u, sizeof(a%1$u));\n",
+			parameter->word);
 	}
 
 	const char *key = buffer_text(&parameters), *name = map_get(&records->callbacks, key);

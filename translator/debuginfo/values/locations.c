@@ -215,8 +215,13 @@ bool variable_awaits_prologue(const struct code_point *point, Dwarf_Die *variabl
 	if (ops->atom != DW_OP_fbreg)
 		return false;
 
-	/* At and above the frame's address is what the caller has put there. */
-	bool is_callers = (int64_t)ops->number >= 0;
+	/* Above the frame's address is what the caller has put there, past any room for registers.
+	 */
+	const struct arch *arch = point->image->arch;
+	int room = arch->elf.link_register < 0 ? 0
+					       : arch->user_calls->stack_arguments_offset -
+							 arch->elf.frame_address_bias;
+	bool is_callers = (int64_t)ops->number >= room;
 
 	return !is_callers || !dwarf_attr(&point->scope->frame, DW_AT_frame_base, &attribute) ||
 	       dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 ||

@@ -5,14 +5,15 @@
 
 #include "decode/text.h"
 
-static const char *const set_names[TAP_TYPE_COUNT] = {
+static const char *const set_names[] = {
 #define TYPE(name, width, kind) #name,
 #include "tap/syscall/types.def"
+	[TAP_TYPE_ACTION_FLAGS] = "ACTION_FLAGS",
 };
 
 static int find_set(struct tap_context *c, const char *name)
 {
-	int set = match_string(set_names, TAP_TYPE_COUNT, name);
+	int set = match_string(set_names, ARRAY_SIZE(set_names), name);
 
 	if (set < 0)
 		tap_fail(c, "there is no set of constants named %s", name);

@@ -49,6 +49,19 @@ struct constant {
 #define N(name) { #name, (__force uint32_t)(name) },
 #define V(name, value) { #name, value },
 
+#if MAP_SYNC
+#define SYNC_MAPPING N(MAP_SYNC)
+#else
+#define SYNC_MAPPING
+#endif
+
+/* An architecture has one of these. */
+#ifdef SIGEMT
+#define STRAY_SIGNAL N(SIGEMT)
+#else
+#define STRAY_SIGNAL N(SIGSTKFLT)
+#endif
+
 static const struct {
 	const struct constant *list;
 	uint32_t mask;
@@ -83,7 +96,8 @@ const char *tap_constant_name(unsigned set, int64_t value)
 
 bool tap_constant_value(unsigned set, const char *name, int64_t *value)
 {
-	for (const struct constant *each = choices[set].list; each && each->name; each++) {
+	for (const struct constant *each = choices[set].list ?: flags[set]; each && each->name;
+	     each++) {
 		if (strcmp(each->name, name) == 0) {
 			*value = each->value;
 			return true;

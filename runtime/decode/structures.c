@@ -5,6 +5,7 @@
  */
 // needs: decode/arguments decode/constants decode/sockets
 #include <linux/kernel.h>
+#include <linux/resource.h>
 #include <linux/signal_types.h>
 #include <linux/stat.h>
 
@@ -274,7 +275,8 @@ static void put_limit(struct tap_decoder *decoder, const char *label, uint64_t a
 	uint64_t limit = tap_decode_unsigned(decoder, address, size);
 
 	put(decoder, label);
-	if (tap_decode_signed(decoder, address, size) == -1)
+	/* Some 32-bit architectures stop at the largest signed number. */
+	if (tap_decode_signed(decoder, address, size) == (size == 8 ? -1 : (long)RLIM_INFINITY))
 		put(decoder, infinity);
 	else if (limit > 1024 && (limit & 1023) == 0)
 		tap_put(&decoder->out, "%u*1024", NUMBER(limit >> 10));
@@ -302,16 +304,21 @@ static void decode_rlimit64(struct tap_decoder *decoder, uint64_t address)
 }
 
 /* A set that is mostly full is shown by what it lacks. */
-static void put_signal_set(struct tap_decoder *decoder, uint64_t set, unsigned signals)
+static void put_signal_set(struct tap_decoder *decoder, const uint64_t *set, unsigned signals)
 {
-	bool is_inverted = hweight64(set) >= signals * 2 / 3;
+	unsigned members = 0;
 	const char *separator = "";
+
+	for (unsigned i = 0; 64 * i < signals; i++)
+		members += hweight64(set[i]);
+
+	bool is_inverted = members >= signals * 2 / 3;
 
 	put(decoder, is_inverted ? "~[" : "[");
 	for (unsigned signal = 1; signal <= signals; signal++) {
 		const char *name = tap_constant_name(TAP_TYPE_SIGNAL, signal);
 
-		if ((set >> (signal - 1) & 1) == is_inverted)
+		if ((set[(signal - 1) / 64] >> (signal - 1) % 64 & 1) == is_inverted)
 			continue;
 		put(decoder, separator);
 		if (name)
@@ -325,44 +332,57 @@ static void put_signal_set(struct tap_decoder *decoder, uint64_t set, unsigned s
 
 static void decode_sigset(struct tap_decoder *decoder, uint64_t address)
 {
-	uint64_t set = tap_decode_unsigned(decoder, address, pointer_size(decoder));
+	unsigned size = pointer_size(decoder);
+	uint64_t set[_NSIG / 64] = { 0 };
 
-	if (pointer_size(decoder) == 4)
-		set |= tap_decode_unsigned(decoder, address + 4, 4) << 32;
-	put_signal_set(decoder, set, 64);
+	for (unsigned at = 0; at < sizeof(set); at += size)
+		set[at / 8] |= tap_decode_unsigned(decoder, address + at, size) << at % 8 * 8;
+	put_signal_set(decoder, set, _NSIG);
 }
 
 static void decode_old_sigset(struct tap_decoder *decoder, uint64_t address)
 {
-	put_signal_set(decoder,
-		       (uint32_t)tap_decode_unsigned(decoder, address, pointer_size(decoder)), 32);
+	uint64_t set = (uint32_t)tap_decode_unsigned(decoder, address, pointer_size(decoder));
+
+	put_signal_set(decoder, &set, 32);
 }
 
-/* The places of the fields, in words; the handler is first in both layouts. */
+/* Architectures order these fields differently, but each keeps its order in all of its ABIs. */
+#define WORD_OF(type, field) (offsetof(type, field) / sizeof(long))
+
+/* The places of the fields are in words. */
 static void decode_action(struct tap_decoder *decoder, uint64_t address, unsigned mask,
 			  unsigned flags, void (*decode_mask)(struct tap_decoder *, uint64_t))
 {
 	unsigned size = pointer_size(decoder);
 	uint32_t value = tap_decode_unsigned(decoder, address + flags * size, size);
 
-	put_named(decoder, "{sa_handler=", TAP_TYPE_SIGNAL_HANDLER, address, size);
+	put_named(decoder, "{sa_handler=", TAP_TYPE_SIGNAL_HANDLER,
+		  address + WORD_OF(struct sigaction, sa_handler) * size, size);
 	put(decoder, ", sa_mask=");
 	decode_mask(decoder, address + mask * size);
 	put(decoder, ", sa_flags=");
 	tap_put_constant(&decoder->out, TAP_TYPE_ACTION_FLAGS, value);
+#ifdef __ARCH_HAS_SA_RESTORER
 	if (value & RESTORER_FLAG)
 		put_pointer(decoder, ", sa_restorer=", address + (flags + 1) * size, size);
+#endif
 	put(decoder, "}");
 }
 
 static void decode_sigaction(struct tap_decoder *decoder, uint64_t address)
 {
-	decode_action(decoder, address, 3, 1, decode_sigset);
+	decode_action(decoder, address, WORD_OF(struct sigaction, sa_mask),
+		      WORD_OF(struct sigaction, sa_flags), decode_sigset);
 }
 
 static void decode_old_sigaction(struct tap_decoder *decoder, uint64_t address)
 {
+#ifdef __ARCH_HAS_IRIX_SIGACTION
+	decode_action(decoder, address, 2, 0, decode_old_sigset);
+#else
 	decode_action(decoder, address, 1, 2, decode_old_sigset);
+#endif
 }
 
 static void decode_siginfo(struct tap_decoder *decoder, uint64_t address)
@@ -371,7 +391,8 @@ static void decode_siginfo(struct tap_decoder *decoder, uint64_t address)
 
 	put(decoder, "{si_signo=");
 	tap_put_signal(&decoder->out, tap_decode_signed(decoder, address, 4));
-	put_named(decoder, ", si_code=", TAP_TYPE_SIGNAL_CODE, address + 8, 4);
+	put_named(decoder, ", si_code=", TAP_TYPE_SIGNAL_CODE,
+		  address + offsetof(siginfo_t, si_code), 4);
 	put_signed(decoder, ", si_pid=%d", sender, 4);
 	put_unsigned(decoder, ", si_uid=%u}", sender + 4, 4);
 }
@@ -381,8 +402,9 @@ static void decode_sigstack(struct tap_decoder *decoder, uint64_t address)
 	unsigned size = pointer_size(decoder);
 
 	put_pointer(decoder, "{ss_sp=", address, size);
-	put_named(decoder, ", ss_flags=", TAP_TYPE_STACK_FLAGS, address + size, 4);
-	put_unsigned(decoder, ", ss_size=%u}", address + 2 * size, size);
+	put_named(decoder, ", ss_flags=", TAP_TYPE_STACK_FLAGS,
+		  address + WORD_OF(stack_t, ss_flags) * size, 4);
+	put_unsigned(decoder, ", ss_size=%u}", address + WORD_OF(stack_t, ss_size) * size, size);
 }
 
 static void decode_wait_status(struct tap_decoder *decoder, uint64_t address)

@@ -2,9 +2,18 @@
 /* What the decoders of system-call arguments share. They write text in strace's manner. */
 #pragma once
 
+#include <linux/fcntl.h>
+
 #include "services/syscall_event.h"
 #include "tap/sprint.h"
 #include "tap/terms.h"
+
+/* 64-bit kernels' headers may leave these out. */
+#ifndef F_GETLK64
+#define F_GETLK64 12
+#define F_SETLK64 13
+#define F_SETLKW64 14
+#endif
 
 /* The sets of names in constants.def: an argument type, or one of these. */
 enum {

@@ -60,14 +60,15 @@ static void errors(void)
 static void signals(void)
 {
 	enum {
-		KERNEL_RTMIN = 32
+		KERNEL_RTMIN = 32,
+		PAST_LAST = NSIG | 1 /* on MIPS the C library leaves out the kernel's 128th */
 	};
 
-	for (int number = 0; number <= NSIG; number++) {
+	for (int number = 0; number <= PAST_LAST; number++) {
 		const char *stage = text_of("signal %d", number);
 
 		look(stage, number);
-		if (number == 0 || number == NSIG)
+		if (number == 0 || number == PAST_LAST)
 			expect(stage, "%s", "");
 		else if (number > KERNEL_RTMIN)
 			expect(stage, "RTMIN+%d", number - KERNEL_RTMIN);

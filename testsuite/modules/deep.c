@@ -92,6 +92,7 @@ static int __init start(void)
 
 		smp_call_function_single(in_an_interrupt ? !cpu : cpu, call_at_depth, &left, true);
 		put_cpu();
+		cond_resched();
 	}
 	return 0;
 }

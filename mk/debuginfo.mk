@@ -7,6 +7,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/code/labels.c \
 	translator/debuginfo/code/line_runs.c translator/debuginfo/code/line_runs.h \
 	translator/debuginfo/code/points.h \
+	translator/debuginfo/code/pdr.c \
 	translator/debuginfo/code/statements.c \
 	translator/debuginfo/code/trace_headers.c \
 	translator/debuginfo/code/tracepoints.c translator/debuginfo/code/tracepoints.h \

@@ -10,7 +10,9 @@ libtap_a_SOURCES += \
 	translator/target/arch/arm.c \
 	translator/target/arch/arm64.c \
 	translator/target/arch/i386.c \
+	translator/target/arch/mipsel.c \
 	translator/target/arch/ppc64le.c \
+	translator/target/arch/riscv64.c \
 	translator/target/arch/s390x.c \
 	translator/target/arch/tables.h \
 	translator/target/arch/x86_64.c \

@@ -59,6 +59,10 @@ struct tap_stack_walk;
  */
 unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address);
 
+/* The start of the function that holds an address, or 0. Defined by services/stack. */
+unsigned long tap_stack_function(struct tap_stack_walk *walk, unsigned long address,
+				 unsigned long *size);
+
 /* 0 if it cannot be read. */
 static inline unsigned long tap_stack_word(unsigned long address)
 {
@@ -77,6 +81,10 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #include "arch/ppc64.h"
 #elif defined(CONFIG_S390)
 #include "arch/s390.h"
+#elif defined(CONFIG_ARCH_RV64I)
+#include "arch/riscv.h"
+#elif defined(CONFIG_MIPS) && defined(CONFIG_32BIT)
+#include "arch/mips.h"
 #else
 #error "this architecture is not supported"
 #endif
@@ -105,6 +113,55 @@ static inline unsigned long tap_stack_word(unsigned long address)
 /* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0
+#endif
+
+/*
+ * Where kprobes need care, which TAP_ARCH_CHECKS_KPROBES says. By the code at `address`:
+ *
+ *	tap_arch_ftrace_site_size	the bytes there that ftrace patches, so that a kprobe must
+ *					go after them, where the registers are still the same
+ *	tap_arch_missteps		whether the kernel would step over a kprobe there wrongly
+ *	tap_arch_statement_address	where the kprobe for a statement goes
+ *
+ * With tap_arch_mend_step(probe), a kprobe is registered disabled and passed to that first.
+ */
+#ifndef TAP_ARCH_CHECKS_KPROBES
+#define TAP_ARCH_CHECKS_KPROBES 0
+#define tap_arch_ftrace_site_size(address) 0
+#endif
+#ifndef tap_arch_missteps
+#define tap_arch_missteps(address) false
+#define tap_arch_statement_address(address) (address)
+#endif
+#ifdef tap_arch_mend_step
+#define TAP_ARCH_MENDS_STEPS 1
+#else
+#define TAP_ARCH_MENDS_STEPS 0
+#define tap_arch_mend_step(probe) ((void)0)
+#endif
+
+/*
+ * Whether a kprobe's traps enable interrupts, even in code that had them off. Such an architecture
+ * also has struct tap_arch_step and its functions, and tap_arch_has_interrupts_off(regs).
+ */
+#ifndef TAP_ARCH_TRAPS_UNMASK
+#define TAP_ARCH_TRAPS_UNMASK 0
+#endif
+
+/*
+ * Where the kernel's unwinder is misled by probes: tap_arch_own_frame(regs) describes the place
+ * where it is called, for tap_arch_walk_stack().
+ */
+
+/* The call that the current task is entering, given the number that the tracepoint reports. */
+#ifndef tap_arch_syscall_number
+#define tap_arch_syscall_number(regs, number) (number)
+#endif
+
+/* The words that hold its arguments. The default needs <asm/syscall.h>. */
+#ifndef tap_arch_syscall_registers
+#define TAP_ARCH_SYSCALL_REGISTERS 6
+#define tap_arch_syscall_registers(regs, registers) syscall_get_arguments(current, regs, registers)
 #endif
 
 /* Whether a watchpoint stops before the access, so that the kernel must step over it. */

@@ -9,9 +9,25 @@
 
 #include "core/mechanism.h"
 
-/* Return probes on rethook have an unwinder that sees through them by itself. */
-#if defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+/* Return probes on rethook have an unwinder that sees through them by itself, but for RISC-V. */
+#if defined(CONFIG_KRETPROBE_ON_RETHOOK) && defined(CONFIG_RISCV)
 #define TAP_TRACKS_PENDING_RETURNS 1
+#define TAP_TRAMPOLINE_NAME "arch_rethook_trampoline"
+#define TAP_RETURNING_CALL_IS_PENDING 1
+#define tap_repeats_returning_call(call, next) ((void)(call), false)
+#define tap_pending_address(call) ((call)->node.ret_addr)
+
+/* Only its `node` may be read: rethook has other users. */
+static inline struct kretprobe_instance *tap_next_pending(struct kretprobe_instance *call)
+{
+	struct llist_node *node = call ? call->node.llist.next : current->rethooks.first;
+
+	return node ? container_of(node, struct kretprobe_instance, node.llist) : NULL;
+}
+
+#elif defined(CONFIG_KRETPROBES) && !defined(CONFIG_KRETPROBE_ON_RETHOOK)
+#define TAP_TRACKS_PENDING_RETURNS 1
+#define tap_pending_address(call) ((unsigned long)(call)->ret_addr)
 
 #ifdef TAP_HAS_KRETPROBE_UNWINDING
 #define TAP_TRAMPOLINE_NAME "__kretprobe_trampoline"

@@ -22,8 +22,6 @@ enum {
 	MAX_SHOWN_WORDS = 64,
 	PERMISSION_BITS = 0777,
 	IOPRIO_CLASS_SHIFT_BITS = 13,
-	WIDE_GETLK = 12, /* F_GETLK64 to F_SETLKW64, which 64-bit kernels' headers may leave out */
-	WIDE_SETLKW = 14,
 };
 
 uint64_t tap_decode_unsigned(struct tap_decoder *decoder, uint64_t address, unsigned size)
@@ -249,7 +247,7 @@ static bool fcntl_takes_nothing(int command)
 static void decode_fcntl_argument(struct tap_decoder *decoder, int64_t value)
 {
 	int command = tap_decode_neighbour(decoder, -1);
-	bool is_wide_lock = (command >= WIDE_GETLK && command <= WIDE_SETLKW) ||
+	bool is_wide_lock = (command >= F_GETLK64 && command <= F_SETLKW64) ||
 			    (command >= F_OFD_GETLK && command <= F_OFD_SETLKW);
 	size_t start = decoder->out.length;
 
@@ -258,7 +256,7 @@ static void decode_fcntl_argument(struct tap_decoder *decoder, int64_t value)
 		tap_put_constant(&decoder->out, TAP_TYPE_DESCRIPTOR_FLAGS, value);
 	else if (command == F_SETFL)
 		tap_put_constant(&decoder->out, TAP_TYPE_OPEN_FLAGS, value);
-	else if (is_wide_lock || (command >= F_GETLK && command <= F_SETLKW))
+	else if (is_wide_lock || command == F_GETLK || command == F_SETLK || command == F_SETLKW)
 		tap_decode_file_lock(decoder, value, is_wide_lock);
 	else
 		tap_put(&decoder->out, value >> 24 ? "%#x" : "%d", NUMBER(value));
@@ -450,8 +448,22 @@ static int64_t element(struct tap_context *c, unsigned index, unsigned number, u
 				 size);
 }
 
+static int64_t result_element(const struct tap_syscall_event *event, unsigned number)
+{
+	if (!event->has_returned || event->kept->result < 0)
+		return 0;
+	if (number == 0)
+		return event->kept->result;
+	return *tap_arch_register(event->regs, false,
+				  tap_arch_convention(true, false)->result_second);
+}
+
 int64_t tap_syscall_int_element(struct tap_context *c, int64_t index, int64_t number)
 {
+	const struct tap_syscall_event *event = c->event;
+
+	if (tap_forms[event->form].flags & TAP_FORM_TWO_RESULTS)
+		return result_element(event, number);
 	return element(c, index, number, sizeof(int32_t));
 }
 

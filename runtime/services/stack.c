@@ -32,7 +32,7 @@ static bool is_trampoline(struct tap_stack_walk *walk, unsigned long address)
 static unsigned long take_pending_return(struct tap_stack_walk *walk)
 {
 	while (walk->pending_return) {
-		unsigned long address = (unsigned long)walk->pending_return->ret_addr;
+		unsigned long address = tap_pending_address(walk->pending_return);
 
 		walk->pending_return = tap_next_pending(walk->pending_return);
 		if (!is_trampoline(walk, address))
@@ -53,7 +53,7 @@ static void pass_returning_call(struct tap_stack_walk *walk)
 	     next = tap_next_pending(next)) {
 		if (tap_repeats_returning_call(call, next))
 			walk->pending_return = tap_next_pending(next);
-		else if (!is_trampoline(walk, (unsigned long)next->ret_addr))
+		else if (!is_trampoline(walk, tap_pending_address(next)))
 			break;
 	}
 }
@@ -74,6 +74,17 @@ unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address)
 	return address;
 }
 
+unsigned long tap_stack_function(struct tap_stack_walk *walk, unsigned long address,
+				 unsigned long *size)
+{
+	unsigned long offset;
+
+	sprint_symbol(walk->symbol, address);
+	return sscanf(strchrnul(walk->symbol, '+'), "+%lx/%lx", &offset, size) == 2
+		       ? address - offset
+		       : 0;
+}
+
 static void walk_from_registers(struct tap_stack_walk *walk, struct tap_context *c)
 {
 	if (c->frame_kind == TAP_FRAME_KERNEL_RETURN) {
@@ -88,7 +99,15 @@ static void walk_from_here(struct tap_stack_walk *walk, unsigned long *all)
 {
 	unsigned count = 0, first = 0;
 
-#ifdef CONFIG_STACKTRACE
+#ifdef tap_arch_own_frame
+	struct tap_stack_walk whole = { all, 0, TAP_DEEPEST_STACK, walk->pending_return,
+					walk->symbol };
+	struct pt_regs here;
+
+	tap_arch_own_frame(&here);
+	tap_arch_walk_stack(&whole, &here, TAP_FRAME_KERNEL_RETURN);
+	count = whole.count;
+#elif defined(CONFIG_STACKTRACE)
 	count = stack_trace_save(all, TAP_DEEPEST_STACK, 0);
 #endif
 	/* Some architectures begin with the unwinder's own frames. */

@@ -45,17 +45,17 @@ static uint64_t cut(const struct tap_syscall_event *event, unsigned long word)
 
 static uint64_t register_at(const struct tap_syscall_event *event, unsigned index)
 {
-	unsigned long registers[TAP_SYSCALL_ARGUMENTS];
+	unsigned long registers[TAP_ARCH_SYSCALL_REGISTERS];
 
 	if (event->kept)
 		return cut(event, event->kept->registers[index]);
-	syscall_get_arguments(current, event->regs, registers);
+	tap_arch_syscall_registers(event->regs, registers);
 	return cut(event, registers[index]);
 }
 
 static uint64_t word_at(const struct tap_syscall_event *event, unsigned index)
 {
-	if (index >= TAP_SYSCALL_ARGUMENTS)
+	if (index >= (event->is_unpacked ? TAP_SYSCALL_ARGUMENTS : TAP_ARCH_SYSCALL_REGISTERS))
 		return 0;
 	return event->is_unpacked ? cut(event, event->kept->words[index])
 				  : register_at(event, index);
@@ -126,7 +126,7 @@ void tap_event_keep(struct tap_syscall_event *event, struct tap_syscall_values *
 	if (event->kept)
 		*values = *event->kept;
 	else
-		syscall_get_arguments(current, event->regs, values->registers);
+		tap_arch_syscall_registers(event->regs, values->registers);
 	event->kept = values;
 }
 
@@ -273,9 +273,9 @@ static int64_t frame_argument(struct tap_context *c, int slot, bool wide)
 	const struct tap_syscall_event *event = c->event;
 	bool is_pair = wide && event->abi->register_size == 4;
 
-	if (slot < 1 || slot + is_pair > TAP_SYSCALL_ARGUMENTS) {
+	if (slot < 1 || slot + is_pair > TAP_ARCH_SYSCALL_REGISTERS) {
 		tap_fail(c, "a system call has no argument %d; they go from 1 to %d",
-			 slot + is_pair, TAP_SYSCALL_ARGUMENTS);
+			 slot + is_pair, TAP_ARCH_SYSCALL_REGISTERS);
 		return 0;
 	}
 	return is_pair ? pair_at(event, slot - 1, LOW_HALF) : word_at(event, slot - 1);

@@ -2,15 +2,14 @@
 /* One system call as a handler sees it, in c->event. The unit is services/syscall_event. */
 #pragma once
 
+#include "arch/arch.h"
 #include "tap/context.h"
 #include "tap/syscall/tables.h"
-
-struct pt_regs;
 
 /* Only a call that is unpacked or remembered pays for filling these. */
 struct tap_syscall_values {
 	int64_t result;
-	unsigned long registers[TAP_SYSCALL_ARGUMENTS];
+	unsigned long registers[TAP_ARCH_SYSCALL_REGISTERS];
 	unsigned long words[TAP_SYSCALL_ARGUMENTS];
 };
 

@@ -29,6 +29,7 @@ enum need {
 	NEEDS_USER_UNWINDING = 1 << 5,
 	NEEDS_USER_SYMBOLS = 1 << 6,
 	NEEDS_USER_LINES = 1 << 7,
+	NEEDS_RISKY_PROBES = 1 << 8, /* kept armed where they turn out to endanger the kernel */
 
 	NEEDS_USER_TABLES = NEEDS_USER_UNWINDING | NEEDS_USER_SYMBOLS | NEEDS_USER_LINES,
 };

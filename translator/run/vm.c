@@ -147,8 +147,9 @@ static bool settle_in(struct vm *vm, const struct qemu_config *config)
 
 		buffer_printf(
 			&commands,
-			" && { [ -d %s ] || mkdir -p %s; } && %s,version=9p2000.L,cache=%s %s",
-			path, path, mount, share->is_writable ? "mmap" : "loose,ro", path);
+			" && { [ -d %s ] || mkdir -p %s; } && %s,version=9p2000.L,cache=%s%s %s",
+			path, path, mount, share->is_writable ? "mmap" : "loose,ro",
+			config->model->share_options ?: "", path);
 	}
 	return shell_run(&vm->shell, "%s", buffer_text(&commands)) == 0;
 }

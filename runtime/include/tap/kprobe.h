@@ -32,6 +32,7 @@ struct tap_kprobe_site {
 
 struct tap_kprobe_options {
 	bool needs_all_registers; /* or changes some: ftrace will not do */
+	bool accepts_risks; /* -g */
 };
 
 extern const struct tap_kprobe_options tap_kprobe_options;

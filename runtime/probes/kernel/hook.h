@@ -4,6 +4,7 @@
 
 #include <linux/kprobes.h>
 
+#include "arch/arch.h"
 #include "core/mechanism.h"
 #include "tap/kprobe.h"
 
@@ -37,12 +38,14 @@ static inline const struct tap_kprobe_site *tap_hook_place(const struct tap_hook
 	return hook->sites[0]->data;
 }
 
-static inline struct kprobe tap_hook_kprobe(const struct tap_hook *hook)
+static inline struct kprobe tap_hook_kprobe(const struct tap_hook *hook, unsigned offset)
 {
 	const char *symbol = tap_hook_place(hook)->symbol;
 
 	return (struct kprobe){ .symbol_name = symbol,
-				.addr = symbol ? NULL : (void *)hook->address };
+				.addr = symbol ? NULL : (void *)hook->address,
+				.offset = offset,
+				.flags = TAP_ARCH_MENDS_STEPS ? KPROBE_FLAG_DISABLED : 0 };
 }
 
 static __always_inline struct tap_context *tap_hook_enter(struct tap_hook *hook,
@@ -84,6 +87,15 @@ static __always_inline void tap_hook_run(struct tap_hook *hook, struct pt_regs *
 	} while (++site < end);
 }
 
+/* For each hit that came by a trap: before a kprobe's step, and at a return. */
+#if TAP_ARCH_TRAPS_UNMASK
+void tap_hook_before_step(const struct tap_hook *hook, struct pt_regs *regs);
+void tap_hook_check_interrupts(const struct tap_hook *hook, struct pt_regs *regs);
+#else
+#define tap_hook_before_step(hook, regs) ((void)0)
+#define tap_hook_check_interrupts(hook, regs) ((void)0)
+#endif
+
 /* probes/kernel/ftrace: many function entries at once, at a fraction of a kprobe's cost. */
 struct tap_ftrace_set;
 
@@ -93,6 +105,9 @@ bool tap_ftrace_reaches(unsigned long address);
 struct tap_ftrace_set *tap_ftrace_attach(struct tap_hook *hooks, unsigned count);
 void tap_ftrace_detach(struct tap_ftrace_set *set);
 
-/* probes/kernel/kretprobe. `slots` is the number of callers at once, for sites that name none. */
-int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots);
+/*
+ * probes/kernel/kretprobe. `slots` is the number of callers at once, for sites that name none. The
+ * call is caught `offset` bytes into the function.
+ */
+int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots, unsigned offset);
 uint64_t tap_kretprobe_memory(const struct tap_hook *hook, unsigned slots);

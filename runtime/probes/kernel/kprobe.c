@@ -50,15 +50,57 @@ static int64_t refuse_clone_argument(struct tap_context *c, int slot, bool wide)
 
 static const struct tap_frame_access clone_access = { .argument = refuse_clone_argument };
 
+#if TAP_ARCH_TRAPS_UNMASK
+static DEFINE_PER_CPU(struct tap_arch_step, latest_step);
+
+/* Only a hit shows that code runs with interrupts off. */
+void tap_hook_check_interrupts(const struct tap_hook *hook, struct pt_regs *regs)
+{
+	static atomic_t is_reported;
+
+	local_irq_disable(); /* until the trap returns */
+	if (tap_arch_has_interrupts_off(regs) && !tap_kprobe_options.accepts_risks &&
+	    !atomic_xchg(&is_reported, true))
+		tap_report(
+			TAP_ERROR,
+			"%s runs with interrupts off, and this kernel turns them on at a probe, which can hang it; probe a tracepoint, or take the risk with -g",
+			hook->sites[0]->point);
+}
+
+void tap_hook_before_step(const struct tap_hook *hook, struct pt_regs *regs)
+{
+	tap_hook_check_interrupts(hook, regs);
+	tap_arch_note_step(this_cpu_ptr(&latest_step), &hook->kprobe, regs);
+}
+
+static int on_stray_trap(struct notifier_block *block, unsigned long event, void *data)
+{
+	return tap_arch_finish_step(raw_cpu_ptr(&latest_step), event,
+				    ((struct die_args *)data)->regs)
+		       ? NOTIFY_STOP
+		       : NOTIFY_DONE;
+}
+
+static struct notifier_block stray_traps = { .notifier_call = on_stray_trap };
+
+#define catch_stray_traps() register_die_notifier(&stray_traps)
+#define ignore_stray_traps() unregister_die_notifier(&stray_traps)
+#else
+#define catch_stray_traps() ((void)0)
+#define ignore_stray_traps() ((void)0)
+#endif
+
 static int on_kprobe(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct tap_hook *hook = container_of(probe, struct tap_hook, kprobe);
 	unsigned long resume_at = instruction_pointer(regs);
 
+	tap_hook_check_interrupts(hook, regs);
 	/* x86 reports the address after its breakpoint. */
 	instruction_pointer_set(regs, hook->address);
 	tap_hook_run(hook, regs);
 	instruction_pointer_set(regs, resume_at);
+	tap_hook_before_step(hook, regs);
 	return 0;
 }
 
@@ -75,6 +117,8 @@ static const char *refusal_reason(int error)
 		return "there is not enough memory";
 	case -EOVERFLOW:
 		return "it would crash while decoding this, the module's last function; probe another";
+	case -EDOM:
+		return "it would step over that branch wrongly, and crash; probe another line";
 	case -E2BIG:
 		return "@entry saves more than 4096 bytes; save fewer strings or lower MAXSTRINGLEN";
 	default:
@@ -87,26 +131,49 @@ static unsigned image_of(const struct tap_kprobe_site *place)
 	return tap_layout.sections[place->section].image;
 }
 
+/* A function that only the kernel can look up is found with a disabled probe; else this is 0. */
+static unsigned long code_address(const struct tap_hook *hook)
+{
+	struct kprobe trial = tap_hook_kprobe(hook, 0);
+
+	trial.flags = KPROBE_FLAG_DISABLED;
+	if (trial.symbol_name && !register_kprobe(&trial))
+		unregister_kprobe(&trial);
+	return (unsigned long)trial.addr;
+}
+
+static int register_probe(struct tap_hook *hook, unsigned offset)
+{
+	if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN) {
+		hook->means = TAP_HOOK_KRETPROBE;
+		return tap_kretprobe_attach(hook, return_slots, offset);
+	}
+	hook->means = TAP_HOOK_KPROBE;
+	hook->kprobe = tap_hook_kprobe(hook, offset);
+	hook->kprobe.pre_handler = on_kprobe;
+	return register_kprobe(&hook->kprobe);
+}
+
 static void attach_probe(struct tap_hook *hook)
 {
 	unsigned image = image_of(tap_hook_place(hook));
+	unsigned long address __maybe_unused = TAP_ARCH_CHECKS_KPROBES ? code_address(hook) : 0;
+	unsigned offset = tap_arch_ftrace_site_size(address);
 	int error;
 
-	if (tap_image_overruns_decoder(image, hook->address) &&
-	    !tap_ftrace_reaches(hook->address)) {
+	if (tap_image_overruns_decoder(image, hook->address) && !tap_ftrace_reaches(hook->address))
 		error = -EOVERFLOW;
-	} else if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN) {
-		hook->means = TAP_HOOK_KRETPROBE;
-		error = tap_kretprobe_attach(hook, return_slots);
-	} else {
-		hook->means = TAP_HOOK_KPROBE;
-		hook->kprobe = tap_hook_kprobe(hook);
-		hook->kprobe.pre_handler = on_kprobe;
-		error = register_kprobe(&hook->kprobe);
+	else if (tap_arch_missteps(address + offset))
+		error = -EDOM;
+	else
+		error = register_probe(hook, offset);
+	if (!error && TAP_ARCH_MENDS_STEPS) {
+		tap_arch_mend_step(&hook->kprobe);
+		enable_kprobe(&hook->kprobe);
 	}
 	if (!error) {
 		if (tap_hook_place(hook)->symbol)
-			hook->address = (unsigned long)hook->kprobe.addr;
+			hook->address = (unsigned long)hook->kprobe.addr - offset;
 		return;
 	}
 	hook->means = TAP_HOOK_REFUSED;
@@ -130,6 +197,8 @@ static void place_hook(struct tap_hook *hook)
 	hook->address = hook->placed_at = present_address(hook);
 	if (hook->address && place->kind != TAP_KPROBE_STATEMENT && !place->symbol)
 		hook->address = tap_arch_common_entry(hook->address);
+	else if (hook->address && hook->frame_kind == TAP_FRAME_KERNEL)
+		hook->address = tap_arch_statement_address(hook->address);
 }
 
 static bool is_same_address(const struct tap_kprobe_site *a, const struct tap_kprobe_site *b)
@@ -425,6 +494,7 @@ static void disarm_kprobes(void)
 		detach_ftrace(&images[i], true);
 	}
 	detach_hooks(hooks, hook_count, true);
+	ignore_stray_traps();
 	free_hooks();
 }
 
@@ -450,6 +520,7 @@ static int arm_kprobes(const struct tap_site *sites, unsigned count)
 		free_hooks();
 		return -ENOMEM;
 	}
+	catch_stray_traps();
 	tap_watch_images(on_image_changed);
 	if (READ_ONCE(refused_count) < hook_count)
 		return 0;

@@ -71,6 +71,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (!hook)
 		return 1;
+	tap_hook_before_step(hook, regs);
 	for (unsigned i = 0; i < hook->site_count; i++) {
 		size_t size = record_size(hook->sites[i]);
 
@@ -102,6 +103,7 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline
 
 	if (!hook)
 		return 0;
+	tap_hook_check_interrupts(hook, trampoline_regs);
 	regs = tap_arch_open_return(trampoline_regs, &spare);
 	instruction_pointer_set(regs, tap_kretprobe_destination(call, trampoline_regs));
 	for (unsigned i = 0; i < hook->site_count; i++) {
@@ -137,17 +139,45 @@ uint64_t tap_kretprobe_memory(const struct tap_hook *hook, unsigned slots)
 		       : tap_kretprobe_pool_size(slot_count(hook, slots), size);
 }
 
-int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots)
+static notrace noinline void never_called(void)
+{
+	barrier();
+}
+
+/*
+ * The kernel makes a return probe only at a function's first byte, but its kprobe works wherever
+ * the return address is still in place. So it is made elsewhere, and then moved.
+ */
+static int register_past_start(struct kretprobe *probe)
+{
+	struct kprobe wanted = probe->kp;
+	int error;
+
+	probe->kp = (struct kprobe){ .addr = (void *)never_called, .flags = KPROBE_FLAG_DISABLED };
+	error = register_kretprobe(probe);
+	if (error)
+		return error;
+	wanted.pre_handler = probe->kp.pre_handler;
+	unregister_kprobe(&probe->kp);
+	probe->kp = wanted;
+	error = register_kprobe(&probe->kp);
+	if (error)
+		unregister_kretprobe(probe); /* frees the slots */
+	return error;
+}
+
+int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots, unsigned offset)
 {
 	struct kretprobe *probe = &hook->kretprobe;
 
 	*probe = (struct kretprobe){
-		.kp = tap_hook_kprobe(hook),
+		.kp = tap_hook_kprobe(hook, offset),
 		.handler = on_return,
 		.data_size = records_size(hook),
 		.maxactive = slot_count(hook, slots),
 	};
-	if (probe->data_size)
+	if (probe->data_size || TAP_ARCH_TRAPS_UNMASK)
 		probe->entry_handler = on_entry;
-	return register_kretprobe(probe);
+	return TAP_ARCH_CHECKS_KPROBES && offset ? register_past_start(probe)
+						 : register_kretprobe(probe);
 }

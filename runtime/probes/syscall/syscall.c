@@ -182,8 +182,9 @@ static noinline void enter_plain_call(const struct route *route, struct pt_regs 
 		run_entered(c, site->handler, &event);
 }
 
-static void on_entry(void *unused, struct pt_regs *regs, long number)
+static void on_entry(void *unused, struct pt_regs *regs, long reported)
 {
+	long number = tap_arch_syscall_number(regs, reported);
 	const struct tap_abi *abi = tap_arch_call_abi(number);
 	unsigned form = tap_abi_form(abi, number);
 	const struct route *route = routes[form];

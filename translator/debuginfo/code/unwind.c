@@ -11,8 +11,8 @@ struct sources {
 	struct image *program;
 	struct arena *arena;
 	Dwarf_CFI *tables[2];
-	unwind_range_vec exidx;
-	size_t next_exidx;
+	unwind_range_vec own; /* from the architecture's own kind of table */
+	size_t next_own;
 };
 
 enum saved_kind {
@@ -60,7 +60,8 @@ static bool read_rule(const struct arch_elf *conventions, Dwarf_Frame *frame, in
 	for (int i = 0; i < TAP_FOLLOWED; i++)
 		if (rule->saved[i] != TAP_UNWIND_UNCHANGED)
 			rule->saved[i] += conventions->frame_address_bias;
-	range->is_outermost = kind == SAVED_NOWHERE;
+	/* Another machine's defaults do not say that the link register keeps its value. */
+	range->is_outermost = kind == SAVED_NOWHERE && !conventions->unwinds_like;
 	return kind != SAVED_OTHERWISE;
 }
 
@@ -90,17 +91,15 @@ static bool from_dwarf(struct sources *sources, struct unwind_range *range)
 }
 
 /* For one step only, as the better source may take over at any address. */
-static bool from_exidx(struct sources *sources, struct unwind_range *range)
+static bool from_own_tables(struct sources *sources, struct unwind_range *range)
 {
-	const unwind_range_vec *all = &sources->exidx;
+	const unwind_range_vec *all = &sources->own;
 
-	while (sources->next_exidx < all->count &&
-	       all->items[sources->next_exidx].end <= range->start)
-		sources->next_exidx++;
-	if (sources->next_exidx == all->count ||
-	    all->items[sources->next_exidx].start > range->start)
+	while (sources->next_own < all->count && all->items[sources->next_own].end <= range->start)
+		sources->next_own++;
+	if (sources->next_own == all->count || all->items[sources->next_own].start > range->start)
 		return false;
-	range->rule = all->items[sources->next_exidx].rule;
+	range->rule = all->items[sources->next_own].rule;
 	range->is_outermost = false;
 	return true;
 }
@@ -125,7 +124,7 @@ static void add_code(struct sources *sources, uint64_t start, uint64_t end,
 	while (start < end) {
 		struct unwind_range range = { .start = start, .end = start + step };
 
-		if (from_dwarf(sources, &range) || from_exidx(sources, &range))
+		if (from_dwarf(sources, &range) || from_own_tables(sources, &range))
 			add_range(sources->arena, ranges, &range);
 		start = range.end;
 	}
@@ -137,15 +136,19 @@ unwind_range_vec program_unwind_ranges(struct image *program)
 	Elf *elf = image->file->elf;
 	struct sources sources = { .program = program,
 				   .arena = image->arena,
-				   .exidx = exidx_ranges(program) };
+				   .own = program->arch->elf.has_procedure_descriptors
+						  ? pdr_ranges(program)
+						  : exidx_ranges(program) };
 	unwind_range_vec ranges = { 0 };
 	uint64_t done = 0, offset;
 	GElf_Shdr header;
 
+	elf_file_suit_elfutils(image->file, TO_UNWIND);
 	sources.tables[0] = dwarf_getcfi_elf(elf);
 
 	/* Opening a debug file can be slow, and is of no use where all code has .eh_frame. */
-	if (!sources.tables[0] || elf_file_has_dwarf(image->file) || program->arch->elf.has_thumb)
+	if (!sources.tables[0] || elf_file_has_dwarf(image->file) || program->arch->elf.has_thumb ||
+	    program->arch->elf.has_procedure_descriptors)
 		sources.tables[1] = image_dwarf(image) ? dwarf_getcfi(image->dwarf->dwarf) : NULL;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||

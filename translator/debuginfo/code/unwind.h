@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * How to find the caller at each address of a program, from .eh_frame, .debug_frame and .ARM.exidx.
+ * How to find the caller at each address of a program, from .eh_frame, .debug_frame, .ARM.exidx
+ * and .pdr.
  */
 #pragma once
 
@@ -20,3 +21,6 @@ unwind_range_vec program_unwind_ranges(struct image *program);
 
 /* exidx.c: the same from ARM's own tables, which hold only once a function's prologue has run. */
 unwind_range_vec exidx_ranges(struct image *program);
+
+/* pdr.c: the same from MIPS's procedure descriptors. */
+unwind_range_vec pdr_ranges(struct image *program);

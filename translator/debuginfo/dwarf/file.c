@@ -87,6 +87,7 @@ static struct dwarf_file *open_dwarf(struct diag *diag, struct image_state *imag
 	file->dwarf = elf->header.e_type == ET_REL ? relocate_dwarf(diag, elf) : begin(diag, elf);
 	if (!file->dwarf || !attach_shared_file(diag, file))
 		return NULL;
+	elf_file_suit_elfutils(elf, TO_UNWIND);
 	list_sections(file);
 	return file;
 }
@@ -289,9 +290,12 @@ Dwarf_Frame *dwarf_file_frame(struct dwarf_file *file, Dwarf_Addr pc)
 
 	if (debug_frame && dwarf_cfi_addrframe(debug_frame, pc, &frame) == 0)
 		return frame;
-	if (!file->eh_frame && code && code->header.e_type != ET_REL &&
-	    (file->eh_frame = dwarf_getcfi_elf(code->elf)))
-		arena_on_free(file->arena, end_cfi, file->eh_frame);
+	if (!file->eh_frame && code && code->header.e_type != ET_REL) {
+		elf_file_suit_elfutils(code, TO_UNWIND);
+		file->eh_frame = dwarf_getcfi_elf(code->elf);
+		if (file->eh_frame)
+			arena_on_free(file->arena, end_cfi, file->eh_frame);
+	}
 	return file->eh_frame && dwarf_cfi_addrframe(file->eh_frame, pc, &frame) == 0 ? frame
 										      : NULL;
 }

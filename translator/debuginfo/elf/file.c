@@ -11,6 +11,7 @@
 
 #include "common/text.h"
 #include "debuginfo/elf/decompress.h"
+#include "target/arch/arch.h"
 
 static void close_file(void *data)
 {
@@ -180,4 +181,16 @@ void elf_file_release_pages(const struct elf_file *file, const void *start, size
 	if (file->is_mapped && file->header.e_type != ET_REL && first < end &&
 	    holds(file, first - (uintptr_t)file->bytes, end - first))
 		madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
+void elf_file_suit_elfutils(const struct elf_file *file, enum elfutils_job job)
+{
+	GElf_Ehdr header = file->header;
+	const struct arch *arch =
+		arch_for_elf(header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4);
+
+	if (!arch || !arch->elf.relocates_like)
+		return;
+	header.e_machine = job == TO_RELOCATE ? arch->elf.relocates_like : arch->elf.unwinds_like;
+	gelf_update_ehdr(file->elf, &header);
 }

@@ -19,6 +19,14 @@ struct elf_file {
 /* Reads .xz, .gz and .zst too. Reports what is wrong with the file and returns NULL. */
 struct elf_file *elf_file_open(struct diag *diag, const char *path);
 
+enum elfutils_job {
+	TO_RELOCATE,
+	TO_UNWIND
+};
+
+/* Has our private copy name a machine for which elfutils can do it; `header` stays true. */
+void elf_file_suit_elfutils(const struct elf_file *file, enum elfutils_job job);
+
 /* These return NULL if there is no such section. `header` may be NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 Elf_Scn *elf_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header);

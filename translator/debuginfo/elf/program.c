@@ -89,10 +89,14 @@ struct fingerprint program_fingerprint(struct image *program)
 	if (found)
 		return (struct fingerprint){ (uint64_t)(found - start), (uint64_t)length, found,
 					     true };
-	VEC_EACH(segment, &segments)
-		if (segment->is_code)
-			return (struct fingerprint){ segment->file_offset, segment->file_size,
-						     start + segment->file_offset, false };
+	VEC_EACH(segment, &segments) {
+		/* Our copy of the file's header may name another machine. */
+		uint64_t first = segment->file_offset ?: file->header.e_ehsize;
+		uint64_t end = segment->file_offset + segment->file_size;
+
+		if (segment->is_code && first < end)
+			return (struct fingerprint){ first, end - first, start + first, false };
+	}
 	return (struct fingerprint){ .size = EI_NIDENT, .bytes = start };
 }
 
@@ -286,6 +290,26 @@ bool program_may_be_thumb(struct image *program, uint64_t address)
 		(word & conventions->plt_entry_mask) != conventions->plt_entry_start);
 }
 
+uint64_t program_probe_address(struct image *program, uint64_t address)
+{
+	bool (*has_delay_slot)(uint32_t) = program->arch->elf.has_delay_slot;
+	uint64_t before;
+
+	return has_delay_slot && program_read(program, address - 4, 4, &before) &&
+			       has_delay_slot((uint32_t)before)
+		       ? address - 4
+		       : address;
+}
+
+const char *program_unprobeable_code(struct image *program)
+{
+	const struct arch_elf *conventions = &program->arch->elf;
+
+	return image_state(program)->file->header.e_flags & conventions->unprobeable_flags
+		       ? conventions->unprobeable_code
+		       : NULL;
+}
+
 static bool find_symbol(struct image *program, const char *name, unsigned type, GElf_Sym *symbol)
 {
 	static const unsigned tables[] = { SHT_DYNSYM, SHT_SYMTAB };
@@ -368,7 +392,7 @@ bool program_thread_block(struct image *program, struct thread_block *block)
 	if (header_size > 0)
 		block->offset +=
 			(int64_t)((segment.p_vaddr - (uint64_t)header_size) & (alignment - 1));
-	else if (header_size == 0)
+	else if (header_size == 0 && !program->arch->elf.tls_starts_at_pointer)
 		block->offset = -(int64_t)(segment.p_memsz + (-(segment.p_vaddr + segment.p_memsz) &
 							      (alignment - 1)));
 	return true;

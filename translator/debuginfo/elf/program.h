@@ -67,6 +67,12 @@ plt_entry_vec program_plt(struct image *program);
 /* True too where it cannot be told, on an architecture that has Thumb code. */
 bool program_may_be_thumb(struct image *program, uint64_t address);
 
+/* Where a probe for this address goes: if that is in a branch's delay slot, on the branch. */
+uint64_t program_probe_address(struct image *program, uint64_t address);
+
+/* The name of a kind of code in it that cannot be probed, or told from the rest; else NULL. */
+const char *program_unprobeable_code(struct image *program);
+
 /* Whether the loader chooses one of several functions for this name, as it does for strlen. */
 bool program_has_indirect_function(struct image *program, const char *name);
 

@@ -46,6 +46,7 @@ Dwarf *relocate_dwarf(struct diag *diag, struct elf_file *file)
 	if (session) {
 		arena_on_free(diag->arena, end_session, session);
 		forget_section_addresses(file);
+		elf_file_suit_elfutils(file, TO_RELOCATE);
 		module = dwfl_report_offline_memory(session, file->path, file->path, file->bytes,
 						    file->size);
 	}

@@ -368,6 +368,8 @@ void kernel_sites_finish(struct probe_environment *environment, struct program *
 
 	if (sites->needs_all_registers || environment->guru)
 		program->needs |= NEEDS_ALL_REGISTERS;
+	if (environment->guru)
+		program->needs |= NEEDS_RISKY_PROBES;
 	if (program->needs & NEEDS_RESULT_SIZES)
 		VEC_EACH(match, &sites->returns)
 			describe_result(environment, *match);

@@ -9,9 +9,9 @@
 #include "tap/syscall/abis.h"
 
 static const struct tap_abi *const abis[] = {
-	&tap_abi_x86_64,   &tap_abi_i386,     &tap_abi_x32,	 &tap_abi_arm,	 &tap_abi_arm64,
-	&tap_abi_riscv64,  &tap_abi_ppc64,    &tap_abi_ppc32,	 &tap_abi_s390x, &tap_abi_s390,
-	&tap_abi_mips_o32, &tap_abi_mips_n32, &tap_abi_mips_n64,
+	&tap_abi_x86_64,  &tap_abi_i386,     &tap_abi_x32,	&tap_abi_arm,	   &tap_abi_arm64,
+	&tap_abi_riscv64, &tap_abi_riscv32,  &tap_abi_ppc64,	&tap_abi_ppc32,	   &tap_abi_s390x,
+	&tap_abi_s390,	  &tap_abi_mips_o32, &tap_abi_mips_n32, &tap_abi_mips_n64,
 };
 
 /* Names that mean a whole call, because ABIs disagree on which of its forms they have. */
@@ -50,6 +50,7 @@ static const uint16_t successors[TAP_CALL_COUNT] = {
 	[TAP_SYS_send] = TAP_SYS_sendto,
 	[TAP_SYS_sigaction] = TAP_SYS_rt_sigaction,
 	[TAP_SYS_sigprocmask] = TAP_SYS_rt_sigprocmask,
+	[TAP_SYS_sigsuspend] = TAP_SYS_rt_sigsuspend,
 	[TAP_SYS_stat] = TAP_SYS_fstatat,
 	[TAP_SYS_symlink] = TAP_SYS_symlinkat,
 	[TAP_SYS_unlink] = TAP_SYS_unlinkat,

@@ -83,6 +83,8 @@ static void add_spot(struct search *search, const struct spot *spot)
 
 	if (code->is_entry && code->symbol)
 		address += code->symbol->local_entry;
+	if (!code->symbol || address != code->symbol->address.offset)
+		address = program_probe_address(code->image, address);
 	if (!program_file_offset(code->image, address, &file_offset))
 		return;
 	if (program_may_be_thumb(code->image, address)) {
@@ -234,6 +236,11 @@ static bool check_image(struct search *search)
 			kernel->name, arch->name);
 		return false;
 	}
+	if (program_unprobeable_code(user->image))
+		return diag_error(
+			search->diag, NULL,
+			"%s has %s code, where a probe would corrupt the process; rebuild it without, or use process.syscall",
+			user->name, program_unprobeable_code(user->image));
 	if (point_find(search->point, "return") && program_linkage(user->image).moves_stacks)
 		return diag_error(
 			search->diag, NULL,

@@ -3,8 +3,9 @@
  * Reads the operand syntaxes of all our assemblers:
  *
  *	$5  #5  5  i5				a constant
- *	%edi  r3  x0				a register
+ *	%edi  r3  x0  $4			a register
  *	-8(%rbp)  table+4(%rip)  0(%rax,%rdx,4)	memory
+ *	8($sp)  %lo(table+4)(a5)			memory
  *	[fp, #-8]  [x0, w1, sxtw 2]  3,9	memory
  */
 #include "provider/user/marker_argument.h"
@@ -70,7 +71,7 @@ static bool parse_number(struct operand *operand, int64_t *number)
 static int parse_register(struct operand *operand)
 {
 	const char *name = operand->at + strspn(operand->at, " %");
-	size_t length = word_length(name);
+	size_t length = *name == '$' ? 1 + word_length(name + 1) : word_length(name);
 	int number = arch_register_named(operand->image->arch, name, length);
 
 	if (number < 0 && operand->conventions->registers_are_bare_numbers && length &&
@@ -119,7 +120,7 @@ static struct node *parse_displacement(struct operand *operand)
 	int64_t number;
 
 	VEC_PUSH(operand->maker.arena, &terms, node_number(operand->maker, 0));
-	while (*operand->at && !strchr("(]@", *operand->at)) {
+	while (*operand->at && !strchr("()]@", *operand->at)) {
 		accept(operand, "+");
 		struct node *term = parse_number(operand, &number)
 					    ? node_number(operand->maker, number)
@@ -157,6 +158,16 @@ static struct node *parse_parenthesised(struct operand *operand)
 		address = sum(operand, address, with_number(operand, OP_MULTIPLY, index, scale));
 	}
 	return accept(operand, ")") ? address : NULL;
+}
+
+/* The register holds the upper part of the same address. */
+static struct node *parse_low_part(struct operand *operand)
+{
+	struct node *address = parse_displacement(operand);
+
+	return accept(operand, ")(") && parse_register(operand) >= 0 && accept(operand, ")")
+		       ? address
+		       : NULL;
 }
 
 static struct node *parse_shifted_index(struct operand *operand)
@@ -235,8 +246,9 @@ static struct node *parse_operand(struct operand *operand, struct place *place)
 		return parse_displacement(operand);
 	place->kind = PLACE_MEMORY;
 
-	struct node *address =
-		accept(operand, "[") ? parse_bracketed(operand) : parse_parenthesised(operand);
+	struct node *address = accept(operand, "[")	 ? parse_bracketed(operand)
+			       : accept(operand, "%lo(") ? parse_low_part(operand)
+							 : parse_parenthesised(operand);
 
 	return operand->image->arch->word_size == 4
 		       ? with_number(operand, OP_BIT_AND, address, UINT32_MAX)

@@ -7,7 +7,8 @@
 #include "common/text.h"
 
 const struct arch *const all_arches[] = {
-	&arch_x86_64, &arch_arm, &arch_arm64, &arch_i386, &arch_ppc64le, &arch_s390x, NULL,
+	&arch_x86_64, &arch_arm,     &arch_arm64,  &arch_i386, &arch_ppc64le,
+	&arch_s390x,  &arch_riscv64, &arch_mipsel, NULL,
 };
 
 static bool is_called(const struct arch *arch, const char *name)

@@ -33,10 +33,21 @@ struct arch_elf {
 	/* How far DWARF's address of a frame is above the caller's stack pointer. */
 	int frame_address_bias;
 
+	/*
+	 * For a machine that elfutils may not know: another whose relocations in DWARF have the
+	 * same numbers, and one whose CFI starts with the frame at a register's address. Or 0.
+	 */
+	unsigned relocates_like, unwinds_like;
+	bool has_procedure_descriptors; /* .pdr describes the frames that CFI leaves out */
+
 	bool has_thumb; /* an odd function address stands for Thumb code */
 	bool has_mapping_symbols; /* $a, $t, $x and $d mark kinds of code and name nothing */
 	/* From a symbol's st_other: how far in the callers of its own file enter it. Or NULL. */
 	unsigned (*local_entry)(unsigned other);
+	/* Whether the next instruction runs with this one, and so can have no probe. Or NULL. */
+	bool (*has_delay_slot)(uint32_t instruction);
+	unsigned unprobeable_flags; /* in e_flags: code that the kernel's probes would corrupt */
+	const char *unprobeable_code; /* what such code is called */
 
 	/* Four-byte instructions that may stand before a function's first real one; or zeroes. */
 	uint32_t entry_padding[2];
@@ -49,6 +60,7 @@ struct arch_elf {
 
 	/* A program's thread-local block follows a header of this size, or precedes it if 0. */
 	int tls_header_size;
+	bool tls_starts_at_pointer; /* it follows, although there is no header */
 	unsigned tls_offset_relocation; /* gives a variable's distance from the thread pointer */
 
 	/* The other architecture whose programs this kernel's uprobes work in, or NULL. */
@@ -76,6 +88,7 @@ struct machine_model {
 	const char *virtio_bus; /* the suffix of QEMU's device names; NULL if it has only USB */
 	const char *virtio_module; /* the kernel's driver for that bus */
 	const char *kernel_arguments;
+	const char *share_options; /* more for mounting the host's directories, or NULL */
 	const char *built_image; /* where kbuild leaves the kernel that boots */
 	const char *device_tree; /* the name of its file, unless QEMU makes one */
 	unsigned most_cpus; /* 0 if QEMU alone limits them */

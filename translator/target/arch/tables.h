@@ -14,4 +14,5 @@
 
 extern const char *const x86_denied_functions[];
 
-extern const struct arch arch_x86_64, arch_arm, arch_arm64, arch_i386, arch_ppc64le, arch_s390x;
+extern const struct arch arch_x86_64, arch_arm, arch_arm64, arch_i386, arch_ppc64le, arch_s390x,
+	arch_riscv64, arch_mipsel;

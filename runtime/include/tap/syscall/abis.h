@@ -64,6 +64,14 @@ ABI(riscv64) = {
 	},
 };
 
+ABI(riscv32) = {
+	.name = "riscv32",
+	SIZES(4, 4, 8),
+	.forms = {
+#include "tap/syscall/numbers/riscv32.def"
+	},
+};
+
 ABI(ppc64) = {
 	.name = "ppc64",
 	SIZES(8, 8, 8),

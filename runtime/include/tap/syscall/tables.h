@@ -66,6 +66,7 @@ enum tap_form_flag {
 	TAP_FORM_ID16 = 4,
 	TAP_FORM_PAGE_OFFSET = 8, /* the last argument counts units of 4096 bytes */
 	TAP_FORM_IN_MEMORY = 16, /* the first register points at the arguments */
+	TAP_FORM_TWO_RESULTS = 32, /* the pair that the call would store comes back in registers */
 };
 
 enum {

@@ -75,6 +75,7 @@ static const struct datum *describe_kprobe_options(const struct records *records
 	RECORD(options, records->arena, "tap/kprobe.h", struct tap_kprobe_options);
 
 	SET(options, needs_all_registers, (records->program->needs & NEEDS_ALL_REGISTERS) != 0);
+	SET(options, accepts_risks, (records->program->needs & NEEDS_RISKY_PROBES) != 0);
 	return options.datum;
 }
 

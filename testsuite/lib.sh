@@ -77,6 +77,8 @@ build_program() (
 	shift 3
 	# The kernel cannot place user-space probes in Thumb code. A later -mthumb overrides this.
 	[ "$abi" != arm ] || set -- -marm "$@"
+	# MIPS's position-independent calls go through a register, so DWARF names no callee.
+	[ "$abi" != mipsel ] || set -- -fno-pie "$@"
 	# <sys/sdt.h> is the same for every architecture, but is installed for the host's only.
 	"$(cross_prefix "$abi")gcc" -static -g -O1 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		-idirafter "/usr/include/$(gcc -print-multiarch)" -o "$output" "$source" "$@"

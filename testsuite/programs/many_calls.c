@@ -32,6 +32,10 @@ static word raw_call(word number, word a, word b, word c, word d, word e, word f
 __asm__(".globl _start\n_start: call main");
 #else
 long raw_call(long number, ...) __asm__("syscall");
+
+/* On MIPS these take seven words, which is more than that passes on. */
+int posix_fadvise64(int fd, int64_t offset, int64_t length, int advice);
+int sync_file_range(int fd, int64_t offset, int64_t length, unsigned flags);
 #endif
 
 #define WORD(x) \
@@ -43,12 +47,12 @@ long raw_call(long number, ...) __asm__("syscall");
 #pragma GCC diagnostic ignored "-Wpointer-to-int-cast"
 
 /* A 64-bit argument; GAP precedes one that would otherwise start in an odd register. */
-#if defined(__arm__) || defined(__i386__)
+#if defined(__arm__) || defined(__i386__) || defined(__mips__)
 #define WIDE(x) (uint32_t)(x), (uint32_t)((uint64_t)(x) >> 32)
 #else
 #define WIDE(x) (x)
 #endif
-#ifdef __arm__
+#if defined(__arm__) || defined(__mips__)
 #define GAP 0,
 #else
 #define GAP
@@ -61,6 +65,21 @@ enum {
 	USR1 = 10,
 	UNKNOWN_CALL = 415, /* a gap in every table */
 };
+
+/* A struct sigaction that ignores its signal, and the size of a set of signals. */
+#ifdef __mips__
+#define ACTION                            \
+	{                                 \
+		0x10000000, 1, 2, 0, 0, 4 \
+	}
+#define SET_SIZE 16
+#else
+#define ACTION                      \
+	{                           \
+		1, 0x10000000, 0, 2 \
+	}
+#define SET_SIZE 8
+#endif
 
 #define FAR 0x123456789ULL
 
@@ -84,7 +103,9 @@ static void paths(void)
 	CALL(unlinkat, AT_FDCWD, missing, AT_REMOVEDIR);
 	CALL(symlinkat, other, AT_FDCWD, missing);
 	CALL(linkat, AT_FDCWD, missing, BAD_FD, other, AT_SYMLINK_FOLLOW);
+#ifdef __NR_renameat
 	CALL(renameat, AT_FDCWD, missing, AT_FDCWD, other);
+#endif
 	CALL(renameat2, AT_FDCWD, missing, AT_FDCWD, other, 1);
 	CALL(readlinkat, AT_FDCWD, missing, data.buffer, 64);
 	CALL(fchmodat, AT_FDCWD, missing, 0600);
@@ -175,8 +196,8 @@ static void descriptors(void)
 	CALL(epoll_create1, O_CLOEXEC);
 	CALL(epoll_ctl, BAD_FD, EPOLL_CTL_ADD, 98,
 	     (&(struct epoll_event){ EPOLLIN | EPOLLET, FAR }));
-	CALL(epoll_pwait, BAD_FD, data.buffer, 2, 0, NULL, 8);
-	CALL(epoll_pwait2, BAD_FD, data.buffer, 2, ((int64_t[]){ 1, 2 }), NULL, 8);
+	CALL(epoll_pwait, BAD_FD, data.buffer, 2, 0, NULL, SET_SIZE);
+	CALL(epoll_pwait2, BAD_FD, data.buffer, 2, ((int64_t[]){ 1, 2 }), NULL, SET_SIZE);
 	CALL(inotify_init1, O_NONBLOCK);
 	CALL(inotify_rm_watch, BAD_FD, 4);
 	CALL(memfd_create, data.attribute, 1);
@@ -207,11 +228,15 @@ static void wide_arguments(void)
 #elif defined(__i386__)
 	CALL(fadvise64, BAD_FD, WIDE(FAR), 6, 1);
 	CALL(fadvise64_64, BAD_FD, WIDE(FAR), WIDE(FAR + 1), 1);
+#elif defined(__mips__)
+	posix_fadvise64(BAD_FD, FAR, FAR + 1, 1);
 #else
 	CALL(fadvise64, BAD_FD, FAR, FAR + 1, 1);
 #endif
 #ifdef __NR_sync_file_range2
 	CALL(sync_file_range2, BAD_FD, 2, WIDE(FAR), WIDE(FAR + 1));
+#elif defined(__mips__)
+	sync_file_range(BAD_FD, FAR, FAR + 1, 2);
 #else
 	CALL(sync_file_range, BAD_FD, WIDE(FAR), WIDE(FAR + 1), 2);
 #endif
@@ -221,7 +246,9 @@ static void wide_arguments(void)
 	CALL(ftruncate64, BAD_FD, GAP WIDE(FAR));
 	CALL(fstatat64, AT_FDCWD, data.missing, data.buffer, 0);
 	CALL(statfs64, data.missing, 84, data.buffer);
+#ifdef __NR_chown32
 	CALL(chown32, data.missing, 70000, -1);
+#endif
 	CALL(clock_nanosleep_time64, 1, 1, ((int64_t[]){ 0, 7 }), NULL);
 	CALL(futex_time64, &(int){ 0 }, 128, 1, ((int64_t[]){ FAR, 2 }));
 #else
@@ -310,15 +337,15 @@ static void interprocess(void)
 
 static void signals_and_time(void)
 {
-	unsigned long set[2] = { 1 << (USR1 - 1) | 1 }, action[5] = { 1, 0x10000000, 0, 2 };
+	unsigned long set[4] = { 1 << (USR1 - 1) | 1 }, action[6] = ACTION;
 	__kernel_long_t brief[] = { 0, 5 }, timer[] = { 1, 2, 3, 4 };
 
-	CALL(rt_sigaction, USR1, action, data.buffer, 8);
-	CALL(rt_sigprocmask, 0, set, NULL, 8);
-	CALL(rt_sigpending, data.buffer, 8);
-	CALL(rt_sigtimedwait, set, NULL, brief, 8);
+	CALL(rt_sigaction, USR1, action, data.buffer, SET_SIZE);
+	CALL(rt_sigprocmask, 0, set, NULL, SET_SIZE);
+	CALL(rt_sigpending, data.buffer, SET_SIZE);
+	CALL(rt_sigtimedwait, set, NULL, brief, SET_SIZE);
 	CALL(sigaltstack, NULL, data.buffer);
-	CALL(signalfd4, BAD_FD, set, 8, O_CLOEXEC);
+	CALL(signalfd4, BAD_FD, set, SET_SIZE, O_CLOEXEC);
 	CALL(kill, NO_PID, 15);
 	CALL(tkill, NO_PID, 0);
 	CALL(tgkill, NO_PID, NO_PID, 34);
@@ -336,7 +363,8 @@ static void signals_and_time(void)
 	CALL(timerfd_create, 1, O_NONBLOCK);
 	CALL(timerfd_settime, BAD_FD, 1, timer, NULL);
 	CALL(timerfd_gettime, BAD_FD, data.buffer);
-	CALL(ppoll, (&(struct pollfd){ -1, POLLIN, 0 }), 0, ((__kernel_long_t[]){ 0, 0 }), set, 8);
+	CALL(ppoll, (&(struct pollfd){ -1, POLLIN, 0 }), 0, ((__kernel_long_t[]){ 0, 0 }), set,
+	     SET_SIZE);
 	CALL(pselect6, 0, NULL, NULL, NULL, ((__kernel_long_t[]){ 0, 0 }), NULL);
 }
 

@@ -34,7 +34,8 @@ static void architectures_have_many_names(UNUSED void **state)
 {
 	static const char *const names[][2] = { { "armv7l", "arm" },	  { "aarch64", "arm64" },
 						{ "amd64", "x86_64" },	  { "i686", "i386" },
-						{ "ppc64el", "ppc64le" }, { "s390", "s390x" } };
+						{ "ppc64el", "ppc64le" }, { "s390", "s390x" },
+						{ "riscv", "riscv64" },	  { "mips", "mipsel" } };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
 		const struct arch *arch = arch_find(names[i][0]);

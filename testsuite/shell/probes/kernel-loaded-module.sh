@@ -20,7 +20,7 @@ watch="insmod probed.ko && staprun -c '$calls' watch.ko"
 set -- tap --vm="$KERNEL" -p4 -m watch -e \
 	'probe module("./probed.ko").data("probed_watched").write { println(symname(addr())) }'
 case $ARCH in
-s390x)
+s390x | riscv64 | mipsel)
 	expect_status 1 "$@"
 	expect_match stderr 'needs CONFIG_HAVE_HW_BREAKPOINT'
 	;;

@@ -10,6 +10,10 @@
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
+# MIPS has one CPU, and probes code that has interrupts off only with -g.
+cpus=2 risk=
+[ "$ARCH" != mipsel ] || cpus=1 risk=-g
+
 # nested COUNT LOCALS: functions that each keep that many values across the call of the next.
 nested() {
 	awk -v count="$1" -v locals="$2" 'BEGIN {
@@ -30,7 +34,7 @@ nested() {
 handler() {
 	name=$1 body=$2 more=${3:-}
 	shift $(($# < 3 ? 2 : 3))
-	compile "$name" -DMAXSKIPPED=1000 -DSTP_NO_OVERLOAD "$@" -e "global begun, ended, sink $more
+	compile "$name" $risk -DMAXSKIPPED=1000 -DSTP_NO_OVERLOAD "$@" -e "global begun, ended, sink $more
 		probe module(\"./deep.ko\").function(\"deep_leaf\") { begun++; $body; ended++ }
 		probe end { printf(\"\\nran %d %d\\n\", begun, ended + (sink == 12345)) }"
 }
@@ -50,16 +54,17 @@ handler built_ins '
 # The making of the error message runs into a second probe.
 handler trap 'try { sink += kernel_long(-4096) } catch { }' \
 	'probe kprobe.function("vsnprintf") { sink++ }'
-compile failing -DMAXSKIPPED=0 -e 'probe module("./deep.ko").function("deep_leaf") { println(1) }'
+compile failing $risk -DMAXSKIPPED=0 -e 'probe module("./deep.ko").function("deep_leaf") { println(1) }'
 
 # The least that the kernel itself needs to reach a probe, and a little more.
 case $ARCH in
 ppc64le | s390x) echo 'range="from=12000 to=2400"' ;;
+mipsel) echo 'range="from=5600 to=900"' ;;
 arm | i386) echo 'range="from=5600 to=700"' ;;
 *) echo 'range="from=9000 to=1100"' ;;
 esac >range.sh
 
-guest_script --cpus=2 <<'END'
+guest_script --cpus=$cpus <<'END'
 . ./range.sh
 parameters=/sys/module/deep/parameters
 
@@ -76,7 +81,7 @@ descend() {
 }
 for script in fault calls large recursive built_ins trap; do descend $script; done
 # On i386, a call from another CPU stays on the task's stack.
-[ "$(uname -m)" = i686 ] || descend calls in_an_interrupt=1
+[ "$(uname -m)" = i686 ] || [ "$(nproc)" = 1 ] || descend calls in_an_interrupt=1
 
 # Passing MAXSKIPPED is reported, but not from the full stack.
 expect_status 1 staprun failing.ko -c "insmod deep.ko $range from=${range##*=}"

@@ -35,6 +35,7 @@ check ppc32 powerpc64le-linux-gnu
 check s390x s390x-linux-gnu -D__s390x__
 check s390 s390x-linux-gnu
 check riscv64 riscv64-linux-gnu -D__LP64__ -D__SIZEOF_POINTER__=8
+check riscv32 riscv64-linux-gnu -D__SIZEOF_POINTER__=4
 check mips_o32 mipsel-linux-gnu -D_MIPS_SIM=1
 check mips_n32 mipsel-linux-gnu -D_MIPS_SIM=2
 check mips_n64 mipsel-linux-gnu -D_MIPS_SIM=3

@@ -18,7 +18,10 @@ libtap_a_SOURCES += \
 	translator/target/arch/x86_64.c \
 	translator/target/config.c \
 	translator/target/files.c \
+	translator/target/kernel_roots.c \
+	translator/target/source_tree.c \
 	translator/target/state.h \
+	translator/target/sysroot.c translator/target/sysroot.h \
 	translator/target/target.c translator/target/target.h \
 	translator/target/tree.c \
 	translator/kbuild/kbuild.c translator/kbuild/kbuild.h \

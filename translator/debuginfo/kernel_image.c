@@ -22,20 +22,26 @@ static bool is_whole_kernel(struct image_state *kernel, const struct elf_file *f
 static struct elf_file *find_vmlinux(struct image_state *kernel)
 {
 	const struct target *target = kernel->debuginfo->target;
-	const char *root = target->sysroot, *release = target->release;
+	const char *release = target->release;
 	const char *running = target->machine ? target->machine->build_id : NULL;
 	struct arena *arena = kernel->arena;
-	const char *candidates[] = {
-		target->build_tree ? path_join(arena, target->build_tree, "vmlinux") : NULL,
-		arena_printf(arena, "%s/usr/lib/debug/boot/vmlinux-%s", root, release),
-		arena_printf(arena, "%s/usr/lib/debug/lib/modules/%s/vmlinux", root, release),
-		arena_printf(arena, "%s/lib/modules/%s/vmlinux", root, release),
-		arena_printf(arena, "%s/boot/vmlinux-%s", root, release),
+	const char *installed[] = {
+		arena_printf(arena, "/usr/lib/debug/boot/vmlinux-%s", release),
+		arena_printf(arena, "/usr/lib/debug/lib/modules/%s/vmlinux", release),
+		arena_printf(arena, "/lib/modules/%s/vmlinux", release),
+		arena_printf(arena, "/boot/vmlinux-%s", release),
 	};
+	string_vec candidates = { 0 };
 
-	for (size_t i = 0; i < ARRAY_LENGTH(candidates); i++) {
-		struct elf_file *file =
-			candidates[i] ? debug_file_try(kernel, candidates[i], running) : NULL;
+	if (target->build_tree)
+		VEC_PUSH(arena, &candidates, path_join(arena, target->build_tree, "vmlinux"));
+	/* Any root's DWARF is better than another's stripped kernel. */
+	for (size_t i = 0; i < ARRAY_LENGTH(installed); i++)
+		VEC_EACH(root, &target->kernel_roots)
+			VEC_PUSH(arena, &candidates,
+				 arena_printf(arena, "%s%s", *root, installed[i]));
+	VEC_EACH(candidate, &candidates) {
+		struct elf_file *file = debug_file_try(kernel, *candidate, running);
 
 		if (file && is_whole_kernel(kernel, file))
 			return file;
@@ -108,23 +114,29 @@ static bool read_module_list(struct arena *arena, const char *path, struct map *
 	return true;
 }
 
+static bool list_directory(struct debuginfo *debuginfo, const char *directory, const char *list)
+{
+	struct arena *arena = debuginfo->arena;
+
+	debuginfo->module_directory = directory;
+	return read_module_list(
+		arena, target_confine(debuginfo->target, path_join(arena, directory, list)),
+		&debuginfo->module_paths);
+}
+
 static void list_modules(struct debuginfo *debuginfo)
 {
 	const struct target *target = debuginfo->target;
 	struct arena *arena = debuginfo->arena;
 	const char *on_target = arena_printf(arena, "/lib/modules/%s", target->release);
-	const char *installed = arena_printf(arena, "%s%s", target->sysroot, on_target);
-	const char *lists[][2] = {
-		{ target->build_tree, "modules.order" },
-		{ installed, "modules.dep" },
-		{ installed, "modules.order" },
-	};
 
-	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-		debuginfo->module_directory = lists[i][0];
-		if (lists[i][0] &&
-		    read_module_list(arena, path_join(arena, lists[i][0], lists[i][1]),
-				     &debuginfo->module_paths))
+	if (target->build_tree && list_directory(debuginfo, target->build_tree, "modules.order"))
+		return;
+	VEC_EACH(root, &target->kernel_roots) {
+		const char *installed = arena_printf(arena, "%s%s", *root, on_target);
+
+		if (list_directory(debuginfo, installed, "modules.dep") ||
+		    list_directory(debuginfo, installed, "modules.order"))
 			return;
 	}
 	debuginfo->modules_are_remote = read_module_list(
@@ -147,12 +159,13 @@ static const char *local_module_file(struct debuginfo *debuginfo, const char *li
 	if (text_ends_with(path, ".o"))
 		path = arena_printf(arena, "%.*sko", (int)strlen(path) - 1, path);
 	for (size_t i = 0; i < ARRAY_LENGTH(endings); i++) {
-		const char *candidate = arena_printf(arena, "%s%s", path, endings[i]);
+		const char *candidate = target_confine(
+			debuginfo->target, arena_printf(arena, "%s%s", path, endings[i]));
 
 		if (file_exists(candidate))
 			return candidate;
 	}
-	return path;
+	return target_confine(debuginfo->target, path);
 }
 
 /* The kernel goes by the name inside the module, whatever the file is called. */
@@ -208,6 +221,8 @@ static void explain_missing_module(struct debuginfo *debuginfo, struct diag *dia
 
 	if (debuginfo->modules_are_remote)
 		list = target_kernel_file(debuginfo->target, list);
+	else
+		list = target_confine(debuginfo->target, list);
 	read_module_list(arena, list, &built_in);
 	if (map_get(&built_in, name)) {
 		diag_error(diag, NULL, "'%s' is built into kernel %s, and is not a module", name,

@@ -2,11 +2,13 @@
 /* The target's files: from the sysroot or this machine where they are, else fetched and cached. */
 #include "target/state.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/build_id.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "target/sysroot.h"
 
 static bool is_elsewhere(const struct target *target)
 {
@@ -23,11 +25,25 @@ static const char *if_readable(const char *path)
 	return access(path, R_OK) == 0 ? path : NULL;
 }
 
-static const char *in_sysroot(const struct target *target, const char *path)
+static const char *in_root(const struct target *target, const char *root, const char *path)
 {
-	if (!*target->sysroot || path[0] != '/')
+	if (!*root || path[0] != '/')
 		return NULL;
-	return if_readable(path_join(target->arena, target->sysroot, path));
+	return if_readable(sysroot_resolve(target->arena, root, path));
+}
+
+/* The sysroot claims such a name, so this machine's file of that name is not the one. */
+static bool is_broken_link(const struct target *target, const char *path)
+{
+	struct arena *arena = target->arena;
+	struct stat status;
+
+	if (!*target->sysroot || path[0] != '/')
+		return false;
+	const char *directory =
+		sysroot_resolve(arena, target->sysroot, path_directory(arena, path));
+
+	return !*directory || lstat(path_join(arena, directory, path_base(path)), &status) == 0;
 }
 
 static const char *fetch_to_scratch(const struct target *target, const char *path)
@@ -89,10 +105,13 @@ static const char *fetch_cached(const struct target *target, const char *path)
 const char *target_kernel_file(const struct target *target, const char *path)
 {
 	bool is_live = text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
-	const char *found = is_live ? NULL : in_sysroot(target, path);
 
-	if (found)
-		return found;
+	VEC_EACH(root, &target->kernel_roots) {
+		const char *found = is_live ? NULL : in_root(target, *root, path);
+
+		if (found)
+			return found;
+	}
 	if (is_elsewhere(target))
 		return fetch_cached(target, path);
 	if (is_live ? !target->state->machine_runs_it : *target->sysroot)
@@ -102,13 +121,13 @@ const char *target_kernel_file(const struct target *target, const char *path)
 
 const char *target_user_file(const struct target *target, const char *path)
 {
-	const char *found = in_sysroot(target, path);
+	const char *found = in_root(target, target->sysroot, path);
 
 	if (found)
 		return found;
 	if (is_elsewhere(target))
 		return fetch_to_scratch(target, path);
-	return if_readable(path);
+	return is_broken_link(target, path) ? NULL : if_readable(path);
 }
 
 static void seek_build_id(const struct target *target)

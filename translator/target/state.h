@@ -24,6 +24,24 @@ bool tree_locate(struct diag *diag, struct target *target, const char *release_o
 /* Notes the tree and the -B variables for the machine's build-id, for tree_locate() to find. */
 void tree_remember(struct diag *diag, const struct target *target);
 
+/* The key under which things are remembered for a board's kernel; NULL for other machines. */
+const char *tree_remembered_key(const struct target *target);
+
+/* The tree of that release in a root file system, or NULL. */
+const char *tree_installed(struct arena *arena, const char *root, const char *release);
+
+/* The other way round: the root in which a tree is installed, "" for ours; or NULL. */
+const char *tree_root(struct arena *arena, const char *tree);
+
+/* The roots of the kernels that tap-prep has fetched. */
+string_vec tree_downloads(const struct target *target);
+
+/* Where the source really is, if the tree's makefile names it by its path in another root. */
+const char *tree_relocated_source(const struct target *target, const char *tree);
+
+/* Sets `kernel_roots`, once the tree is known. */
+void kernel_roots_find(struct diag *diag, struct target *target);
+
 bool config_read(struct target *target, const char *path);
 
 /* Adds a file's size and time of change, or the fact that it is missing. */

@@ -8,6 +8,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "target/sysroot.h"
 
 void digest_add_stamp(struct digest *digest, const char *path)
 {
@@ -146,8 +147,9 @@ static const char *default_release(const struct target *target, const char *host
 	if (target->machine && !target->machine->is_local && target->machine->release)
 		return target->machine->release;
 	if (*target->sysroot)
-		releases = directory_list(target->arena,
-					  path_join(target->arena, target->sysroot, "lib/modules"));
+		releases = directory_list(
+			target->arena,
+			sysroot_resolve(target->arena, target->sysroot, "/lib/modules"));
 	return releases.count == 1 ? releases.items[0] : host_release;
 }
 
@@ -169,8 +171,9 @@ static bool find_tree(struct diag *diag, struct target *target,
 		diag_replay(diag, &held, NULL);
 		return false;
 	}
-	config_read(target, arena_printf(target->arena, "%s/boot/config-%s", target->sysroot,
-					 target->release));
+	config_read(target, sysroot_resolve(target->arena, target->sysroot,
+					    arena_printf(target->arena, "/boot/config-%s",
+							 target->release)));
 	return true;
 }
 
@@ -200,6 +203,7 @@ struct target *target_open(struct diag *diag, const struct installation *install
 	    !find_tree(diag, target, request, arena_strdup(arena, host.release)) ||
 	    !choose_arch(diag, target, request->arch))
 		return NULL;
+	kernel_roots_find(diag, target);
 	target->version =
 		arena_strndup(arena, target->release, strspn(target->release, "0123456789."));
 	state->machine_runs_it =

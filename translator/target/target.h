@@ -36,6 +36,8 @@ struct target {
 	const char *release; /* "6.1.0-18-armmp" */
 	const char *version; /* "6.1.0" */
 	const char *sysroot; /* "" for none */
+	string_vec
+		kernel_roots; /* where the kernel may be installed, the sysroot first; "" is ours */
 	const char *build_tree;
 	const char *identity; /* a digest that changes with the kernel's build, for cache keys */
 	string_vec make_variables;
@@ -71,6 +73,12 @@ const char *target_build_id(const struct target *target, const char **origin);
  */
 const char *target_kernel_file(const struct target *target, const char *path);
 const char *target_user_file(const struct target *target, const char *path);
+
+/* A local path, with its links followed within the sysroot or kernel root that holds it, if any. */
+const char *target_confine(const struct target *target, const char *local);
+
+/* The directory with the kernel's own headers. There must be a build tree. */
+const char *target_source_tree(const struct target *target);
 
 /* A line of Module.symvers. */
 struct kernel_export {

@@ -3,12 +3,11 @@
 #include "target/state.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <unistd.h>
 
 #include "common/buffer.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "target/sysroot.h"
 
 static bool has(struct arena *arena, const char *tree, const char *name)
 {
@@ -87,6 +86,7 @@ static bool adopt(struct diag *diag, struct target *target, const char *given)
 		return refuse_unbuilt(diag, tree, "include/generated/utsrelease.h");
 	if (!has(arena, tree, "Module.symvers"))
 		return refuse_unbuilt(diag, tree, "Module.symvers");
+	target->state->source_tree = tree_relocated_source(target, tree);
 	if (!has(arena, tree, "Makefile")) {
 		target->state->source_tree = separate_source(arena, tree);
 		if (!target->state->source_tree)
@@ -100,57 +100,60 @@ static bool adopt(struct diag *diag, struct target *target, const char *given)
 	return true;
 }
 
-/* An absolute link inside a root file system means a place in that file system. */
-static const char *follow_within(struct arena *arena, const char *root, const char *path)
-{
-	char destination[PATH_MAX];
-	ssize_t length = readlink(path, destination, sizeof(destination) - 1);
-
-	if (length <= 0 || destination[0] != '/')
-		return path;
-	const char *inside = arena_printf(arena, "%s%.*s", root, (int)length, destination);
-
-	return file_is_directory(inside) ? inside : path;
-}
-
-static const char *installed_tree(struct arena *arena, const char *root, const char *release)
+const char *tree_installed(struct arena *arena, const char *root, const char *release)
 {
 	const char *places[] = {
-		arena_printf(arena, "%s/lib/modules/%s/build", root, release),
-		arena_printf(arena, "%s/usr/lib/modules/%s/build", root, release),
-		arena_printf(arena, "%s/usr/src/linux-headers-%s", root, release),
-		arena_printf(arena, "%s/usr/src/kernels/%s", root, release),
+		arena_printf(arena, "/lib/modules/%s/build", release),
+		arena_printf(arena, "/usr/lib/modules/%s/build", release),
+		arena_printf(arena, "/usr/src/linux-headers-%s", release),
+		arena_printf(arena, "/usr/src/kernels/%s", release),
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
-		const char *tree = follow_within(arena, root, places[i]);
+		const char *tree = sysroot_resolve(arena, root, places[i]);
 
 		if (file_is_directory(tree))
 			return tree;
 	}
-	return NULL;
+	/* `make modules_install` leaves a link to where the kernel was built, on this machine. */
+	const char *modules = sysroot_resolve(arena, root, path_directory(arena, places[0]));
+	const char *built = path_join(arena, modules, "build");
+
+	return *modules && text_equal(read_release(arena, built) ?: "", release) ? built : NULL;
 }
 
-/* One of tap-prep's kernels, whose directory then serves as the sysroot too. */
-static const char *downloaded_tree(struct target *target, const char *release)
+string_vec tree_downloads(const struct target *target)
 {
 	struct arena *arena = target->arena;
 	const char *kernels = path_join(arena, target->cache->root, "kernels");
-	string_vec names = directory_list(arena, kernels);
+	string_vec names = directory_list(arena, kernels), roots = { 0 };
 
 	VEC_EACH(name, &names) {
-		const char *root = path_join(arena, kernels, *name);
-		const char *tree = installed_tree(arena, root, release);
+		const char *root = path_resolve(arena, path_join(arena, kernels, *name));
 
-		if (tree && **name != '.') {
-			target->sysroot = *target->sysroot ? target->sysroot : root;
+		if (root && **name != '.')
+			VEC_PUSH(arena, &roots, root);
+	}
+	return roots;
+}
+
+/* One of tap-prep's kernels. Its directory serves as the sysroot too, but a board has its own. */
+static const char *downloaded_tree(struct target *target, const char *release)
+{
+	string_vec roots = tree_downloads(target);
+
+	VEC_EACH(root, &roots) {
+		const char *tree = tree_installed(target->arena, *root, release);
+
+		if (tree && !*target->sysroot && (!target->machine || target->machine->is_local))
+			target->sysroot = *root;
+		if (tree)
 			return tree;
-		}
 	}
 	return NULL;
 }
 
-static const char *remembered_key(const struct target *target)
+const char *tree_remembered_key(const struct target *target)
 {
 	const struct machine *machine = target->machine;
 
@@ -162,23 +165,27 @@ void tree_remember(struct diag *diag, const struct target *target)
 {
 	struct buffer entry = { .arena = target->arena };
 
-	if (!remembered_key(target) || !target->build_tree)
+	if (!tree_remembered_key(target) || !target->build_tree)
 		return;
 	buffer_add(&entry, target->build_tree, strlen(target->build_tree) + 1);
 	VEC_EACH(variable, &target->make_variables)
 		buffer_add(&entry, *variable, strlen(*variable) + 1);
-	cache_store(diag, target->cache, "trees", remembered_key(target), entry.data, entry.length);
+	cache_store(diag, target->cache, "trees", tree_remembered_key(target), entry.data,
+		    entry.length);
 }
 
-static const char *remembered_tree(struct target *target, const char *release)
+/* It displaces the tree of a sysroot, `rival`, only if that would lose the kernel's DWARF. */
+static const char *remembered_tree(struct target *target, const char *release, const char *rival)
 {
 	struct arena *arena = target->arena;
-	const char *key = remembered_key(target);
+	const char *key = tree_remembered_key(target);
 	size_t length;
 	const char *tree = key ? cache_load(arena, target->cache, "trees", key, &length) : NULL;
 
 	if (!tree || !text_equal(read_release(arena, tree) ?: "", release))
-		return NULL;
+		return rival;
+	if (rival && (has(arena, rival, "vmlinux") || !has(arena, tree, "vmlinux")))
+		return rival;
 	if (target->make_variables.count)
 		return tree;
 	for (const char *at = tree + strlen(tree) + 1; at < tree + length; at += strlen(at) + 1)
@@ -208,10 +215,10 @@ bool tree_locate(struct diag *diag, struct target *target, const char *release_o
 		return adopt(diag, target, release_or_tree);
 	const char *release = target->release = release_or_tree;
 	const char *tree =
-		*target->sysroot ? installed_tree(target->arena, target->sysroot, release) : NULL;
+		*target->sysroot ? tree_installed(target->arena, target->sysroot, release) : NULL;
 
-	tree = tree ?: remembered_tree(target, release);
-	tree = tree ?: installed_tree(target->arena, "", release);
+	tree = remembered_tree(target, release, tree);
+	tree = tree ?: tree_installed(target->arena, "", release);
 	tree = tree ?: downloaded_tree(target, release);
 	if (!tree && has(target->arena, release, ".config"))
 		tree = release; /* a directory after all */

@@ -166,27 +166,19 @@ const struct map *debuginfo_tracepoints(struct debuginfo *debuginfo)
 
 	if (debuginfo->read_tracepoint_headers || !target->build_tree)
 		return tracepoints;
-	const char *trees[] = {
-		target->build_tree,
-		path_join(arena, target->build_tree, "source"),
-		arena_printf(arena, "%s/lib/modules/%s/source", target->sysroot, target->release),
-	};
+	const char *source = target_source_tree(target);
+	string_vec architectures =
+		directory_list(arena, path_join(arena, target->build_tree, "arch"));
 
 	debuginfo->read_tracepoint_headers = true;
-	for (size_t i = 0; i < ARRAY_LENGTH(trees) && !tracepoints->entries.count; i++) {
-		/* The directory under arch/ is one that the build tree generates headers for. */
-		string_vec architectures =
-			directory_list(arena, path_join(arena, trees[0], "arch"));
-
-		VEC_EACH(name, &architectures)
-			if (file_exists(arena_printf(arena, "%s/arch/%s/include/generated",
-						     trees[0], *name)))
-				scan_directory(
-					debuginfo,
-					arena_printf(arena, "%s/arch/%s/include", trees[i], *name),
-					"asm/trace");
-		scan_directory(debuginfo, path_join(arena, trees[i], "include"), "trace/events");
-	}
+	/* The directory under arch/ is one that the build tree generates headers for. */
+	VEC_EACH(name, &architectures)
+		if (file_exists(arena_printf(arena, "%s/arch/%s/include/generated",
+					     target->build_tree, *name)))
+			scan_directory(debuginfo,
+				       arena_printf(arena, "%s/arch/%s/include", source, *name),
+				       "asm/trace");
+	scan_directory(debuginfo, path_join(arena, source, "include"), "trace/events");
 	return tracepoints;
 }
 

@@ -10,6 +10,7 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/image_state.h"
+#include "target/sysroot.h"
 
 struct elf_file *debug_file_try(struct image_state *image, const char *path, const char *build_id)
 {
@@ -17,6 +18,7 @@ struct elf_file *debug_file_try(struct image_state *image, const char *path, con
 
 	if (!string_vec_contains(&image->searched, path))
 		VEC_PUSH(image->arena, &image->searched, path);
+	path = target_confine(image->debuginfo->target, path);
 	if (!file_exists(path))
 		return NULL;
 
@@ -79,14 +81,13 @@ static const char *ask_debuginfod(struct image_state *image, const char *build_i
 
 static struct elf_file *try_id_directories(struct image_state *image, const char *build_id)
 {
-	const char *roots[] = { image->debuginfo->target->sysroot, "" };
+	const string_vec *roots = &image->debuginfo->target->kernel_roots;
 	struct elf_file *file = NULL;
 
-	for (size_t i = 0; build_id && strlen(build_id) > 2 && !file && i < ARRAY_LENGTH(roots);
-	     i++) {
-		const char *path =
-			arena_printf(image->arena, "%s/usr/lib/debug/.build-id/%.2s/%s.debug",
-				     roots[i], build_id, build_id + 2);
+	for (size_t i = 0; build_id && strlen(build_id) > 2 && !file && i <= roots->count; i++) {
+		const char *path = arena_printf(
+			image->arena, "%s/usr/lib/debug/.build-id/%.2s/%s.debug",
+			i < roots->count ? roots->items[i] : "", build_id, build_id + 2);
 
 		file = try_dwarf(image, path, build_id);
 	}
@@ -105,10 +106,22 @@ struct elf_file *debug_file_by_id(struct image_state *image, const char *build_i
 	return try_id_directories(image, build_id) ?: try_debuginfod(image, build_id);
 }
 
+/* The root whose /usr/lib/debug may describe the image: a module's is the one that holds it. */
+static const char *root_of(const struct image_state *image)
+{
+	const struct target *target = image->debuginfo->target;
+
+	VEC_EACH(root, &target->kernel_roots) {
+		if (image->image.kind != IMAGE_USER && sysroot_strip(*root, image->file->path))
+			return *root;
+	}
+	return target->sysroot;
+}
+
 /* Where the target keeps the file, without any compression's ending. */
 static const char *installed_path(struct image_state *image)
 {
-	const char *root = image->debuginfo->target->sysroot, *path = image->file->path;
+	const char *root = root_of(image), *path = image->file->path;
 	const char *ending = strstr(path_base(path), ".ko.");
 
 	if (image->image.kind == IMAGE_USER)
@@ -123,8 +136,7 @@ const char *image_host_path(struct image_state *image)
 {
 	const char *root = image->debuginfo->target->sysroot, *path = image->file->path;
 
-	if (image->image.kind != IMAGE_USER || (*root && text_starts_with(path, root) &&
-						text_equal(path + strlen(root), image->image.name)))
+	if (image->image.kind != IMAGE_USER || sysroot_strip(root, path))
 		return path;
 	return path_resolve(image->arena, image->image.name) ?: path;
 }
@@ -132,7 +144,7 @@ const char *image_host_path(struct image_state *image)
 static struct elf_file *try_paths(struct image_state *image)
 {
 	struct arena *arena = image->arena;
-	const char *root = image->debuginfo->target->sysroot, *path = installed_path(image);
+	const char *root = root_of(image), *path = installed_path(image);
 	struct elf_file *file = NULL;
 
 	/* Without a build-id nothing would tell a stale file from the right one. */
@@ -164,7 +176,7 @@ static struct elf_file *try_debuglink(struct image_state *image)
 	const char *candidates[] = {
 		path_join(arena, directory, name),
 		arena_printf(arena, "%s/.debug/%s", directory, name),
-		arena_printf(arena, "%s/usr/lib/debug%s/%s", image->debuginfo->target->sysroot,
+		arena_printf(arena, "%s/usr/lib/debug%s/%s", root_of(image),
 			     path_directory(arena, installed_path(image)), name),
 	};
 

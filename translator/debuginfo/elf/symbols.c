@@ -173,16 +173,20 @@ static const char *read_kernel_listing(struct image_state *image)
 {
 	const struct target *target = image->debuginfo->target;
 	struct arena *arena = image->arena;
-	const char *maps[] = {
-		target->build_tree ? path_join(arena, target->build_tree, "System.map") : NULL,
-		arena_printf(arena, "%s/boot/System.map-%s", target->sysroot, target->release),
-		arena_printf(arena, "%s/usr/lib/debug/boot/System.map-%s", target->sysroot,
-			     target->release),
-	};
+	string_vec maps = { 0 };
 
-	for (size_t i = 0; i < ARRAY_LENGTH(maps); i++)
-		if (read_listing(image, maps[i]))
-			return maps[i];
+	if (target->build_tree)
+		VEC_PUSH(arena, &maps, path_join(arena, target->build_tree, "System.map"));
+	VEC_EACH(root, &target->kernel_roots) {
+		VEC_PUSH(arena, &maps,
+			 arena_printf(arena, "%s/boot/System.map-%s", *root, target->release));
+		VEC_PUSH(arena, &maps,
+			 arena_printf(arena, "%s/usr/lib/debug/boot/System.map-%s", *root,
+				      target->release));
+	}
+	VEC_EACH(map, &maps)
+		if (read_listing(image, target_confine(target, *map)))
+			return *map;
 	if (read_listing(image, target_kernel_file(target, "/proc/kallsyms")))
 		return "the target's /proc/kallsyms";
 	return NULL;

@@ -69,8 +69,10 @@ static bool compile_for_user(struct diag *diag, const struct target *target, con
 		       "-fno-eliminate-unused-debug-types", "-w", "-D_GNU_SOURCE", "-I.", "-c",
 		       source, "-o", object, NULL);
 	if (*target->sysroot)
-		subprocess_add(arena, &compiler, "-idirafter",
-			       path_join(arena, target->sysroot, "usr/include"), NULL);
+		subprocess_add(
+			arena, &compiler, "-idirafter",
+			target_confine(target, path_join(arena, target->sysroot, "usr/include")),
+			NULL);
 
 	int status = subprocess_capture(arena, &compiler, &messages);
 

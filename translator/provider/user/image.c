@@ -8,6 +8,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "target/sysroot.h"
 
 struct user_images {
 	struct map by_path; /* of the image */
@@ -133,12 +134,14 @@ static string_vec expand_pattern(struct probe_environment *environment, const ch
 	string_vec paths = { 0 };
 	glob_t found;
 
-	if (glob(arena_printf(arena, "%s%s", root, pattern), 0, NULL, &found) != 0)
+	if (*root)
+		return sysroot_glob(arena, root, pattern);
+	if (glob(pattern, 0, NULL, &found) != 0)
 		return paths;
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		VEC_PUSH(arena, &paths,
 			 arena_printf(arena, "%s%s", strchr(pattern, '/') ? "" : "./",
-				      found.gl_pathv[i] + strlen(root)));
+				      found.gl_pathv[i]));
 	globfree(&found);
 	return paths;
 }
@@ -146,7 +149,7 @@ static string_vec expand_pattern(struct probe_environment *environment, const ch
 static void add_once(struct arena *arena, user_image_vec *images, struct user_image *image)
 {
 	VEC_EACH(known, images)
-		if (*known == image)
+		if (image && text_equal((*known)->image->path, image->image->path))
 			return;
 	if (image)
 		VEC_PUSH(arena, images, image);
@@ -296,12 +299,21 @@ static void add_directories(struct arena *arena, string_vec *directories, const 
 	}
 }
 
+static void add_multiarch(struct arena *arena, string_vec *directories, const char *name)
+{
+	if (!name)
+		return;
+	VEC_PUSH(arena, directories, path_join(arena, "/lib", name));
+	VEC_PUSH(arena, directories, path_join(arena, "/usr/lib", name));
+}
+
 static struct user_image *find_library(struct probe_environment *environment,
 				       struct user_image *user, const char *name)
 {
 	struct arena *arena = environment->arena;
-	const char *origin = path_directory(arena, user->name),
-		   *multiarch = user->image->arch->elf.multiarch;
+	const struct arch_elf *elf = &user->image->arch->elf;
+	const char *real_name = sysroot_strip(environment->target->sysroot, user->image->path);
+	const char *origin = path_directory(arena, real_name ?: user->name);
 	struct diag ignored = { .arena = arena };
 	string_vec directories = { 0 };
 
@@ -310,13 +322,10 @@ static struct user_image *find_library(struct probe_environment *environment,
 	if (is_this_machine(environment->target))
 		add_directories(arena, &directories, getenv("LD_LIBRARY_PATH"), origin);
 	add_directories(arena, &directories, program_linkage(user->image).search_path, origin);
-	add_directories(
-		arena, &directories,
-		arena_printf(
-			arena,
-			"/lib/%s:/usr/lib/%s:/usr/local/lib:/lib64:/usr/lib64:/lib32:/lib:/usr/lib",
-			multiarch, multiarch),
-		origin);
+	add_multiarch(arena, &directories, elf->multiarch);
+	add_multiarch(arena, &directories, elf->other_multiarch);
+	add_directories(arena, &directories,
+			"/usr/local/lib:/lib64:/usr/lib64:/lib32:/lib:/usr/lib", origin);
 	VEC_EACH(directory, &directories) {
 		struct user_image *library =
 			find_program(environment, &ignored, path_join(arena, *directory, name));

@@ -128,13 +128,32 @@ static const char *choose_prefix(const struct target *target)
 	if (!find_gcc(target, target->arch->toolchain) && host &&
 	    text_equal(host->kbuild_name, target->arch->kbuild_name))
 		return "";
+	const struct older_processor *older = target_older_processor(target);
+
+	/* Either builds its modules, but only its own builds staprun too. */
+	if (older && !find_gcc(target, target->arch->toolchain))
+		return older->toolchain;
 	return target->arch->toolchain;
+}
+
+static bool is_for_older_processor(const struct target *target, const char *prefix)
+{
+	const struct older_processor *older = target_older_processor(target);
+
+	return older && text_equal(prefix, older->toolchain);
+}
+
+static const char *package_of(const struct target *target, const char *prefix)
+{
+	if (is_for_older_processor(target, prefix))
+		return target_older_processor(target)->compiler_package;
+	return *prefix ? target->arch->compiler_package : "gcc";
 }
 
 static void refuse_missing_version(struct diag *diag, const struct target *target,
 				   const char *prefix)
 {
-	const char *package = *prefix ? target->arch->compiler_package : "gcc";
+	const char *package = package_of(target, prefix);
 
 	diag_error(diag, NULL, "the headers in %s call %s%s, which is not installed",
 		   target->build_tree, prefix, called_name(target));
@@ -155,7 +174,8 @@ static void refuse_missing(struct diag *diag, const struct target *target, const
 		   command ?: arena_printf(diag->arena, "%sgcc", prefix));
 	if (command)
 		diag_note(diag, NULL, "install it, or name another with -B CC=PROGRAM");
-	else if (*prefix && !text_equal(prefix, target->arch->toolchain))
+	else if (*prefix && !text_equal(prefix, target->arch->toolchain) &&
+		 !is_for_older_processor(target, prefix))
 		diag_note(
 			diag, NULL,
 			"CROSS_COMPILE is what comes before 'gcc' in the compiler's name, such as %s",
@@ -164,7 +184,7 @@ static void refuse_missing(struct diag *diag, const struct target *target, const
 		diag_note(
 			diag, NULL,
 			"install the package %s, or name a toolchain with -B CROSS_COMPILE=PREFIX",
-			*prefix ? target->arch->compiler_package : "gcc");
+			package_of(target, prefix));
 }
 
 /*

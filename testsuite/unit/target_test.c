@@ -9,6 +9,7 @@
 #include "common/shell_words.h"
 #include "common/text.h"
 #include "kbuild/kbuild.h"
+#include "target/sysroot.h"
 #include "target/target.h"
 
 #define RELEASE "6.1.7-board"
@@ -85,6 +86,66 @@ static void links_stay_inside_a_sysroot(void **state)
 				 .sysroot = path_join(s->arena, s->directory, "root"))
 				    ->build_tree,
 			    tree);
+}
+
+static void make_link(struct scratch *s, const char *name, const char *text)
+{
+	const char *path = path_join(s->arena, s->directory, name);
+
+	assert_true(directory_create(s->arena, path_directory(s->arena, path)));
+	assert_int_equal(symlink(text, path), 0);
+}
+
+static void no_link_leads_to_this_machines_files(void **state)
+{
+	struct scratch *s = *state;
+	const char *root = path_join(s->arena, s->directory, "root");
+	const char *shell = scratch_write(s, "root/usr/bin/sh", "");
+	const char *ours = scratch_write(s, "ours", "");
+	static const char *const names[] = { "/bin/sh", "/usr/bin/awk", "/usr/bin/up",
+					     "/../bin/../bin/sh" };
+
+	make_tree(s, "root/opt/modules/" RELEASE "/build", "CONFIG_ARM=y");
+	make_link(s, "root/lib/modules", "/opt/modules");
+	make_link(s, "root/bin", "/usr/bin");
+	make_link(s, "root/usr/bin/awk", "/etc/alternatives/awk");
+	make_link(s, "root/etc/alternatives/awk", "/bin/sh");
+	make_link(s, "root/usr/bin/up", "../../../../../../../bin/sh");
+	make_link(s, "root/usr/bin/env", ours);
+	make_link(s, "root/usr/bin/loop", "/bin/loop");
+	const struct target *target = OPEN(s, .sysroot = root);
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
+		assert_string_equal(target_user_file(target, names[i]), shell);
+		assert_string_equal(target_kernel_file(target, names[i]), shell);
+	}
+	assert_string_equal(target_confine(target, path_join(s->arena, root, "bin/awk")), shell);
+	assert_null(target_user_file(target, "/usr/bin/env"));
+	assert_null(target_user_file(target, "/usr/bin/loop"));
+	string_vec found = sysroot_glob(s->arena, root, "/b*/[as]*");
+
+	assert_string_equal(text_join(s->arena, &found, " "), "/bin/awk /bin/sh");
+}
+
+static void split_headers_lead_to_their_source(void **state)
+{
+	struct scratch *s = *state;
+	const char *tree = make_tree(s, "root/usr/src/headers-board", "CONFIG_ARM=y");
+	const char *common =
+		path_directory(s->arena, scratch_write(s, "root/usr/src/common/Makefile", ""));
+	const char *makefiles[] = {
+		arena_printf(s->arena, "include %s/Makefile\n", common),
+		"include /usr/src/common/Makefile\n",
+		"include $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../common/Makefile\n",
+	};
+
+	scratch_write(s, "root/usr/src/common/include/trace/events/sched.h", "");
+	for (size_t i = 0; i < ARRAY_LENGTH(makefiles); i++) {
+		scratch_write(s, "root/usr/src/headers-board/Makefile", makefiles[i]);
+		assert_string_equal(path_resolve(s->arena, target_source_tree(OPEN(
+								   s, .release_or_tree = tree))),
+				    common);
+	}
 }
 
 static void a_sysroot_with_one_kernel_needs_no_release(void **state)
@@ -175,6 +236,46 @@ static void a_board_is_remembered_by_its_build_id(void **state)
 	scratch_expect_message(s, "board runs kernel 6.1.8-board");
 }
 
+static bool has_root(struct scratch *s, const struct target *target, const char *name)
+{
+	return string_vec_contains(&target->kernel_roots, path_join(s->arena, s->directory, name));
+}
+
+static const char *make_build(struct scratch *s, const char *root, const char *date)
+{
+	const char *name = path_join(s->arena, root, "usr/src/linux-headers-" RELEASE);
+
+	scratch_write(s, path_join(s->arena, name, "include/generated/utsversion.h"), date);
+	return make_tree(s, name, "CONFIG_ARM=y");
+}
+
+static void a_sysroot_hides_nothing_of_a_boards_kernel(void **state)
+{
+	struct scratch *s = *state;
+	struct machine board = { .name = "board", .build_id = "aaaa", .release = RELEASE };
+	const char *programs = path_directory(s->arena, scratch_write(s, "programs/file", ""));
+	const char *whole = path_join(s->arena, s->directory, "whole");
+
+	make_build(s, "cache/kernels/arm", "Monday");
+	make_build(s, "cache/kernels/other", "Tuesday");
+	assert_true(
+		has_root(s, OPEN(s, .machine = &board, .sysroot = programs), "cache/kernels/arm"));
+	assert_true(has_root(s, OPEN(s, .machine = &board), "cache/kernels/arm"));
+
+	make_build(s, "whole", "Monday");
+	const struct target *target = OPEN(s, .machine = &board, .sysroot = whole);
+
+	assert_true(has_root(s, target, "cache/kernels/arm"));
+	assert_false(has_root(s, target, "cache/kernels/other"));
+	assert_true(has_root(s, OPEN(s, .machine = &board), "programs"));
+
+	const char *built = make_tree(s, "linux", "CONFIG_ARM=y");
+
+	scratch_write(s, "linux/vmlinux", "");
+	assert_non_null(OPEN(s, .machine = &board, .release_or_tree = built));
+	assert_string_equal(OPEN(s, .machine = &board, .sysroot = whole)->build_tree, built);
+}
+
 static void notes_are_read_in_the_targets_byte_order(void **state)
 {
 	static const char notes[] = "\0\0\0\4\0\0\0\1\0\0\0\3Xen\0x\0\0\0"
@@ -208,6 +309,9 @@ int main(void)
 		cmocka_unit_test(architectures_have_many_names),
 		SCRATCH_TEST(a_tree_describes_its_kernel),
 		SCRATCH_TEST(links_stay_inside_a_sysroot),
+		SCRATCH_TEST(no_link_leads_to_this_machines_files),
+		SCRATCH_TEST(split_headers_lead_to_their_source),
+		SCRATCH_TEST(a_sysroot_hides_nothing_of_a_boards_kernel),
 		SCRATCH_TEST(a_sysroot_with_one_kernel_needs_no_release),
 		SCRATCH_TEST(parsing_for_another_architecture_needs_no_tree),
 		SCRATCH_TEST(build_systems_bring_their_toolchains),

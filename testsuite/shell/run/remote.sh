@@ -43,6 +43,15 @@ expect_match stderr 'remote takes'
 expect_status 0 "$TAP" --remote root@small --doctor
 expect_match stdout '^ok +kprobes '
 
+# A sysroot of programs does not cost the kernel its DWARF, in this run or in the next.
+if tap-prep --offline --debuginfo arm >/dev/null 2>&1; then
+	mkdir programs
+	for option in --sysroot=programs -w; do
+		expect_status 0 "$TAP" --remote root@small $option -L 'kernel.function("vfs_read").call'
+		expect_match stdout 'count:size_t'
+	done
+fi
+
 # The program is only on the board, and the traces are written here.
 ssh root@small 'cat >/tmp/marked && chmod +x /tmp/marked' <prog
 for format in json ctf perfetto; do

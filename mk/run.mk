@@ -2,6 +2,7 @@
 # Launchers and tap-prep.
 
 libtap_a_SOURCES += \
+	translator/run/alternatives.c translator/run/alternatives.h \
 	translator/run/boot_files.c translator/run/boot_files.h \
 	translator/run/console.c translator/run/console.h \
 	translator/run/fleet.c \
@@ -11,6 +12,7 @@ libtap_a_SOURCES += \
 	translator/run/launcher.h \
 	translator/run/loader.c translator/run/loader.h \
 	translator/run/local.c \
+	translator/run/packages.c translator/run/packages.h \
 	translator/run/qemu.c translator/run/qemu.h \
 	translator/run/remote.c \
 	translator/run/run.h \

@@ -133,6 +133,8 @@ const struct option_row option_rows[] = {
 	     "use a throwaway guest: x86_64, arm, arm64, arm-6.12..."),
 	NUMBER(0, "vm-cpus", "N", guest.cpus, "the guest's CPUs (2)"),
 	NUMBER(0, "vm-memory", "MIB", guest.memory_mib, "the guest's memory"),
+	LIST(0, "vm-package", "NAME", guest.packages,
+	     "put a Debian package in the guest; may be repeated"),
 	TEXT(0, "vm-qemu", "ARGS", guest.qemu_arguments, "more arguments for QEMU"),
 	LIST(0, "remote", "URL", remotes, "use a board: ssh://[USER@]HOST[:PORT]; may be repeated"),
 	FLAG(0, "remote-prefix", remote_prefix, "start each line with the board's number"),

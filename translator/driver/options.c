@@ -230,9 +230,11 @@ static bool check_combination(struct diag *diag, const struct options *options)
 	if (guest->kernel && options->remotes.count)
 		return diag_error(diag, NULL,
 				  "--vm and --remote both choose the target; give only one");
-	if (!guest->kernel && (guest->cpus || guest->memory_mib || guest->qemu_arguments))
-		return diag_error(diag, NULL,
-				  "--vm-cpus, --vm-memory and --vm-qemu need --vm=KERNEL");
+	if (!guest->kernel &&
+	    (guest->cpus || guest->memory_mib || guest->qemu_arguments || guest->packages.count))
+		return diag_error(
+			diag, NULL,
+			"--vm-cpus, --vm-memory, --vm-package and --vm-qemu need --vm=KERNEL");
 	if (options->flight_recorder && options->last_pass == PASS_RUN &&
 	    (guest->kernel || (options->remotes.count && options->output)))
 		return diag_error(

@@ -34,23 +34,38 @@ static bool use_installed(struct arena *arena, const char *root, const char *rel
 	return file_exists(image) && file_is_directory(files->modules);
 }
 
-bool boot_files_prepare(struct diag *diag, const struct installation *installation,
-			const struct cache *cache, const char *kernel, struct boot_files *files)
+const char *tap_prep_run(struct diag *diag, const struct installation *installation,
+			 const struct cache *cache, const string_vec *arguments, const char *what)
 {
 	struct arena *arena = diag->arena;
 	struct subprocess prep = { .input = SUBPROCESS_NULL, .errors = STDERR_FILENO };
 	struct buffer output = { .arena = arena };
 
-	subprocess_add(arena, &prep, installation->tap_prep, kernel, NULL);
+	subprocess_add(arena, &prep, installation->tap_prep, NULL);
+	VEC_EACH(argument, arguments)
+		subprocess_add(arena, &prep, *argument, NULL);
 	VEC_PUSH(arena, &prep.environment, arena_printf(arena, "TAP_CACHE=%s", cache->root));
 	int status = subprocess_capture(arena, &prep, &output);
 
+	if (status == 0 && output.length)
+		return arena_strndup(arena, output.data, output.length - 1);
 	if (status < 0)
-		return diag_error(diag, NULL, "cannot run %s: %s", installation->tap_prep,
-				  strerror(errno));
-	if (status > 0 || !output.length)
-		return diag_error(diag, NULL, "cannot get the kernel for --vm=%s", kernel);
-	files->root = arena_strndup(arena, output.data, output.length - 1);
+		diag_error(diag, NULL, "cannot run %s: %s", installation->tap_prep,
+			   strerror(errno));
+	else
+		diag_error(diag, NULL, "cannot get %s", what);
+	return NULL;
+}
+
+bool boot_files_prepare(struct diag *diag, const struct installation *installation,
+			const struct cache *cache, const char *kernel, struct boot_files *files)
+{
+	struct arena *arena = diag->arena;
+
+	files->root = tap_prep_run(diag, installation, cache, &(string_vec){ &kernel, 1, 1 },
+				   arena_printf(arena, "the kernel for --vm=%s", kernel));
+	if (!files->root)
+		return false;
 	files->busybox = path_join(arena, files->root, "bin/busybox");
 	string_vec releases = directory_list(arena, path_join(arena, files->root, "lib/modules"));
 

@@ -13,6 +13,10 @@ struct boot_files {
 	const char *modules; /* what the guest sees as /lib/modules/RELEASE */
 };
 
+/* The directory that tap-prep prints, or NULL after an error that says `what` was wanted. */
+const char *tap_prep_run(struct diag *diag, const struct installation *installation,
+			 const struct cache *cache, const string_vec *arguments, const char *what);
+
 /* Runs tap-prep, which downloads the kernel if need be. False after an error. */
 bool boot_files_prepare(struct diag *diag, const struct installation *installation,
 			const struct cache *cache, const char *kernel, struct boot_files *files);

@@ -16,7 +16,9 @@
 #include "run/initramfs.h"
 #include "run/launcher.h"
 #include "run/loader.h"
+#include "run/packages.h"
 #include "run/usb_link.h"
+#include "target/sysroot.h"
 
 enum {
 	DEFAULT_CPUS = 2,
@@ -30,6 +32,7 @@ struct guest {
 	const struct arch *arch;
 	const char *tree; /* the user's own kernel, or NULL */
 	const char *directory; /* the current one, or NULL if it cannot be shared */
+	const char *packages; /* their root, or NULL */
 	string_vec make_variables;
 	struct boot_files files;
 	const char *built_in_loader; /* staprun, if it is not on a share */
@@ -122,18 +125,22 @@ static bool add_shares(struct guest *guest, const string_vec *directories)
 
 	if (!loader)
 		return false;
+	if (guest->packages)
+		VEC_PUSH(arena, &config->shares, packages_share(guest->packages));
 	/* USB would take seconds over it in every run. */
 	if (usb_link_is_used(config->model))
 		guest->built_in_loader = loader;
 	else
 		VEC_PUSH(arena, &config->shares,
-			 (struct share){ path_directory(arena, loader), "/.tap/bin", false });
-	VEC_PUSH(arena, &config->shares, (struct share){ guest->files.modules, modules, false });
+			 (struct share){ path_directory(arena, loader), "/.tap/bin", false, NULL });
+	VEC_PUSH(arena, &config->shares,
+		 (struct share){ guest->files.modules, modules, false, NULL });
 	VEC_EACH(directory, directories)
-		VEC_PUSH(arena, &config->shares, (struct share){ *directory, *directory, false });
+		VEC_PUSH(arena, &config->shares,
+			 (struct share){ *directory, *directory, false, NULL });
 	if (guest->directory)
 		VEC_PUSH(arena, &config->shares,
-			 (struct share){ guest->directory, guest->directory, true });
+			 (struct share){ guest->directory, guest->directory, true, NULL });
 	return true;
 }
 
@@ -215,6 +222,12 @@ static const char *path_on_host(struct arena *arena, const struct guest *guest, 
 		return path;
 	if (guest->files.root && !guest->tree && is_within(path, "/lib/modules"))
 		return path_join(arena, guest->files.root, path);
+	if (guest->packages && is_within(path, "/usr") && !is_within(path, "/usr/lib/modules")) {
+		const char *local = sysroot_resolve(arena, guest->packages, path);
+
+		/* Only the guest has what the links to busybox lead to. */
+		return text_ends_with(local, "/busybox") ? NULL : local;
+	}
 	return NULL;
 }
 
@@ -362,12 +375,31 @@ static bool choose_kernel(struct diag *diag, struct guest *guest, struct target_
 	return true;
 }
 
+static bool choose_packages(struct diag *diag, struct guest *guest, const char *given_sysroot,
+			    struct target_request *request)
+{
+	const struct launcher *launcher = &guest->launcher;
+
+	if (!guest->options.packages.count)
+		return true;
+	guest->packages =
+		packages_prepare(diag, launcher->installation, launcher->cache,
+				 guest->options.kernel, &guest->options.packages, guest->directory);
+	if (given_sysroot)
+		return guest->packages != NULL;
+	request->sysroot = guest->packages;
+	if (!guest->tree)
+		request->release_or_tree = path_join(diag->arena, guest->files.modules, "build");
+	return guest->packages != NULL;
+}
+
 struct launcher *launcher_guest(struct diag *diag, const struct installation *installation,
 				const struct cache *cache, const struct guest_options *options,
 				struct target_request *request)
 {
 	static const struct launcher_hooks hooks = { serve, attend, finish, close_guest };
 	struct guest *guest = ARENA_NEW(diag->arena, struct guest);
+	const char *given_sysroot = request->sysroot;
 
 	guest->launcher = (struct launcher){
 		.machine = { .name = arena_printf(diag->arena, "the %s guest", options->kernel),
@@ -381,7 +413,8 @@ struct launcher *launcher_guest(struct diag *diag, const struct installation *in
 	guest->directory = shareable_directory(diag->arena);
 	guest->make_variables = request->make_variables;
 	if (!choose_machine(diag, guest, request->arch) || !choose_size(diag, guest) ||
-	    !choose_kernel(diag, guest, request))
+	    !choose_kernel(diag, guest, request) ||
+	    !choose_packages(diag, guest, given_sysroot, request))
 		return NULL;
 	request->arch = guest->arch->name;
 	request->machine = &guest->launcher.machine;

@@ -10,6 +10,7 @@ struct share {
 	const char *host_path;
 	const char *guest_path;
 	bool is_writable;
+	const char *commands; /* for the guest to run once it is mounted; or NULL */
 };
 
 struct qemu_config {

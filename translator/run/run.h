@@ -8,6 +8,7 @@ struct guest_options {
 	const char *kernel; /* --vm */
 	unsigned cpus, memory_mib; /* 0 for the default */
 	const char *qemu_arguments;
+	string_vec packages;
 };
 
 struct launcher;

@@ -150,6 +150,8 @@ static bool settle_in(struct vm *vm, const struct qemu_config *config)
 			" && { [ -d %s ] || mkdir -p %s; } && %s,version=9p2000.L,cache=%s%s %s",
 			path, path, mount, share->is_writable ? "mmap" : "loose,ro",
 			config->model->share_options ?: "", path);
+		if (share->commands)
+			buffer_printf(&commands, " && %s", share->commands);
 	}
 	return shell_run(&vm->shell, "%s", buffer_text(&commands)) == 0;
 }

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The links, such as /usr/bin/awk, that packages make with update-alternatives when installed. */
+#pragma once
+
+#include "common/vec.h"
+
+/* Makes in `root` those of the scripts in the directory `scripts`. False, with errno set, if not.
+ */
+bool alternatives_install(struct arena *arena, const char *scripts, const char *root);

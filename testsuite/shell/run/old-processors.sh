@@ -1,0 +1,28 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# The static staprun for an ARMv6 kernel has no later instruction, whichever toolchain is named.
+# on: arm-rpi
+# tags: smoke
+set -eu
+# shellcheck source=testsuite/lib.sh
+. "$SRCDIR/testsuite/lib.sh"
+hello='probe oneshot { println("hello") }'
+
+expect_status 1 "$TAP" --vm="$KERNEL" --vm-cpus=2 -e "$hello"
+expect_match stderr 'cannot have 2 CPUs'
+expect_status 1 "$TAP" --vm="$KERNEL" --vm-memory=1024 -e "$hello"
+expect_match stderr 'cannot have 1024 MiB'
+
+expect_status 0 "$TAP" --vm="$KERNEL" -e 'probe end { println("end") }' -c 'uname -m'
+expect_lines stdout armv6l end
+
+# Only the hard-float toolchain is left on PATH. --doctor finds the loader as --remote does.
+root=$(tap-prep "$KERNEL")
+[ ! -d "$root/tools" ] || skip "tap-prep fetched this kernel's compiler"
+mkdir bin
+ln -s /usr/bin/* bin
+rm bin/arm-linux-gnueabi-gcc
+expect_status 1 env PATH="$PWD/bin" "$TAP" --vm="$KERNEL" -B CROSS_COMPILE=arm-linux-gnueabihf- --doctor
+expect_match stdout 'cannot find arm-linux-gnueabi-gcc'
+expect_match stdout 'ARMv6.*gcc-arm-linux-gnueabi and libc6-dev-armel-cross'

@@ -5,6 +5,7 @@ libtap_a_SOURCES += \
 	translator/run/alternatives.c translator/run/alternatives.h \
 	translator/run/boot_files.c translator/run/boot_files.h \
 	translator/run/console.c translator/run/console.h \
+	translator/run/cushion.c translator/run/cushion.h \
 	translator/run/fleet.c \
 	translator/run/guest.c translator/run/guest.h \
 	translator/run/initramfs.c translator/run/initramfs.h \

@@ -181,7 +181,8 @@ bool qemu_start(struct diag *diag, struct qemu *qemu, const struct qemu_config *
 	add_host_files(arena, command, config, mode, files[1]);
 	if (is_linked &&
 	    file_write_descriptor(files[0], config->initramfs.data, config->initramfs.length) &&
-	    add_channels(arena, command, qemu, theirs)) {
+	    add_channels(arena, command, qemu, theirs) &&
+	    (!has_link || usb_link_cushion_stream(arena, qemu))) {
 		diag_verbose(diag, 3, "running %s", subprocess_describe(arena, command));
 		qemu->process = subprocess_start(arena, command);
 	}

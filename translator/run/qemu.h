@@ -52,7 +52,7 @@ struct qemu {
 	int channels[QEMU_CHANNEL_COUNT];
 	int messages; /* a file that takes QEMU's own output */
 	int state_number; /* QEMU's own descriptor for the state file */
-	VEC(pid_t) servers; /* of the shares, where QEMU cannot serve them itself */
+	VEC(pid_t) servers; /* what a machine without virtio needs beside QEMU */
 };
 
 /* The arguments that decide what the guest sees. A saved machine is valid only for the same. */

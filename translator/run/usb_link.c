@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "run/cushion.h"
 
 /* Only QEMU's private network knows this address. */
 #define HOST "10.0.2.100"
@@ -79,6 +80,15 @@ bool usb_link_open(struct arena *arena, struct qemu *qemu, const struct qemu_con
 		fcntl(theirs[i], F_SETFD, 0);
 	subprocess_add(arena, command, "-netdev", buffer_text(&network), NULL);
 	return true;
+}
+
+bool usb_link_cushion_stream(struct arena *arena, struct qemu *qemu)
+{
+	pid_t cushion = cushion_insert(&qemu->channels[QEMU_STREAM_PORT]);
+
+	if (cushion > 0)
+		VEC_PUSH(arena, &qemu->servers, cushion);
+	return cushion > 0;
 }
 
 void usb_link_plug_in(const struct qemu *qemu)

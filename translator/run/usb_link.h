@@ -25,6 +25,12 @@ const char *usb_link_find_server(struct diag *diag);
 bool usb_link_open(struct arena *arena, struct qemu *qemu, const struct qemu_config *config,
 		   struct subprocess *command, int *theirs);
 
+/*
+ * QEMU stops dead while a forwarded connection is not read, which a pager may do for minutes. This
+ * has the stream queued instead. False, with errno set, if that fails.
+ */
+bool usb_link_cushion_stream(struct arena *arena, struct qemu *qemu);
+
 /* QEMU can neither save nor resume a machine that has the adapter, so it comes afterwards. */
 void usb_link_plug_in(const struct qemu *qemu);
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# The static staprun for an ARMv6 kernel has no later instruction, whichever toolchain is named.
+# The Raspberry Pi guest: its limits, its stream, and a staprun without ARMv7 instructions.
 # on: arm-rpi
 # tags: smoke
 set -eu
@@ -16,6 +16,14 @@ expect_match stderr 'cannot have 1024 MiB'
 
 expect_status 0 "$TAP" --vm="$KERNEL" -e 'probe end { println("end") }' -c 'uname -m'
 expect_lines stdout armv6l end
+
+# The reader sleeps until the guest has written more than the pipe and the sockets hold. QEMU must
+# not stop meanwhile.
+"$TAP" --vm="$KERNEL" -e 'probe begin {}' -c 'head -c 600000 /dev/zero; touch written' | {
+	await [ -e written ]
+	wc -c >count
+}
+expect_lines count 600000
 
 # Only the hard-float toolchain is left on PATH. --doctor finds the loader as --remote does.
 root=$(tap-prep "$KERNEL")

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # --vm-package: dynamically linked programs run at their usual paths, and can be probed.
-# on: x86_64 arm64 arm-rpi riscv64
+# on: x86_64 arm64-latest arm-rpi riscv64
 # timeout: 900
 # shellcheck disable=SC2016 # The dollar signs in single quotes belong to scripts.
 set -eu

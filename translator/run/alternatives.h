@@ -4,6 +4,5 @@
 
 #include "common/vec.h"
 
-/* Makes in `root` those of the scripts in the directory `scripts`. False, with errno set, if not.
- */
+/* Makes in `root` those that the files in `scripts` ask for. False, with errno set, on failure. */
 bool alternatives_install(struct arena *arena, const char *scripts, const char *root);

@@ -26,8 +26,7 @@ bool boot_files_use_tree(struct diag *diag, const struct cache *cache,
 			 const struct machine_model *model, const char *tree,
 			 struct boot_files *files);
 
-/* The device tree of that name: the one built in `tree`, if any, else Debian's. NULL after an
- * error. */
+/* The machine's device tree: that built in `tree`, if any, else Debian's. NULL after an error. */
 const char *boot_files_device_tree(struct diag *diag, const struct boot_files *files,
 				   const struct machine_model *model, const char *tree);
 

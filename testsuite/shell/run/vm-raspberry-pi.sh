@@ -3,6 +3,7 @@
 #
 # The Raspberry Pi guest: its limits, its stream, and a staprun without ARMv7 instructions.
 # on: arm-rpi
+# timeout: 600
 # tags: smoke
 set -eu
 # shellcheck source=testsuite/lib.sh
@@ -25,7 +26,16 @@ expect_lines stdout armv6l end
 }
 expect_lines count 600000
 
-# Only the hard-float toolchain is left on PATH. --doctor finds the loader as --remote does.
+# As a board, it is sent a staprun that it can run, although its modules are built with Debian's
+# hard-float compiler. The guest has no adapter to spare for ssh, so its port carries the shell.
+mkdir transport
+printf '#!/bin/sh\nexec in-guest --stdin %s sh\n' "$KERNEL" >transport/ssh
+chmod +x transport/ssh
+expect_status 0 env PATH="$PWD/transport:$PATH" "$TAP" -v --remote board -e "$hello"
+expect_lines stdout hello
+expect_match stderr 'sending staprun'
+
+# Only the hard-float toolchain is left on PATH.
 root=$(tap-prep "$KERNEL")
 [ ! -d "$root/tools" ] || skip "tap-prep fetched this kernel's compiler"
 mkdir bin

@@ -67,8 +67,7 @@ struct arch_elf {
 	const char *probeable_guest;
 };
 
-/* A processor that lacks instructions which the architecture's usual toolchain takes for granted.
- */
+/* A processor that lacks instructions which the usual toolchain takes for granted. */
 struct older_processor {
 	const char *name; /* for messages */
 	const char *config_symbol; /* set in the kernels that run on it */

@@ -58,7 +58,7 @@ function describe(alias, text, has_variables,    sentences, i, words, j) {
 			if (words[j] !~ / /)
 				mentions[alias] = mentions[alias] " " words[j]
 			if (match(sentences[i], /^From Linux [0-9]+\.[0-9]+/))
-				since[alias, words[j]] = substr(sentences[i], 12, RLENGTH - 11)
+				since[page_of[alias], words[j]] = substr(sentences[i], 12, RLENGTH - 11)
 		}
 	}
 }
@@ -105,18 +105,21 @@ function apply_rows(    row, i, is_used) {
 	}
 }
 
+function use(alias, variable, statement) {
+	if ((page_of[alias], variable) in since)
+		statement = "%( kernel_v >= \"" since[page_of[alias], variable] "\" %? " statement " %)"
+	return "\t" statement "\n"
+}
+
 function write_probe(alias,    seen, words, i, body) {
 	split("", seen)
 	for (i = split(collect(alias, seen), words, " "); i > 0; i--) {
-		if ((alias, words[i]) in since)
-			body = body "\t%( kernel_v >= \"" since[alias, words[i]] "\" %? println(" words[i] ") %)\n"
-		else
-			body = body "\tprintln(" words[i] ")\n"
+		body = body use(alias, words[i], "println(" words[i] ")")
 		documented[page_of[alias], words[i]] = 1
 	}
 	for (i = split(other_names[page_of[alias]], words, " "); i > 0; i--)
 		if (!(words[i] in seen) && !index(withheld[alias], "`" words[i] "`"))
-			body = body "\tif (@defined(" words[i] ")) println(" words[i] ")\n"
+			body = body use(alias, words[i], "if (@defined(" words[i] ")) println(" words[i] ")")
 	if (alias in is_left_out)
 		return
 	body = "probe " alias (alias in may_be_absent ? " ?" : "") " {\n\tprintln(1)\n" body "}"

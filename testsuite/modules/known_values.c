@@ -15,6 +15,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/stop_machine.h>
 #include <linux/sunrpc/svc.h>
+#include <linux/version.h>
 #include <net/tcp.h>
 #include <scsi/scsi_device.h>
 
@@ -138,7 +139,10 @@ static const struct name families[] = {
 	N(AF_, PPPOX), N(AF_, WANPIPE), N(AF_, LLC), N(AF_, IB), N(AF_, MPLS), N(AF_, CAN),
 	N(AF_, TIPC), N(AF_, BLUETOOTH), N(AF_, IUCV), N(AF_, RXRPC), N(AF_, ISDN), N(AF_, PHONET),
 	N(AF_, IEEE802154), N(AF_, CAIF), N(AF_, ALG), N(AF_, NFC), N(AF_, VSOCK), N(AF_, KCM),
-	N(AF_, QIPCRTR), N(AF_, SMC), N(AF_, XDP), N(AF_, MCTP), { AF_DECnet, "DECNET" },
+	N(AF_, QIPCRTR), N(AF_, SMC), N(AF_, XDP), { AF_DECnet, "DECNET" },
+#ifdef AF_MCTP
+	N(AF_, MCTP),
+#endif
 };
 static const struct name protocols[] = {
 	N(IPPROTO_, IP), N(IPPROTO_, ICMP), N(IPPROTO_, IGMP), N(IPPROTO_, IPIP), N(IPPROTO_, TCP),
@@ -156,8 +160,12 @@ static const struct name socket_states[] = {
 	N(SS_, DISCONNECTING),
 };
 static const struct name socket_bits[] = {
-	N(SOCK_, NOSPACE), N(SOCK_, PASSCRED), N(SOCK_, PASSSEC),
-	N(SOCKWQ_, ASYNC_NOSPACE), N(SOCKWQ_, ASYNC_WAITDATA),
+	N(SOCK_, NOSPACE), N(SOCKWQ_, ASYNC_NOSPACE), N(SOCKWQ_, ASYNC_WAITDATA),
+#ifdef SOCK_PASSCRED
+	N(SOCK_, PASSCRED), N(SOCK_, PASSSEC),
+#else
+	N(SOCK_, SUPPORT_ZC), N(SOCK_, CUSTOM_SOCKOPT),
+#endif
 };
 static const struct name message_flags[] = {
 	N(MSG_, OOB), N(MSG_, PEEK), N(MSG_, DONTROUTE), N(MSG_, CTRUNC), N(MSG_, PROBE),
@@ -247,7 +255,7 @@ static void fault_kinds(void)
 {
 	char stage[32];
 
-	for (unsigned fault = 1; fault <= VM_FAULT_COMPLETED; fault <<= 1) {
+	for (unsigned fault = 1; fault <= VM_FAULT_NEEDDSYNC << 1; fault <<= 1) {
 		snprintf(stage, sizeof(stage), "fault %#x", fault);
 		known_look(stage, fault);
 		expect(stage, "%d %d %d %d %d %d %d", fault == VM_FAULT_OOM,
@@ -367,7 +375,7 @@ static void partition(const char *stage, const char *disk_name, int number)
 	expect(stage, "%pg", &device);
 }
 
-static void transfer(const char *stage, blk_opf_t operation)
+static void transfer(const char *stage, unsigned operation)
 {
 	struct bio bio = { .bi_opf = operation | REQ_SYNC | REQ_FUA };
 
@@ -391,7 +399,11 @@ static void disks(void)
 	transfer("bio discard", REQ_OP_DISCARD);
 	look_at("request without a disk", &request);
 	expect("request without a disk", "-1 -1");
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 17, 0)
+	request.rq_disk = &disk;
+#else
 	queue.disk = &disk;
+#endif
 	look_at("request", &request);
 	expect("request", "%d %d", disk.major, disk.first_minor);
 	known_look("device number", MKDEV(0xabcU, 0xdef12));
@@ -433,7 +445,7 @@ static void objects(void)
 	mod_timer(&timer, jiffies + 3600UL * HZ);
 	look_at("timer that is set", &timer);
 	expect_number("timer that is set", timer_pending(&timer));
-	del_timer_sync(&timer);
+	timer_delete_sync(&timer);
 	look_at("timer that is not", &timer);
 	expect_number("timer that is not", timer_pending(&timer));
 	MUST(page);
@@ -668,7 +680,7 @@ static AS_WRITTEN void stacks(void)
 	expect("in the kernel", "kthread_should_stop kernel|%pS [kernel]",
 	       (char *)kthread_should_stop + 4);
 	MUST(!IS_ERR(task));
-	while (!READ_ONCE(sleeper_address) || READ_ONCE(task->__state) != TASK_IDLE)
+	while (!READ_ONCE(sleeper_address) || task_state_to_char(task) != 'I')
 		msleep(1);
 #ifdef CONFIG_SMP
 	while (READ_ONCE(task->on_cpu))

@@ -44,9 +44,13 @@ static int toy_get(struct gpio_chip *chip, unsigned offset)
 	return level;
 }
 
-static void toy_set(struct gpio_chip *chip, unsigned offset, int value)
+/* The kernel expects a status since Linux 6.17. */
+typedef typeof(((struct gpio_chip *)NULL)->set(NULL, 0, 0)) set_result;
+
+static set_result toy_set(struct gpio_chip *chip, unsigned offset, int value)
 {
 	level = value;
+	return (set_result)0;
 }
 
 static struct gpio_chip chip = {

@@ -17,6 +17,8 @@ echo "nfsd 127.0.0.1 $for_ever all" >/proc/net/rpc/auth.unix.ip/channel
 echo "all /tmp/served $for_ever $insecure_with_fsid 0 0 0" >/proc/net/rpc/nfsd.export/channel
 printf 'all 1 \\x00000000 %s /tmp/served\n' $for_ever >/proc/net/rpc/nfsd.fh/channel
 echo 10 >/proc/fs/nfsd/nfsv4gracetime
+# The older versions would register with rpcbind. Few kernels still have the oldest.
+{ echo -2 >/proc/fs/nfsd/versions; } 2>/dev/null || true
 echo -3 >/proc/fs/nfsd/versions
 echo 'tcp 2049' >/proc/fs/nfsd/portlist
 echo 1 >/proc/fs/nfsd/threads

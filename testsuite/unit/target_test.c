@@ -86,6 +86,10 @@ static void links_stay_inside_a_sysroot(void **state)
 				 .sysroot = path_join(s->arena, s->directory, "root"))
 				    ->build_tree,
 			    tree);
+	assert_string_equal(OPEN(s, .release_or_tree = path_join(s->arena, modules, "build"),
+				 .sysroot = path_join(s->arena, s->directory, "root"))
+				    ->build_tree,
+			    tree);
 }
 
 static void make_link(struct scratch *s, const char *name, const char *text)

@@ -24,13 +24,26 @@ static const char *read_release(struct arena *arena, const char *tree)
 	return quote ? arena_strndup(arena, quote + 1, strcspn(quote + 1, "\"\n")) : NULL;
 }
 
+/* A link in the sysroot may lead to a tree on this machine only if it leads to none in there. */
+static const char *resolve_tree(const struct target *target, const char *path)
+{
+	struct arena *arena = target->arena;
+	const char *absolute =
+		path[0] == '/' ? path : path_join(arena, path_resolve(arena, ".") ?: ".", path);
+	const char *within = sysroot_strip(target->sysroot, absolute);
+	const char *inside = within ? sysroot_resolve(arena, target->sysroot, within) : "";
+
+	return file_is_directory(inside) ? inside : path_resolve(arena, path);
+}
+
 /* Yocto keeps the generated files apart from the source, with no makefile to join them. */
-static const char *separate_source(struct arena *arena, const char *tree)
+static const char *separate_source(const struct target *target, const char *tree)
 {
 	static const char *const places[] = { "source", "../kernel-source" };
+	struct arena *arena = target->arena;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
-		const char *source = path_resolve(arena, path_join(arena, tree, places[i]));
+		const char *source = resolve_tree(target, path_join(arena, tree, places[i]));
 
 		if (source && has(arena, source, "Makefile"))
 			return source;
@@ -66,7 +79,7 @@ static bool refuse_unbuilt(struct diag *diag, const char *tree, const char *miss
 static bool adopt(struct diag *diag, struct target *target, const char *given)
 {
 	struct arena *arena = target->arena;
-	const char *tree = path_resolve(arena, given);
+	const char *tree = resolve_tree(target, given);
 
 	if (!tree)
 		return diag_error(diag, NULL, "cannot use the kernel tree %s: %s", given,
@@ -88,7 +101,7 @@ static bool adopt(struct diag *diag, struct target *target, const char *given)
 		return refuse_unbuilt(diag, tree, "Module.symvers");
 	target->state->source_tree = tree_relocated_source(target, tree);
 	if (!has(arena, tree, "Makefile")) {
-		target->state->source_tree = separate_source(arena, tree);
+		target->state->source_tree = separate_source(target, tree);
 		if (!target->state->source_tree)
 			return diag_error(
 				diag, NULL,

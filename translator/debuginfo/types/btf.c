@@ -81,8 +81,9 @@ static struct btf_file *open_kernel_btf(struct image_state *image)
 	if (!target_config(target, "CONFIG_DEBUG_INFO_BTF"))
 		return NULL;
 	if (!vmlinux && target->build_tree)
-		vmlinux = elf_file_open(&ignored,
-					path_join(image->arena, target->build_tree, "vmlinux"));
+		vmlinux = elf_file_open(
+			&ignored, target_confine(target, path_join(image->arena, target->build_tree,
+								   "vmlinux")));
 
 	const Elf_Data *data = vmlinux ? elf_section_contents(vmlinux->elf, ".BTF") : NULL;
 

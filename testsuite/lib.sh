@@ -117,6 +117,16 @@ need_config() {
 	[ -z "${KERNEL_TREE:-}" ] || grep -q "^$1=" "$KERNEL_TREE/.config" || skip "the kernel lacks $1"
 }
 
+# guest_cpus: 2, or 1 if the machine of $KERNEL can have no more.
+guest_cpus() {
+	case $KERNEL in *-rpi | mipsel) echo 1 ;; *) echo 2 ;; esac
+}
+
+# need_two_cpus: skips the test, or the rest of it, on such a machine.
+need_two_cpus() {
+	[ "$(guest_cpus)" = 2 ] || skip "needs two CPUs, and this machine has one"
+}
+
 # need_program NAME: skips the test unless NAME is installed.
 need_program() {
 	command -v "$1" >/dev/null || skip "needs the program $1"

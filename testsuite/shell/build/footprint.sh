@@ -8,7 +8,7 @@
 
 expect_status 0 tap --vm="$KERNEL" -p4 -m hello -e 'probe begin { println("hello") }'
 # shellcheck disable=SC2016
-expect_status 0 in-guest --cpus=2 --memory=64 "$KERNEL" '
+expect_status 0 in-guest --cpus="$(guest_cpus)" --memory=64 "$KERNEL" '
 	wc -c <"$(which staprun)"
 	cat /proc/meminfo >before
 	staprun -c "cat /proc/meminfo" hello.ko >running'

@@ -91,6 +91,6 @@ expect_status 0 "$@" -g -p4 all.stp
 # The first few end the run or start programs; the rest need -g.
 write_script 'exit|abort|system|dump_stack|panic|printk|raise|[mu]delay|set_(kernel|user)_.*|set_.*_arg' >abuse.stp
 expect_status 0 "$@" -DMAXACTION=10000000 -DMAXSKIPPED=1000000 -DSTP_NO_OVERLOAD --no-global-var-display abuse.stp \
-	--vm-cpus=2 -c './prog churn & while :; do read -r _ </proc/version; cat /dev/null; done'
+	--vm-cpus="$(guest_cpus)" -c './prog churn & while :; do read -r _ </proc/version; cat /dev/null; done'
 expect_no_match stderr 'skipped .* hits of .*(alloc|mutex_lock|down_read|resched|sched_switch)'
 expect_match stdout '^survived [5-9][0-9][0-9] functions in 6 contexts$'

@@ -15,7 +15,7 @@ source=$SRCDIR/testsuite/programs/user-dynamic.c
 
 # A guest has no C library, so the program brings its own.
 cp "$("$cc" -print-file-name=libc.so.6)" .
-for loader in ld-linux-x86-64.so.2 ld-linux-armhf.so.3 ld-linux-aarch64.so.1; do
+for loader in ld-linux-x86-64.so.2 ld-linux-armhf.so.3 ld-linux.so.3 ld-linux-aarch64.so.1; do
 	path=$("$cc" -print-file-name=$loader)
 	[ ! -f "$path" ] || { cp "$path" . && break; }
 done

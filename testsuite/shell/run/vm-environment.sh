@@ -26,6 +26,5 @@ expect_status 3 in-guest --stdin "$KERNEL" 'set -e
 	exit 3' <input
 cmp input stdout || fail "the bytes changed on their way through the guest"
 expect_lines stderr complaint
-case $KERNEL in *-rpi | mipsel) cpus=1 ;; *) cpus=2 ;; esac
-expect_lines facts "$PWD" scratch 1 $cpus lo 1
+expect_lines facts "$PWD" scratch 1 "$(guest_cpus)" lo 1
 [ "$(cat clock)" -ge $((before - 2)) ] || fail "the guest's clock is behind"

@@ -20,11 +20,11 @@ expect_lines stdout armv6l end
 
 # The reader sleeps until the guest has written more than the pipe and the sockets hold. QEMU must
 # not stop meanwhile.
-"$TAP" --vm="$KERNEL" -e 'probe begin {}' -c 'head -c 600000 /dev/zero; touch written' | {
+"$TAP" --vm="$KERNEL" -e 'probe end { println("end") }' -c 'head -c 600000 /dev/zero; touch written' | {
 	await [ -e written ]
 	wc -c >count
 }
-expect_lines count 600000
+expect_lines count 600004
 
 # As a board, it is sent a staprun that it can run, although its modules are built with Debian's
 # hard-float compiler. The guest has no adapter to spare for ssh, so its port carries the shell.

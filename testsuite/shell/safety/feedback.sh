@@ -25,6 +25,8 @@ expect_status 0 "$@" --vm-cpus=1 names.stp
 expect_match stdout '^done$'
 expect_match stdout '^[1-9][0-9]* named, [0-9]{1,2} interrupts$'
 
+need_two_cpus
+
 # With two, a thread begins to wait during the long handler, and would hang if that did not wake it.
 expect_status 0 "$@" --vm-cpus=2 -g names.stp \
 	-E 'probe syscall.getppid { if (usymname(uaddr()) != "") mdelay(500) }'

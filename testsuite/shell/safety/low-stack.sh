@@ -11,8 +11,8 @@
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
 # MIPS has one CPU, and probes code that has interrupts off only with -g.
-cpus=2 risk=
-[ "$ARCH" != mipsel ] || cpus=1 risk=-g
+cpus=$(guest_cpus) risk=
+[ "$ARCH" != mipsel ] || risk=-g
 
 # nested COUNT LOCALS: functions that each keep that many values across the call of the next.
 nested() {
@@ -64,7 +64,7 @@ arm | i386) echo 'range="from=5600 to=700"' ;;
 *) echo 'range="from=9000 to=1100"' ;;
 esac >range.sh
 
-guest_script --cpus=$cpus <<'END'
+guest_script --cpus="$cpus" <<'END'
 . ./range.sh
 parameters=/sys/module/deep/parameters
 

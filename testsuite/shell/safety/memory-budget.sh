@@ -29,7 +29,7 @@ compile zeroed -g -e '%{ char lots[200 << 20]; %} probe oneshot { println(%{ lot
 truncate -s 200M long.ko
 
 # Newer kernels give each return probe memory for every CPU, online or not.
-set -- --memory=160 --cpus=2
+set -- --memory=160 --cpus="$(guest_cpus)"
 [ "$ARCH" != x86_64 ] || set -- "$@" --cpus=32 --qemu='-append maxcpus=2'
 guest_script "$@" <<'END'
 refused() {

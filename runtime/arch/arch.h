@@ -164,6 +164,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_syscall_registers(regs, registers) syscall_get_arguments(current, regs, registers)
 #endif
 
+/* Whether a kernel address reaches a device without passing through the page tables. */
+#ifndef tap_arch_is_unmapped_device
+#define tap_arch_is_unmapped_device(address) false
+#endif
+
 /* Whether a watchpoint stops before the access, so that the kernel must step over it. */
 #ifndef TAP_ARCH_WATCHPOINT_NEEDS_STEP
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 0

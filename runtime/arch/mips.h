@@ -324,6 +324,11 @@ static inline bool tap_arch_finish_step(struct tap_arch_step *step, unsigned lon
 }
 #endif
 
+/* KSEG0 and KSEG1 show the whole bus, the second uncached for the sake of devices. */
+#define tap_arch_is_unmapped_device(address) \
+	(KSEGX(address) == KSEG1 ||          \
+	 (KSEGX(address) == KSEG0 && !pfn_valid(PFN_DOWN(CPHYSADDR(address)))))
+
 #define TAP_ARCH_BUILT_IN_STACK 1472
 #define TAP_ARCH_TRAP_STACK 768
 

@@ -5,6 +5,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat/kernel_store.h"
+#include "arch/arch.h"
 #include "core/internal.h"
 
 /* A 32-bit address may have been extended either way on becoming a script's number. */
@@ -20,6 +21,8 @@ static bool tap_is_device_memory(unsigned long address)
 {
 	struct page *page;
 
+	if (tap_arch_is_unmapped_device(address))
+		return true;
 	/* With the remaining memory model, even naming a device's page would fault. */
 	if (!IS_ENABLED(CONFIG_FLATMEM) && !IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP))
 		return false;

@@ -66,19 +66,23 @@ enum {
 	UNKNOWN_CALL = 415, /* a gap in every table */
 };
 
-/* A struct sigaction that ignores its signal, and the size of a set of signals. */
+/* A struct sigaction that ignores its signal, the size of a set of signals, and two constants. */
 #ifdef __mips__
 #define ACTION                            \
 	{                                 \
 		0x10000000, 1, 2, 0, 0, 4 \
 	}
 #define SET_SIZE 16
+#define BLOCK 1
+#define SOCKET_LEVEL 0xffff
 #else
 #define ACTION                      \
 	{                           \
 		1, 0x10000000, 0, 2 \
 	}
 #define SET_SIZE 8
+#define BLOCK 0
+#define SOCKET_LEVEL 1
 #endif
 
 #define FAR 0x123456789ULL
@@ -298,7 +302,7 @@ static void sockets(void)
 	CALL(sendmmsg, BAD_FD, NULL, 0, 0);
 	CALL(recvmmsg, BAD_FD, NULL, 0, 0, NULL);
 	CALL(setsockopt, BAD_FD, 6, 1, NULL, 0);
-	CALL(getsockopt, BAD_FD, 1, 4, NULL, &(int){ 4 });
+	CALL(getsockopt, BAD_FD, SOCKET_LEVEL, 4, NULL, &(int){ 4 });
 	CALL(shutdown, BAD_FD, 1);
 #ifdef __NR_socketcall
 	CALL(socketcall, 3, ((word[]){ BAD_FD, WORD(ip), 16 }));
@@ -341,7 +345,7 @@ static void signals_and_time(void)
 	__kernel_long_t brief[] = { 0, 5 }, timer[] = { 1, 2, 3, 4 };
 
 	CALL(rt_sigaction, USR1, action, data.buffer, SET_SIZE);
-	CALL(rt_sigprocmask, 0, set, NULL, SET_SIZE);
+	CALL(rt_sigprocmask, BLOCK, set, NULL, SET_SIZE);
 	CALL(rt_sigpending, data.buffer, SET_SIZE);
 	CALL(rt_sigtimedwait, set, NULL, brief, SET_SIZE);
 	CALL(sigaltstack, NULL, data.buffer);

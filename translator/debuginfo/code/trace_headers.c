@@ -26,6 +26,7 @@ struct scan {
 	struct map *tracepoints;
 	struct trace_header *header;
 	struct map macros;
+	const char *bare_suffix;
 };
 
 static const char *take_name(struct arena *arena, const char **at)
@@ -102,7 +103,11 @@ static void scan_call(struct scan *scan, const char **at, unsigned depth)
 				next++;
 		}
 	} else if (position && position <= arguments.count) {
-		map_put(scan->arena, scan->tracepoints, arguments.items[position - 1],
+		bool is_bare = text_starts_with(name, "DECLARE_TRACE") && !strstr(name, "EVENT");
+
+		map_put(scan->arena, scan->tracepoints,
+			arena_printf(scan->arena, "%s%s", arguments.items[position - 1],
+				     is_bare ? scan->bare_suffix : ""),
 			scan->header);
 	}
 }
@@ -139,13 +144,24 @@ static void scan_header(struct scan *scan, const char *text)
 	}
 }
 
+/* What DECLARE_TRACE adds to the name that it is given. */
+static const char *bare_suffix(const struct target *target)
+{
+	const char *path =
+		path_join(target->arena, target_source_tree(target), "include/linux/tracepoint.h");
+
+	return strstr(file_read(target->arena, path, NULL) ?: "", "(name##_tp,") ? "_tp" : "";
+}
+
 static void scan_directory(struct debuginfo *debuginfo, const char *root, const char *directory)
 {
 	struct arena *arena = debuginfo->arena;
 	string_vec names = directory_list(arena, path_join(arena, root, directory));
+	const char *suffix = bare_suffix(debuginfo->target);
 
 	VEC_EACH(name, &names) {
 		struct scan scan = { .arena = arena,
+				     .bare_suffix = suffix,
 				     .tracepoints = &debuginfo->tracepoint_headers,
 				     .header = ARENA_NEW(arena, struct trace_header) };
 

@@ -92,8 +92,9 @@ build_module() (
 	kept=$RESULTS/modules/$1/$name-$(cat "$source" "$root/manifest" "$tree/.config" | cksum | tr ' ' -)
 	if [ ! -f "$kept.ko" ]; then
 		mkdir -p "${kept%/*}" "$name.build" && cp "$source" "$name.build" || exit
-		printf 'obj-m := %s.o\nccflags-y := -g -std=gnu11 -Wno-declaration-after-statement\n' \
-			"$name" >"$name.build/Kbuild"
+		# Linux 5.10 compiles C89, and from 6.13 __FILE__ is relative.
+		printf 'obj-m := %s.o\nccflags-y := -g -std=gnu11 -Wno-declaration-after-statement %s\n' \
+			"$name" "-fmacro-prefix-map=$2=$PWD/$name.build/$2" >"$name.build/Kbuild"
 		clang=$(sed -n 's/^CONFIG_CLANG_VERSION=\(..\)....$/\1/p' "$tree/.config")
 		if [ -n "$clang" ]; then
 			export LLVM=1

@@ -20,6 +20,9 @@ function member(name) {
 	if (!(member("handler") in is_positional) && !(member("entry_handler") in is_positional))
 		next
 	positional_sites++
+	# gcc 16 folds this one with its twin, and describes no parameter.
+	if (/"rpc_restart_call"/)
+		next
 	# .exported sets a function apart from a static namesake, and BTF describes neither. Newer
 	# BTF also leaves out rpc_call_sync.
 	if (is_clone[member("data")] || level > (/\.exported|"rpc_call_sync"/ ? 1 : 0)) {

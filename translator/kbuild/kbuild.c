@@ -47,9 +47,13 @@ bool kbuild_command(struct diag *diag, const struct target *target, const char *
 	}
 	*make = (struct subprocess){ .input = SUBPROCESS_NULL, .dies_with_parent = true };
 	kbuild_clean_environment(arena, make);
-	/* The empty option keeps pahole from running: nothing reads our modules' BTF. */
+	/*
+	 * Without MO, newer makefiles may write into the tree. The empty option keeps pahole from
+	 * running: nothing reads our modules' BTF.
+	 */
 	subprocess_add(arena, make, "make", "-s", "-j4", "-C", source ?: target->build_tree,
 		       arena_printf(arena, "M=%s", directory),
+		       arena_printf(arena, "MO=%s", directory),
 		       "CONFIG_DEBUG_INFO_BTF_MODULES=", "CFLAGS_MODULE=-g0", NULL);
 	if (source)
 		subprocess_add(arena, make, arena_printf(arena, "O=%s", target->build_tree), NULL);

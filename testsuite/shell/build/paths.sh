@@ -22,8 +22,10 @@ expect_status 0 tap --vm="$KERNEL" -p4 -m slow -v "$slow" script.stp
 [ "$slow" = --kbuild ] || expect_match stderr 'leaving the build to kbuild|using the cached module'
 
 for module in fast slow; do
-	modprobe --dump-modversions $module.ko | sort >$module.facts
-	expect_match $module.facts module_layout
+	if grep -qx CONFIG_MODVERSIONS=y "$(tap-prep "$KERNEL")"/boot/config-*; then
+		modprobe --dump-modversions $module.ko | sort >$module.facts
+		expect_match $module.facts module_layout
+	fi
 	modinfo $module.ko | grep -v '^filename' | sed "s/$module\$/NAME/" | sort >>$module.facts
 done
 diff -u fast.facts slow.facts || fail "the modules differ"

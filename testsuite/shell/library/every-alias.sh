@@ -4,6 +4,7 @@
 # Without DWARF, every alias resolves with every variable that the documentation promises. Each
 # variable is printed, since one that is not read is never resolved.
 # on: x86_64 arm arm64
+# skip-on: mipsel its kernel lets interrupts in at a probe, so the scheduler's aliases are refused
 # tags: smoke
 set -eu
 # shellcheck source=testsuite/aliases/lib.sh

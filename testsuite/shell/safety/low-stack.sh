@@ -59,6 +59,7 @@ compile failing $risk -DMAXSKIPPED=0 -e 'probe module("./deep.ko").function("dee
 # The least that the kernel itself needs to reach a probe, and a little more.
 case $ARCH in
 ppc64le | s390x) echo 'range="from=12000 to=2400"' ;;
+riscv64) echo 'range="from=9000 to=1500"' ;; # raising an irq_work goes deep
 mipsel) echo 'range="from=5600 to=900"' ;;
 arm | i386) echo 'range="from=5600 to=700"' ;;
 *) echo 'range="from=9000 to=1100"' ;;

@@ -11,6 +11,8 @@ set -eu
 mkdir "a b,c'd"
 cd "a b,c'd"
 cp "$(tap-prep "$KERNEL")/bin/busybox" input
+# Its USB adapter would take most of a minute over the whole file.
+case $KERNEL in *-rpi) truncate -s 100000 input ;; esac
 before=$(date +%s)
 # shellcheck disable=SC2016
 expect_status 3 in-guest --stdin "$KERNEL" 'set -e

@@ -55,6 +55,18 @@ static const char *accelerator(const struct qemu_config *config)
 	return config->model->needs_one_thread ? "tcg,thread=single" : "tcg";
 }
 
+/* However little the kernel is left, that must include the place from which it starts. */
+static void limit_memory(struct buffer *append, const struct qemu_config *config)
+{
+	unsigned place = config->model->initramfs_mib, size = (config->initramfs.length >> 20) + 2;
+
+	if (config->memory_mib >= place + size || config->memory_mib <= size)
+		buffer_printf(append, " mem=%uM", config->memory_mib);
+	else
+		buffer_printf(append, " mem=%uM mem=%uM@%uM", config->memory_mib - size, size,
+			      place);
+}
+
 string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config *config)
 {
 	struct subprocess *command = ARENA_NEW(arena, struct subprocess);
@@ -75,7 +87,7 @@ string_vec qemu_machine_arguments(struct arena *arena, const struct qemu_config 
 	add_devices(arena, command, config);
 	buffer_printf(&append, "%s %s", config->model->kernel_arguments, kernel_arguments);
 	if (config->memory_mib < qemu_memory_mib(config))
-		buffer_printf(&append, " mem=%uM", config->memory_mib);
+		limit_memory(&append, config);
 	for (size_t i = 0; i < extra->count; i++) {
 		if (text_equal(extra->items[i], "-append") && i + 1 < extra->count)
 			buffer_printf(&append, " %s", extra->items[++i]);

@@ -92,6 +92,7 @@ struct machine_model {
 	const char *device_tree; /* the name of its file, unless QEMU makes one */
 	unsigned most_cpus; /* 0 if QEMU alone limits them */
 	unsigned fixed_memory_mib; /* 0 if it can have any size */
+	unsigned initramfs_mib; /* in fixed memory, where QEMU puts it and the device tree */
 	const char *icount; /* -icount, for a clock that must follow the guest's instructions */
 	/*
 	 * Before 8.1, QEMU can keep a translation of code that another CPU's thread was rewriting.

@@ -28,6 +28,7 @@ static const struct machine_model raspberry_pi_zero = {
 	.device_tree = "bcm2835-rpi-zero.dtb",
 	.most_cpus = 1,
 	.fixed_memory_mib = 512,
+	.initramfs_mib = 128,
 	/*
 	 * The timer fires when its counter equals the deadline. If the host delays QEMU while the
 	 * kernel sets a near one, a clock in real time is past it, and the next tick is in 71

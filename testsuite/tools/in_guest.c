@@ -67,8 +67,9 @@ static bool parse_arguments(struct arena *arena, int count, char **arguments, st
 	return true;
 }
 
-static void feed_input(int port)
+static void feed_input(const struct vm *vm)
 {
+	int port = vm->qemu.channels[QEMU_STREAM_PORT];
 	char block[65536];
 	ssize_t length;
 
@@ -78,7 +79,9 @@ static void feed_input(int port)
 	while ((length = read(STDIN_FILENO, block, sizeof(block))) > 0 &&
 	       file_write_descriptor(port, block, length))
 		continue;
-	shutdown(port, SHUT_WR);
+	/* Over USB, QEMU would drop what it has not passed on yet. */
+	if (!vm->uses_usb)
+		shutdown(port, SHUT_WR);
 	_exit(0);
 }
 
@@ -112,7 +115,7 @@ static int run(struct diag *diag, struct invocation *invocation)
 	if (!vm)
 		return FAILED;
 	if (invocation->has_input)
-		feed_input(vm->qemu.channels[QEMU_STREAM_PORT]);
+		feed_input(vm);
 	vm->shell.output.copy_to = STDOUT_FILENO;
 	vm_start_command(vm, command_line(diag->arena, vm, invocation));
 	int status = shell_finish(&vm->shell);

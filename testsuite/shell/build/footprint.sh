@@ -19,5 +19,7 @@ loader=$(cat stdout) module=$(wc -c <hello.ko)
 memory=$(awk '/^(VmallocUsed|Percpu):/ { sum += FILENAME == "before" ? -$2 : $2 } END { print sum }' before running)
 echo "loader $loader bytes, module $module bytes, kernel memory $memory KiB"
 [ "$memory" -lt 1024 ] || fail "hello takes $memory KiB of kernel memory"
-[ "$loader" -lt 600000 ] || fail "the static staprun has $loader bytes"
+# ARMv5 has no Thumb-2, so armel's code is larger.
+case $KERNEL in *-rpi) limit=750000 ;; *) limit=600000 ;; esac
+[ "$loader" -lt $limit ] || fail "the static staprun has $loader bytes"
 [ "$module" -lt 60000 ] || fail "the module has $module bytes"

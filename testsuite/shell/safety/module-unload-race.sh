@@ -3,6 +3,7 @@
 #
 # Probes follow a module that comes and goes, also if it goes just as they are being removed.
 # dummy_setup() runs once for each device that is made, and dummy_dev_uninit() for each that ends.
+# Newer drivers lack that one, so dummy_dev_init() is counted there.
 # on: x86_64 arm
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
@@ -11,7 +12,10 @@ compile watch --no-dwarf -e '
 global calls, returns
 probe module("dummy").function("dummy_*").call { calls[ppfunc()]++ }
 probe module("dummy").function("dummy_setup").return { returns++ }
-probe end { printdln(" ", calls["dummy_setup"], returns, calls["dummy_dev_uninit"]) }'
+probe end {
+	printdln(" ", calls["dummy_setup"], returns,
+		 calls[%( kernel_v < "6.9" %? "dummy_dev_uninit" %: "dummy_dev_init" %)])
+}'
 
 # The kernel lists a kprobe for as long as it is registered, even if its code has gone.
 cat >reload.sh <<'END'

@@ -7,8 +7,6 @@
 
 #include <linux/kprobes.h>
 
-#include "core/mechanism.h"
-
 /* Return probes on rethook have an unwinder that sees through them by itself, but for RISC-V. */
 #if defined(CONFIG_KRETPROBE_ON_RETHOOK) && defined(CONFIG_RISCV)
 #define TAP_TRACKS_PENDING_RETURNS 1

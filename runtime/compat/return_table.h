@@ -7,9 +7,10 @@
 #pragma once
 
 #include <linux/hash.h>
+#include <linux/kprobes.h>
 #include <linux/mm.h>
 
-#include "builtins/guarded.h"
+#include "tap/context.h"
 
 enum {
 	TAP_RETURN_TABLE_BITS = 6,
@@ -53,11 +54,20 @@ static int tap_find_return_table(void)
 	return 0;
 }
 
-TAP_SERVICE(tap_return_table_service, tap_find_return_table, NULL);
+#define TAP_PREPARE_PENDING_RETURNS tap_find_return_table
+
+/* NULL on a fault. */
+static void *tap_guarded_pointer(const void *place)
+{
+	void *pointer;
+
+	return tap_peek(TAP_KERNEL, &pointer, (unsigned long)place, sizeof(pointer)) ? pointer
+										     : NULL;
+}
 
 static bool tap_is_own_record(struct hlist_node *link)
 {
-	return TAP_FETCH(NULL, container_of(link, struct kretprobe_instance, hlist)->task) ==
+	return tap_guarded_pointer(&container_of(link, struct kretprobe_instance, hlist)->task) ==
 	       current;
 }
 
@@ -66,8 +76,8 @@ static struct hlist_node *tap_follow_bucket(struct hlist_node *start, bool is_fo
 					    struct hlist_node *end)
 {
 	for (unsigned steps = 0; start && steps < TAP_MOST_BUCKET_STEPS; steps++) {
-		start = is_forward ? TAP_FETCH(NULL, start->next)
-				   : (struct hlist_node *)TAP_FETCH(NULL, start->pprev);
+		start = is_forward ? tap_guarded_pointer(&start->next)
+				   : tap_guarded_pointer(&start->pprev);
 		if (start == end || tap_is_own_record(start))
 			return start;
 	}

@@ -20,6 +20,10 @@ struct tap_stack_walk {
 	char *symbol; /* KSYM_SYMBOL_LEN bytes */
 };
 
+#ifdef TAP_PREPARE_PENDING_RETURNS
+TAP_SERVICE(pending_returns, TAP_PREPARE_PENDING_RETURNS, NULL);
+#endif
+
 #ifdef TAP_TRACKS_PENDING_RETURNS
 /* Its address is not exported. */
 static bool is_trampoline(struct tap_stack_walk *walk, unsigned long address)

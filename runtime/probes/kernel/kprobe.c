@@ -411,7 +411,7 @@ static u64 low_memory_share(void)
 static bool size_return_slots(void)
 {
 	u64 allowance = return_memory(FEWEST_RETURN_SLOTS) +
-			min(tap_memory_left(), low_memory_share()) / RETURN_MEMORY_SHARE;
+			div_u64(min(tap_memory_left(), low_memory_share()), RETURN_MEMORY_SHARE);
 	u64 size;
 
 	return_slots = USUAL_RETURN_SLOTS;

@@ -50,6 +50,7 @@ for abi in $abis; do
 	sed -E -e 1d -e '/^(\+\+\+|\[ Process)/d' -e 's/\) += /) = /' -e 's/= -1 (E[A-Z]+) .*/= \1/' \
 		-e 's/data=0x123456789/data={u32=591751049, u64=4886718345}/' \
 		-e 's/rlim_max=2147483647/rlim_max=RLIM_INFINITY/' -e 's/(0x5, 0x6), 0x[0-9a-f]+/\1/' \
+		-e 's/^syscall_0x1b9/epoll_pwait2/' -e 's/(SCHED_FIFO, )\{sched_priority=5\}/\1[5]/' \
 		-e 's/^syscall_0x19f/415/' "$abi.strace" >strace.lines
 	sed -i -E 's/^arm_sync_file_range/sync_file_range2/; s/^arm_//' tap.lines
 	ignored=$different

@@ -117,6 +117,7 @@ struct arch {
 	const char *config_symbol; /* set in its kernels only: "CONFIG_X86_64" */
 	const char *compiler_package; /* the Debian package with that toolchain */
 	const char *const *compiler_options; /* added to kbuild's; ends with NULL, or is NULL */
+	bool links_in_two_steps; /* as kbuild does, even where no tool runs between them */
 	unsigned elf_machine;
 	unsigned word_size; /* in bytes */
 	bool is_big_endian;

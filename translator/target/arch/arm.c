@@ -46,6 +46,8 @@ const struct arch arch_arm = {
 	.aliases = NAMES("armhf", "armel", "armv[5-7]*"),
 	.config_symbol = "CONFIG_ARM",
 	.compiler_package = "gcc-arm-linux-gnueabihf",
+	/* Unwind tables joined under the linker script can get relocations that the kernel refuses. */
+	.links_in_two_steps = true,
 	.elf_machine = EM_ARM,
 	.word_size = 4,
 	.call_frame_bytes = 48,

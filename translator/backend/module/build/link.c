@@ -19,13 +19,10 @@ static bool run(const struct build *build, const struct recipe *recipe, const st
 	       tool_failed(build->diag, build->target, "cannot link the module", buffer_text(&log));
 }
 
-/*
- * objtool must see the whole module to tell which functions are called indirectly. ARM's unwind
- * tables, joined under the kernel's linker script, can get relocations that the kernel refuses.
- */
+/* objtool must see the whole module to tell which functions are called indirectly. */
 static bool needs_prelink(const struct build *build, const struct recipe *recipe)
 {
-	return recipe->check_prelinked.count || target_config(build->target, "CONFIG_ARM_UNWIND");
+	return recipe->check_prelinked.count || build->target->arch->links_in_two_steps;
 }
 
 static bool prelink(const struct build *build, const struct recipe *recipe, string_vec *objects)

@@ -7,8 +7,10 @@
 . "$SRCDIR/testsuite/lib.sh"
 
 expect_status 0 tap --vm="$KERNEL" -p4 -m hello -e 'probe begin { println("hello") }'
+# The newest kernel would unpack itself over its initramfs in less.
+case $KERNEL in *-latest) memory=96 ;; *) memory=64 ;; esac
 # shellcheck disable=SC2016
-expect_status 0 in-guest --cpus="$(guest_cpus)" --memory=64 "$KERNEL" '
+expect_status 0 in-guest --cpus="$(guest_cpus)" --memory=$memory "$KERNEL" '
 	wc -c <"$(which staprun)"
 	cat /proc/meminfo >before
 	staprun -c "cat /proc/meminfo" hello.ko >running'

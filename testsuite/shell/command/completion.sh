@@ -15,7 +15,7 @@ offers() {
 offers 'tap --doc'
 expect_lines offered --doctor
 offers 'tap --vm=arm6'
-expect_lines offered arm64 arm64-6.12
+expect_lines offered arm64 arm64-6.12 arm64-rt arm64-latest
 offers 'tap --vm=x86_64 -l sysc'
 expect_match offered '^syscall\.$'
 offers 'tap --vm=x86_64 -L syscall.opena'

@@ -4,6 +4,8 @@
 # A module that the first release compiled runs under this staprun, in every way that it did then.
 # on: arm
 # skip-on: *-rpi the first release did not know this kernel
+# skip-on: *-5.10 the first release did not know this kernel
+# skip-on: *-latest the first release did not know this kernel
 # program: getppid-storm.c
 # timeout: 600
 # shellcheck source=testsuite/staprun-lib.sh

@@ -215,8 +215,7 @@ bool variable_awaits_prologue(const struct code_point *point, Dwarf_Die *variabl
 	if (ops->atom != DW_OP_fbreg)
 		return false;
 
-	/* Above the frame's address is what the caller has put there, past any room for registers.
-	 */
+	/* Above the frame's address, past any room for registers, is what the caller put there. */
 	const struct arch *arch = point->image->arch;
 	int room = arch->elf.link_register < 0 ? 0
 					       : arch->user_calls->stack_arguments_offset -

@@ -20,7 +20,8 @@ expect_match stdout ' -> install the package linux-headers-0.0-none'
 
 copy_tree arm tree
 sed -i '/^CONFIG_KPROBES=/d; $a CONFIG_MODULE_SIG_FORCE=y' tree/.config
-expect_status 1 tap --doctor -r ./tree -B CROSS_COMPILE=none-
+# The usual cache may hold this kernel's DWARF.
+expect_status 1 env TAP_CACHE="$PWD/cache" tap --doctor -r ./tree -B CROSS_COMPILE=none-
 expect_match stdout '^BLOCKED +compiler +no compiler'
 expect_match stdout '^limited +kprobes +unavailable'
 expect_match stdout ' -> rebuild the kernel with CONFIG_KPROBES=y'

@@ -12,12 +12,12 @@ mkdir "bare/lib/modules/${modules##*/}"
 ln -s "$modules/build" "$modules/source" "bare/lib/modules/${modules##*/}"
 cat >bare.stp <<'END'
 probe kprobe.function("vfs_mkdir") { println(symdata(addr()) =~ "^vfs_mkdir\\+0x[04]/") }
-probe kernel.function("vfs_mkdir").return { println("returned ", returnval()) }
+probe kernel.function("vfs_rmdir").return { println("returned ", returnval()) }
 probe kernel.trace("sched_process_exec") { if (execname() == "mkdir") println($p->pid == pid()) }
 END
 expect_status 0 tap -a "$ARCH" --sysroot="$PWD/bare" -r "${modules##*/}" -v -p4 -m bare bare.stp
 expect_match stderr 'there is no symbol table'
-expect_status 0 in-guest "$KERNEL" "staprun -c '/bin/mkdir /tmp/d' bare.ko"
+expect_status 0 in-guest "$KERNEL" "staprun -c '/bin/mkdir /tmp/d; rmdir /tmp/d' bare.ko"
 expect_lines stdout 1 1 'returned 0'
 
 # Every guest resumes from the same boot, so its addresses are those of the last.

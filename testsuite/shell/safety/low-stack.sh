@@ -81,8 +81,11 @@ descend() {
 	[ "$margin" -ge 96 ] || fail "$*: a handler came within $margin bytes of the stack's end"
 }
 for script in fault calls large recursive built_ins trap; do descend $script; done
-# On i386, a call from another CPU stays on the task's stack.
-[ "$(uname -m)" = i686 ] || [ "$(nproc)" = 1 ] || descend calls in_an_interrupt=1
+# On i386 and on older ARM kernels, a call from another CPU stays on the task's stack.
+case $(uname -m)/$(uname -r)/$(nproc) in
+i686/* | arm*/5.10.* | */1) ;;
+*) descend calls in_an_interrupt=1 ;;
+esac
 
 # Passing MAXSKIPPED is reported, but not from the full stack.
 expect_status 1 staprun failing.ko -c "insmod deep.ko $range from=${range##*=}"

@@ -46,9 +46,12 @@ refuses "running: +$(uname -r | tr + .)" release.ko
 refuses 'built for: .*build-id feedface[0-9a-f]{32} \(from /' rebuilt.ko
 expect_match stderr 'running: .*build-id [0-9a-f]{40} \(from /sys/kernel/notes\)'
 
-echo 1 >/sys/module/module/parameters/sig_enforce
-refuses 'only signed modules \(module.sig_enforce is set\).*--sign-key' greet.ko
-mount -t securityfs none /sys/kernel/security && echo integrity >/sys/kernel/security/lockdown
-refuses 'only signed modules \(lockdown' greet.ko
+# Debian 11's ARM kernel checks no signatures.
+if ! uname -r | grep -q '^5\.10\..*armmp'; then
+	echo 1 >/sys/module/module/parameters/sig_enforce
+	refuses 'only signed modules \(module.sig_enforce is set\).*--sign-key' greet.ko
+	mount -t securityfs none /sys/kernel/security && echo integrity >/sys/kernel/security/lockdown
+	refuses 'only signed modules \(lockdown' greet.ko
+fi
 expect_no_modules "after the refusals"
 END

@@ -23,7 +23,7 @@ for abi in $abis; do
 	x32) build_program x86_64 calls-x32 many_calls.c -mx32 -nostdlib -ffreestanding ;;
 	*) build_program "$abi" "calls-$abi" many_calls.c ;;
 	esac || fail "cannot build the program for $abi"
-	echo "$(echo lib/ld*.so.?) --library-path lib ./strace -s 50 -o /tmp/log ./calls-$abi && cp /tmp/log $abi.strace"
+	echo "$(printf '%s\n' lib/ld*.so.? | head -n 1) --library-path lib ./strace -s 50 -o /tmp/log ./calls-$abi && cp /tmp/log $abi.strace"
 done >run.sh
 
 cat >trace.stp <<'END'

@@ -31,12 +31,15 @@ static struct elf_file *find_vmlinux(struct image_state *kernel)
 		arena_printf(arena, "/lib/modules/%s/vmlinux", release),
 		arena_printf(arena, "/boot/vmlinux-%s", release),
 	};
+	/* Where the kernel boots from a bare image, Debian gives the last of these names to that. */
+	size_t count = ARRAY_LENGTH(installed) -
+		       text_ends_with(kernel->image.arch->guest.built_image, "/Image");
 	string_vec candidates = { 0 };
 
 	if (target->build_tree)
 		VEC_PUSH(arena, &candidates, path_join(arena, target->build_tree, "vmlinux"));
 	/* Any root's DWARF is better than another's stripped kernel. */
-	for (size_t i = 0; i < ARRAY_LENGTH(installed); i++)
+	for (size_t i = 0; i < count; i++)
 		VEC_EACH(root, &target->kernel_roots)
 			VEC_PUSH(arena, &candidates,
 				 arena_printf(arena, "%s%s", *root, installed[i]));

@@ -71,7 +71,7 @@ run kernel.stp 'insmod known_values.ko subject=stacks && dmesg >frames'
 expect_match stdout '^probed known_leaf known_values 1$'
 expect_match stdout '^unknown 0x8 0x8 0x8 0x8 0x8$'
 # The third argument.
-expect_match stdout ' (rdx|ecx|r2|x2|r4|r5): 0*5eed1e55\b'
+expect_match stdout ' (rdx|ecx|r2|x2|r4|r5|a2): 0*5eed1e55\b'
 
 cat >user.stp <<'END'
 @define section(form, name, call) %( println("== user-", @form, " ", @name); @call %)

@@ -306,6 +306,10 @@ static inline void tap_arch_note_step(struct tap_arch_step *step, const struct k
 		return;
 	__compute_return_epc_for_insn(regs, probe->opcode);
 	step->resume = regs->cp0_epc;
+
+	/* A return probe on a function that is only a return has yet to replace the address. */
+	if (probe->opcode.word == (TAP_MIPS_RA << 21 | 8))
+		step->resume = 0;
 	regs->cp0_epc = (unsigned long)probe->addr;
 	regs->regs[TAP_MIPS_RA] = ra;
 }
@@ -316,7 +320,7 @@ static inline bool tap_arch_finish_step(struct tap_arch_step *step, unsigned lon
 {
 	if (event != DIE_SSTEPBP || regs->cp0_epc != step->trap)
 		return false;
-	regs->cp0_epc = step->resume;
+	regs->cp0_epc = step->resume ?: regs->regs[TAP_MIPS_RA];
 	regs->cp0_status |= step->interrupts;
 	if (IS_ENABLED(CONFIG_PREEMPT_COUNT))
 		preempt_count_dec();

@@ -24,4 +24,6 @@ echo "loader $loader bytes, module $module bytes, kernel memory $memory KiB"
 # ARMv5 has no Thumb-2, so armel's code is larger.
 case $KERNEL in *-rpi) limit=750000 ;; *) limit=600000 ;; esac
 [ "$loader" -lt $limit ] || fail "the static staprun has $loader bytes"
-[ "$module" -lt 60000 ] || fail "the module has $module bytes"
+# Newer kernels put more of their own into each module.
+case $KERNEL in arm) limit=60000 ;; *) limit=64000 ;; esac
+[ "$module" -lt $limit ] || fail "the module has $module bytes"

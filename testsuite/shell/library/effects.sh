@@ -60,7 +60,7 @@ probe syscall.chdir {
 		printk(5, "a notice, 100%s"); printk(7, "a detail")
 		ftrace("a trace")
 		dump_stack()
-		raise(12)
+		raise(%( arch == "mips*" %? 17 %: 12 %))
 	}
 }
 END

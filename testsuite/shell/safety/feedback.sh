@@ -4,6 +4,7 @@
 # A probe on what a handler causes does not feed on itself. Naming a user address takes the lock of
 # the process's mappings, and printing wakes the reader; either may raise an interrupt.
 # on: x86_64 arm arm64
+# skip-on: i386 its system calls are made from the vDSO, whose addresses have no names
 # program: mappers.c -pthread
 # timeout: 200
 # shellcheck source=testsuite/lib.sh

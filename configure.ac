@@ -35,6 +35,7 @@ TAP_LIBRARY([lzma], [lzma_code], [lzma.h], [liblzma-dev], [TAP_LIBS])
 TAP_LIBRARY([zstd], [ZSTD_decompressStream], [zstd.h], [libzstd-dev], [TAP_LIBS])
 TAP_LIBRARY([z], [inflate], [zlib.h], [zlib1g-dev], [TAP_LIBS])
 TAP_LIBRARY([iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev], [TAP_LIBS])
+TAP_LIBRARY([capstone], [cs_disasm], [capstone/capstone.h], [libcapstone-dev], [TAP_LIBS])
 TAP_LIBRARY([md], [SHA256Init], [sha2.h], [libmd-dev], [TAP_LIBS])
 AC_SUBST([TAP_LIBS])
 

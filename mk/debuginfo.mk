@@ -25,6 +25,15 @@ libtap_a_SOURCES += \
 	translator/debuginfo/image.c translator/debuginfo/image.h \
 	translator/debuginfo/image_state.h \
 	translator/debuginfo/kernel_image.c \
+	translator/debuginfo/machine/arm.h \
+	translator/debuginfo/machine/arm_decode.c \
+	translator/debuginfo/machine/arm_float.c \
+	translator/debuginfo/machine/arm_places.c \
+	translator/debuginfo/machine/arm_syntax.c translator/debuginfo/machine/arm_syntax.h \
+	translator/debuginfo/machine/disassemble.c translator/debuginfo/machine/disassemble.h \
+	translator/debuginfo/machine/exits.c translator/debuginfo/machine/exits.h \
+	translator/debuginfo/machine/flow.c translator/debuginfo/machine/flow.h \
+	translator/debuginfo/machine/state.h \
 	translator/debuginfo/types/btf.c \
 	translator/debuginfo/types/ctype.c translator/debuginfo/types/ctype.h \
 	translator/debuginfo/types/dwarf.c \

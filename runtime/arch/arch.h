@@ -110,6 +110,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_on_uprobe() ((void)0)
 #endif
 
+/* Where a uprobe goes to see a call return to this user address; 0 if none can go safely. */
+#ifndef tap_arch_return_destination
+#define tap_arch_return_destination(address) (address)
+#endif
+
 /* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0

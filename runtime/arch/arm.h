@@ -151,3 +151,6 @@ static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
 {
 	return task_thread_info(task)->tp_value[0];
 }
+
+/* The kernel would write an ARM instruction over Thumb code. */
+#define tap_arch_return_destination(address) ((address) % 4 ? 0 : (address))

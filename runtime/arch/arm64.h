@@ -11,6 +11,9 @@
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
 					       unsigned number)
 {
+	if (is_compat && number >= 15)
+		return number == 15 ? (unsigned long *)&regs->pc : NULL;
+
 	/* sp and pc follow x30, as in DWARF's numbering. */
 	return number <= 32 ? (unsigned long *)&regs->user_regs + number : NULL;
 }

@@ -373,3 +373,16 @@ static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
 {
 	return task_thread_info(task)->tp_value;
 }
+
+/* A uprobe keeps one record of where its branch goes, for all the threads that step over it. */
+static inline unsigned long tap_mips_return_destination(unsigned long address)
+{
+	u32 instruction;
+
+	if (address % 4 || get_user(instruction, (u32 __user *)address))
+		return 0;
+	return tap_mips_has_delay_slot(instruction) && atomic_read(&current->signal->live) > 1
+		       ? 0
+		       : address;
+}
+#define tap_arch_return_destination tap_mips_return_destination

@@ -216,3 +216,22 @@ static inline const struct tap_unwind_rule *tap_x86_system_call_rule(struct pt_r
 }
 
 #define tap_arch_system_call_rule tap_x86_system_call_rule
+
+/* The kernel takes no uprobe on the long nop with a segment prefix that aligns a loop. */
+static inline unsigned long tap_x86_skip_padding(unsigned long address)
+{
+	static const u8 nop[] = { 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
+	u8 code[sizeof(nop) + 6];
+
+	while (!copy_from_user(code, (void __user *)address, sizeof(code))) {
+		unsigned prefixes = 0;
+
+		while (prefixes < sizeof(code) - sizeof(nop) && code[prefixes] == 0x66)
+			prefixes++;
+		if (memcmp(code + prefixes, nop, sizeof(nop)) != 0)
+			break;
+		address += prefixes + sizeof(nop);
+	}
+	return address;
+}
+#define tap_arch_return_destination tap_x86_skip_padding

@@ -115,8 +115,8 @@ static const struct tap_unwind_rule *rule_at(const struct walk *walk,
 }
 
 /*
- * A return probe has swapped the address for that of its trampoline, which is in no file. The
- * kernel frees its records of such calls before it unlinks them, and may be doing so now.
+ * Another tracer's return probe has swapped the address for that of a trampoline, which is in no
+ * file. The kernel frees its records of such calls before it unlinks them, and may be doing so now.
  */
 static unsigned long true_return_address(struct walk *walk, unsigned long address)
 {

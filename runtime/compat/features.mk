@@ -9,6 +9,8 @@ ccflags-y += $(call tap-feature,KRETPROBE_UNWINDING,include/linux/kprobes.h,kret
 ccflags-y += $(call tap-feature,PDE_DATA,include/linux/proc_fs.h,pde_data)
 ccflags-y += $(call tap-feature,DENTRY_UNION,include/linux/dcache.h,d_u)
 ccflags-y += $(call tap-feature,TASK_CPU,include/linux/sched.h,p->cpu)
+ccflags-y += $(call tap-feature,PAGES_WITHOUT_VMAS,include/linux/mm.h,get_user_page_vma_remote)
+ccflags-y += $(call tap-feature,NEON_BUFFER,arch/arm64/include/asm/neon.h,user_fpsimd_state)
 ccflags-y += $(call tap-feature,BARE_TRACE_PUTS,include/linux/trace_printk.h,__trace_puts._THIS_IP_. str.;)
 
 # Before Linux 5.18 the kernel was written in C89.

@@ -49,3 +49,10 @@ static inline int tap_uprobe_register(struct tap_uprobe_handle *handle, loff_t s
 #else
 #define TAP_UPROBE_COOKIE
 #endif
+
+/* Waits for tasks that were preempted in our code. A kernel that never preempts exports no more. */
+#ifdef TAP_EXPORTED_synchronize_rcu_tasks
+#define tap_wait_for_preempted() synchronize_rcu_tasks()
+#else
+#define tap_wait_for_preempted() synchronize_rcu()
+#endif

@@ -17,6 +17,7 @@ enum tap_skip_reason {
 	TAP_SKIP_NO_RETURN_SLOT, /* more callers at once than .maxactive allows */
 	TAP_SKIP_MISSED_BY_KERNEL,
 	TAP_SKIP_NO_MEMORY,
+	TAP_SKIP_UNSEEN_RETURN,
 	TAP_SKIP_REASONS,
 };
 

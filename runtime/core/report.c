@@ -24,6 +24,7 @@ static const struct {
 	[TAP_SKIP_NO_RETURN_SLOT] = { "too many calls were waiting to return (raise .maxactive(N))" },
 	[TAP_SKIP_MISSED_BY_KERNEL] = { "the kernel missed them, being inside another probe" },
 	[TAP_SKIP_NO_MEMORY] = { "the runtime's tables were full" },
+	[TAP_SKIP_UNSEEN_RETURN] = { "the calls return to code that cannot take a probe (on ARM, name the caller's file with -d)" },
 };
 
 static atomic_long_t (*tap_skips)[TAP_SKIP_REASONS]; /* by site */

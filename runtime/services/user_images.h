@@ -14,6 +14,20 @@ struct file *tap_user_image_file(unsigned image);
 /* Says why it is NULL. May sleep. */
 void tap_user_image_explain(unsigned image, bool is_error);
 
+/* False if no segment has that part of the file. */
+static inline bool tap_user_image_address(const struct tap_user_image *image, uint64_t file_offset,
+					  uint64_t *address)
+{
+	for (unsigned i = 0; i < image->segment_count; i++) {
+		const struct tap_user_segment *segment = &image->segments[i];
+
+		*address = file_offset - segment->file_offset + segment->address;
+		if (file_offset - segment->file_offset < segment->file_size)
+			return true;
+	}
+	return false;
+}
+
 struct tap_user_place {
 	const struct file *file; /* NULL in memory that is no file's */
 	unsigned long start, size; /* of the mapping */

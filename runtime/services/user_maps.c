@@ -112,19 +112,6 @@ static struct vm_area_struct *find_mapping(struct tap_context *c, struct mm_stru
 	return mapping;
 }
 
-static bool image_address(const struct tap_user_image *image, uint64_t file_offset,
-			  uint64_t *address)
-{
-	for (unsigned i = 0; i < image->segment_count; i++) {
-		const struct tap_user_segment *segment = &image->segments[i];
-
-		*address = file_offset - segment->file_offset + segment->address;
-		if (file_offset - segment->file_offset < segment->file_size)
-			return true;
-	}
-	return false;
-}
-
 static uint64_t mapping_offset(const struct vm_area_struct *mapping)
 {
 	return (uint64_t)mapping->vm_pgoff << PAGE_SHIFT;
@@ -146,7 +133,7 @@ bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_us
 	};
 	for (unsigned i = 0; place->file && i < tap_user_images.count; i++) {
 		if (tap_user_image_inode(i) == file_inode(place->file) &&
-		    image_address(&tap_user_images.items[i], place->file_offset, &place->address)) {
+		    tap_user_image_address(&tap_user_images.items[i], place->file_offset, &place->address)) {
 			place->image = i;
 			break;
 		}

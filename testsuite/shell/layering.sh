@@ -44,7 +44,7 @@ forbid() {
 all='common translator runtime staprun'
 # shellcheck disable=SC2086
 {
-	forbid 'belongs in debuginfo' '^#include <(elfutils/|bpf/|libelf|gelf|dwarf)' '^translator/debuginfo/' $all
+	forbid 'belongs in debuginfo' '^#include <(elfutils/|bpf/|capstone/|libelf|gelf|dwarf)' '^translator/debuginfo/' $all
 	forbid 'belongs in compat' '^#.*LINUX_VERSION_CODE' '^runtime/compat/' $all
 	forbid 'belongs in arch' '\b(CONFIG_(X86|ARM|PPC|S390|RISCV|MIPS)|EM_[A-Z0-9]+\b|PPC64_|arch *[=!]= *")' \
 		'^(runtime/(arch|compat)|translator/target/arch)/' $all tapsets
@@ -55,7 +55,7 @@ forbid 'staprun is built without the translator' '^#include "' '"(common|staprun
 
 # The seam: a program knows no back end, and a back end knows only the program.
 forbid 'only a back end knows records' '^#include "tap/' \
-	'^translator/backend/|"tap/(terms.h|syscall/|format.h|regex.h|user_tables.h|mips_branch.h)' translator
+	'^translator/backend/|"tap/(terms.h|syscall/|format.h|regex.h|user_tables.h|aarch32.h|mips_branch.h)' translator
 forbid 'only a back end knows units' '"(builtins|probes|services|decode)/' '^translator/backend/' translator tapsets
 forbid 'only the interface is open' '^#include "backend/' '^translator/backend/|"backend/backend.h"' translator
 forbid 'a back end sees only the program' '^#include "(provider|library|parse)/' '^$' translator/backend

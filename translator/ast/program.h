@@ -45,6 +45,10 @@ struct user_image {
 	unsigned index; /* in the program's user_images, once listed */
 	bool is_listed;
 	bool is_for_symbols; /* and for nothing else, so that its absence only merits a warning */
+
+	user_spot_vec setjmps; /* where it calls setjmp, if a longjmp could be taken for a return */
+	const struct user_spot *start; /* its first code to run, if semaphores must wait for that */
+	user_spot_vec destinations; /* where its calls return to; bit 0 stands for Thumb */
 };
 
 typedef VEC(struct user_image *) user_image_vec;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/vec.h"
+#include "tap/aarch32.h"
 #include "tap/terms.h"
 
 enum site_kind {
@@ -126,15 +127,25 @@ struct syscall_site {
 	unsigned probe; /* the same for the points of one probe */
 };
 
-/* Addresses are those of the image's symbols. */
+/* An instruction of a program. Addresses are those of the image's symbols. */
+struct user_spot {
+	uint64_t address;
+	const struct tap_a32_instruction *emulation; /* set where the kernel cannot step over it */
+	unsigned popped; /* by a return, beyond its address */
+};
+
+typedef VEC(struct user_spot) user_spot_vec;
+
 struct user_code_site {
 	const struct task_filter *filter;
 	unsigned image; /* in the program's user_images */
-	uint64_t address, file_offset;
-	uint64_t semaphore_offset; /* in the file, or 0 */
-	bool is_entry, is_return;
+	struct user_spot spot;
+	uint64_t semaphore; /* or 0 */
+	bool is_entry;
 	bool checks_caller; /* it fires only in calls from this function */
 	uint64_t caller, caller_size;
+	enum tap_return_way return_way;
+	user_spot_vec exits;
 };
 
 struct process_site {

@@ -34,6 +34,7 @@ struct image_state {
 	struct symbol_table *symbols;
 	struct dwarf_file *dwarf;
 	struct btf_file *btf;
+	struct machine_code *machine_code;
 	bool sought_debug_file, opened_dwarf, opened_btf;
 	bool told_type_source[3];
 	unsigned spelling_depth; /* of the calls of ctype_spelling() in progress */

@@ -65,6 +65,14 @@ enum tap_syscall_part {
 	TAP_PART_SCOPE,
 };
 
+/* How the return of a function in a program is seen. None of the ways changes its stack. */
+enum tap_return_way {
+	TAP_NO_RETURN_PROBE,
+	TAP_RETURN_BY_OWN_EXITS, /* at return instructions that only this function's calls reach */
+	TAP_RETURN_BY_SHARED_EXITS, /* at ones that others reach too, so its entry is noted */
+	TAP_RETURN_BY_DESTINATION, /* at the place that each call will return to */
+};
+
 enum tap_process_event {
 	TAP_PROCESS_BEGIN,
 	TAP_PROCESS_END,

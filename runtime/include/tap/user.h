@@ -2,12 +2,24 @@
 /* What the translator tells the runtime about programs and libraries, and about probes in them. */
 #pragma once
 
+#include "tap/aarch32.h"
 #include "tap/context.h"
 #include "tap/task_filter.h"
 
 /* Addresses are those of the file's symbols; a process adds its load bias to them. */
 struct tap_user_segment {
 	uint64_t address, file_offset, file_size;
+};
+
+/* A way of placing breakpoints, where the kernel's uprobes do not serve. */
+extern const struct tap_breakpoints tap_a32_breakpoints;
+
+/* An instruction that is to get a breakpoint. */
+struct tap_user_spot {
+	uint64_t address;
+	const struct tap_breakpoints *breakpoints; /* NULL for a uprobe */
+	const struct tap_a32_instruction *instruction; /* for tap_a32_breakpoints */
+	unsigned popped; /* by a return, beyond its address */
 };
 
 struct tap_user_image {
@@ -24,14 +36,25 @@ struct tap_user_image {
 
 	const struct tap_user_segment *segments;
 	unsigned segment_count;
+
+	/* Where it calls setjmp, if a longjmp could be taken for a return. */
+	const struct tap_user_spot *setjmps;
+	unsigned setjmp_count;
+
+	/* For tap_a32_breakpoints: its first code to run, and where its calls return to. */
+	const struct tap_user_spot *start;
+	const void *return_places, *return_instructions;
+	unsigned return_place_count;
 };
 
 struct tap_user_images {
 	const struct tap_user_image *items;
 	unsigned count;
+	const struct tap_a32_float_unit *float_unit; /* if any instruction needs it */
 };
 
 extern const struct tap_user_images tap_user_images;
+extern const struct tap_a32_float_unit tap_a32_float_unit;
 
 #define TAP_USER_HASH_START 2166136261u
 
@@ -46,13 +69,18 @@ static inline uint32_t tap_user_hash(uint32_t hash, const unsigned char *bytes, 
 struct tap_uprobe_site {
 	const struct tap_task_filter *filter;
 	unsigned image; /* in tap_user_images */
-	uint64_t address, file_offset;
-	uint64_t semaphore_offset; /* in the file, or 0 */
-	bool is_entry, is_return;
+	const struct tap_user_spot *spot;
+	uint64_t semaphore; /* its address, or 0 */
+	bool is_entry;
+	int link_register; /* -1 if the return address is on the stack */
 
 	/* For .callee: the function that must have made the call. */
 	uint64_t caller, caller_size;
-	int link_register; /* -1 if the return address is on the stack */
+
+	enum tap_return_way return_way;
+	const struct tap_user_spot *exits;
+	unsigned exit_count;
+	unsigned goroutine_register; /* in Go, whose stacks move; else 0 */
 };
 
 struct tap_process_site {

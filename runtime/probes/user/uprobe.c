@@ -1,251 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Probes in programs and libraries. The kernel ties a uprobe to a file, and puts it into each
- * process that maps the file, now or later, and that our filter accepts.
+ * Breakpoints by the kernel's uprobes. The kernel ties one to a file, and puts it into each process
+ * that maps the file, now or later, and that our filter accepts.
  */
-// needs: services/task_filter services/user_images probes/user/uprobe_calls
 #include <linux/compat.h>
+#include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
-#include <linux/slab.h>
-#include <linux/sort.h>
 
-#include "compat/uprobe.h"
 #include "core/mechanism.h"
+#include "probes/user/place.h"
+#include "probes/user/worker.h"
 #include "services/frame.h"
-#include "services/task_filter.h"
-#include "probes/user/uprobe_calls.h"
-#include "services/user_images.h"
 
-enum {
-	KERNELS_PROBE_SIZE = 256 /* no header declares its struct uprobe */
-};
-
-/* Sites that share an instruction share one registration, and so run in the script's order. */
-struct probe {
-	struct uprobe_consumer consumer;
-	struct tap_uprobe_handle handle;
-	const struct tap_site *site;
-	struct probe *next_here;
-	struct tap_task_match *match, own_match;
-	bool is_registered;
-};
-
-static struct probe *probes;
-static unsigned probe_count;
 static struct mm_struct *trial_mm; /* staprun's, while a probe is being registered */
+static DEFINE_MUTEX(watch_lock);
+static bool is_closed, has_used_worker;
 
-static const struct tap_uprobe_site *data_of(const struct probe *probe)
+/* The handlers see the registers as the return instruction will leave them. */
+static void foresee_return(const struct tap_place *place, struct pt_regs *regs)
 {
-	return probe->site->data;
-}
-
-/* A probe in the C library must not feed on staprun's own printing. */
-static bool is_traced(const struct probe *probe, struct task_struct *task, struct mm_struct *mm)
-{
-	return task->tgid != tap_gate.loader_pid && tap_process_matches(probe->match, task, mm);
-}
-
-/* False if the hit was skipped, or the handler failed. */
-static bool run(const struct tap_site *site, void (*handler)(struct tap_context *),
-		struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias, struct tap_call *call)
-{
-	struct tap_context *c = tap_enter(site);
-
-	if (!c)
-		return false;
-	c->regs = regs;
-	c->frame_kind = kind;
-	c->event = &bias;
-	c->saved = call ? call->saved : NULL;
-	handler(c);
-
-	bool has_succeeded = !c->error;
-
-	tap_leave(c);
-	return has_succeeded;
-}
-
-static unsigned long entry_return_address(const struct tap_uprobe_site *data, struct pt_regs *regs)
-{
+	const struct tap_uprobe_site *data = place->exit_of->data;
 	bool is_compat = tap_arch_is_compat(regs);
-	unsigned long address = 0;
+	const struct tap_convention *convention = tap_arch_convention(true, is_compat);
+	unsigned long *stack = tap_arch_register(regs, is_compat, convention->stack_pointer);
+	unsigned long here = instruction_pointer(regs),
+		      popped = data->link_register < 0 ? convention->word_size + place->spot.popped
+						       : 0;
 
-	if (data->link_register >= 0)
-		return *(tap_arch_register(regs, is_compat, data->link_register) ?: &address);
-	tap_peek(TAP_USER, &address, user_stack_pointer(regs), is_compat ? 4 : sizeof(address));
-	return address;
-}
-
-static bool is_from_caller(const struct tap_uprobe_site *data, unsigned long returns_to,
-			   int64_t bias)
-{
-	return returns_to - bias - data->caller <= data->caller_size;
-}
-
-static void prepare_return(const struct tap_site *site, struct pt_regs *regs, int64_t bias)
-{
-	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
-		tap_count_skipped(site, TAP_SKIP_NO_RETURN_SLOT, 1);
-		return;
-	}
-	if (!site->entry_handler)
-		return;
-
-	struct tap_call *call = tap_call_new(site, user_stack_pointer(regs));
-
-	if (!call) {
-		tap_count_skipped(site, TAP_SKIP_NO_MEMORY, 1);
-		return;
-	}
-	if (run(site, site->entry_handler, regs, TAP_FRAME_USER_ENTRY, bias, call))
-		tap_call_keep(call);
-	else
-		tap_call_free(call);
+	instruction_pointer_set(regs, tap_return_address(data, regs));
+	*stack += popped;
+	tap_place_left(place, regs, here);
+	*stack -= popped;
+	instruction_pointer_set(regs, here);
 }
 
 static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPROBE_COOKIE)
 {
-	struct probe *first = container_of(consumer, struct probe, consumer);
-	int64_t bias = instruction_pointer(regs) - data_of(first)->address;
+	const struct tap_place *place = container_of(consumer, struct tap_place, consumer);
 
 	tap_arch_on_uprobe();
-	for (struct probe *probe = first; probe; probe = probe->next_here) {
-		const struct tap_uprobe_site *data = data_of(probe);
-
-		if (!is_traced(probe, current, current->mm) ||
-		    (data->caller_size &&
-		     !is_from_caller(data, entry_return_address(data, regs), bias)))
-			continue;
-		if (data->is_return)
-			prepare_return(probe->site, regs, bias);
-		else
-			run(probe->site, probe->site->handler, regs,
-			    data->is_entry ? TAP_FRAME_USER_ENTRY : TAP_FRAME_USER, bias, NULL);
-	}
+	tap_place_reached(place, regs);
+	if (place->exit_of)
+		foresee_return(place, regs);
 	return 0;
 }
 
-static int on_return(struct uprobe_consumer *consumer, unsigned long function,
-		     struct pt_regs *regs TAP_UPROBE_COOKIE)
+static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 {
-	struct probe *first = container_of(consumer, struct probe, consumer);
-	int64_t bias = function - data_of(first)->address;
+	return mm == READ_ONCE(trial_mm) ||
+	       tap_place_is_wanted(container_of(consumer, struct tap_place, consumer), mm);
+}
 
-	for (struct probe *probe = first; probe; probe = probe->next_here) {
-		const struct tap_uprobe_site *data = data_of(probe);
-		const struct tap_site *site = probe->site;
-		struct tap_call *call = NULL;
+static int register_place(struct tap_place *place)
+{
+	place->handle.inode = place->inode;
+	place->handle.offset = place->offset;
+	place->consumer.handler = on_hit;
+	place->consumer.filter = wants_process;
 
-		if (!data->is_return || !is_traced(probe, current, current->mm) ||
-		    (data->caller_size && !is_from_caller(data, instruction_pointer(regs), bias)))
-			continue;
+	int error = tap_uprobe_register(&place->handle, place->semaphore_offset, &place->consumer);
 
-		/* Without its call, the entry was skipped and has been counted. */
-		if (site->entry_handler && !(call = tap_call_take(site, user_stack_pointer(regs))))
-			continue;
-		run(site, site->handler, regs, TAP_FRAME_USER_RETURN, bias, call);
-		if (call)
-			tap_call_free(call);
-	}
-	return 0;
+	smp_store_release(&place->is_registered, !error);
+	return error;
+}
+
+static void register_destination(void *place)
+{
+	register_place(place);
 }
 
 /*
- * Keeps the breakpoint out of other processes. Where their tasks cannot be told, hits are checked.
+ * The kernel holds the lock of the uprobe that was hit. A place that we have already is never
+ * registered again, so the worker does not need that lock, nor one that another such thread holds.
  */
-static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
+static struct tap_place *add_destination(unsigned long address)
 {
-	struct task_struct *task = mm == current->mm ? current : NULL;
-	bool is_wanted = mm == READ_ONCE(trial_mm);
+	struct tap_code_location location;
+	struct tap_place *place = NULL;
 
-	rcu_read_lock();
-#ifdef CONFIG_MEMCG
-	task = task ?: rcu_dereference(mm->owner);
-#endif
-	for (struct probe *probe = container_of(consumer, struct probe, consumer); probe;
-	     probe = probe->next_here)
-		is_wanted |= !task || is_traced(probe, task, mm);
-	rcu_read_unlock();
-	return is_wanted;
+	if (!tap_locate_code(address, true, &location))
+		return NULL;
+	mutex_lock(&watch_lock);
+	if (!is_closed)
+		place = tap_place_add(location.inode, location.offset, &(struct tap_user_spot){});
+	if (place && !place->file) {
+		swap(place->file, location.file);
+		has_used_worker = true;
+		tap_run_in_worker(register_destination, place);
+	}
+	mutex_unlock(&watch_lock);
+	if (location.file)
+		fput(location.file);
+	return place;
+}
+
+static struct tap_place *watch(unsigned long address)
+{
+	struct tap_code_location location;
+
+	if (!tap_locate_code(address, false, &location))
+		return NULL;
+
+	struct tap_place *place = tap_place_find(location.inode, location.offset);
+
+	if (!place || !smp_load_acquire(&place->is_registered))
+		place = add_destination(address);
+	return place && place->is_registered && tap_place_is_wanted(place, current->mm) ? place
+											: NULL;
 }
 
 static void disarm(void)
 {
-	for (unsigned i = 0; i < probe_count; i++)
-		if (probes[i].is_registered)
-			tap_uprobe_unregister(&probes[i].handle, &probes[i].consumer);
+	mutex_lock(&watch_lock);
+	is_closed = true;
+	mutex_unlock(&watch_lock);
+	tap_for_each_place(place, NULL)
+		if (place->is_registered)
+			tap_uprobe_unregister(&place->handle, &place->consumer);
 	tap_uprobes_wait();
-	tap_calls_stop();
-	for (unsigned i = 0; i < probe_count; i++)
-		tap_task_match_close(&probes[i].own_match);
-	kvfree(probes);
-	probes = NULL;
-	probe_count = 0;
-}
-
-static int prepare(struct probe *probe, const struct tap_site *site)
-{
-	const struct tap_uprobe_site *data = site->data;
-
-	probe->site = site;
-	probe->handle.inode = tap_user_image_inode(data->image);
-	probe->handle.offset = data->file_offset;
-	if (!probe->handle.inode) {
-		tap_user_image_explain(data->image, true);
-		return -ESTALE;
-	}
-	if (probe > probes && data_of(probe - 1)->filter == data->filter) {
-		probe->match = probe[-1].match;
-	} else {
-		int error = tap_task_match_open(probe->match = &probe->own_match, data->filter);
-
-		if (error)
-			return error;
-	}
-	return 0;
-}
-
-static int compare_places(const struct probe *left, const struct probe *right)
-{
-	if (left->handle.inode != right->handle.inode)
-		return left->handle.inode < right->handle.inode ? -1 : 1;
-	return (left->handle.offset > right->handle.offset) -
-	       (left->handle.offset < right->handle.offset);
-}
-
-static int by_place(const void *left_slot, const void *right_slot)
-{
-	const struct probe *left = *(struct probe *const *)left_slot,
-			   *right = *(struct probe *const *)right_slot;
-
-	return compare_places(left, right) ?: left - right;
-}
-
-/* Gives a handler to the first site at each place, and chains the others to it. */
-static int group_by_place(void)
-{
-	struct probe **order = tap_allocate_table(probe_count, sizeof(*order), "user-space probes");
-	struct probe *first = NULL;
-
-	if (!order)
-		return -ENOMEM;
-	for (unsigned i = 0; i < probe_count; i++)
-		order[i] = &probes[i];
-	sort(order, probe_count, sizeof(*order), by_place, NULL);
-	for (unsigned i = 0; i < probe_count; i++) {
-		if (first && compare_places(first, order[i]) == 0) {
-			order[i - 1]->next_here = order[i];
-		} else {
-			first = order[i];
-			first->consumer.handler = on_hit;
-			first->consumer.filter = wants_process;
-		}
-		if (data_of(order[i])->is_return)
-			first->consumer.ret_handler = on_return;
-	}
-	kvfree(order);
-	return 0;
+	if (has_used_worker)
+		tap_wait_for_preempted();
 }
 
 /*
@@ -253,52 +128,42 @@ static int group_by_place(void)
  * when it cannot probe it. With the page mapped into staprun for a moment, it answers now. It
  * decodes by the process's word size, so that has to be the program's.
  */
-static unsigned long map_for_trial(const struct tap_uprobe_site *data)
+static int try_place(struct tap_place *place)
 {
+	const struct tap_user_probe *probe = place->uses ? place->uses->probe : NULL;
 	unsigned own_word_size = in_compat_syscall() ? 4 : sizeof(long);
+	unsigned long trial = -ENOEXEC;
 
-	if (!current->mm || tap_user_images.items[data->image].word_size != own_word_size)
-		return -ENOEXEC;
-	return vm_mmap(tap_user_image_file(data->image), 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE,
-		       data->file_offset & PAGE_MASK);
-}
-
-static int register_place(struct probe *first)
-{
-	loff_t semaphore = 0;
-
-	for (struct probe *probe = first; probe; probe = probe->next_here)
-		semaphore = semaphore ?: data_of(probe)->semaphore_offset;
-
-	unsigned long trial = map_for_trial(data_of(first));
-
+	if (current->mm && probe &&
+	    tap_user_images.items[probe->data->image].word_size == own_word_size)
+		trial = vm_mmap(place->file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE,
+				place->offset & PAGE_MASK);
 	WRITE_ONCE(trial_mm, IS_ERR_VALUE(trial) ? NULL : current->mm);
-	int error = tap_uprobe_register(&first->handle, semaphore, &first->consumer);
+
+	int error = register_place(place);
 
 	WRITE_ONCE(trial_mm, NULL);
 	if (!IS_ERR_VALUE(trial))
 		vm_munmap(trial, PAGE_SIZE);
-	first->is_registered = !error;
 	return error;
 }
 
 /* The kernel cannot step over every instruction. Under a wildcard the other places go on. */
-static int register_all(void)
+static int arm(void)
 {
 	unsigned armed = 0, refused = 0;
-	const char *example = NULL;
+	const char *example = "setjmp";
 	int last_error = 0;
 
-	for (unsigned i = 0; i < probe_count && !tap_stopping(); i++) {
-		if (!probes[i].consumer.handler)
-			continue;
+	tap_for_each_place(place, NULL) {
+		if (tap_stopping())
+			break;
 
-		int error = register_place(&probes[i]);
+		int error = try_place(place);
 
-		if (error) {
-			last_error = error;
-			example = probes[i].site->point;
-		}
+		last_error = error ?: last_error;
+		if (error && place->uses->probe)
+			example = place->uses->probe->site->point;
 		armed += !error;
 		refused += !!error;
 		cond_resched();
@@ -311,22 +176,4 @@ static int register_all(void)
 	return armed ? 0 : last_error;
 }
 
-static int arm(const struct tap_site *sites, unsigned count)
-{
-	int error;
-
-	if (tap_reserve_memory((uint64_t)count * KERNELS_PROBE_SIZE, "user-space probes"))
-		probes = tap_allocate_table(count, sizeof(*probes), "user-space probes");
-	probe_count = probes ? count : 0;
-	error = probes ? 0 : -ENOMEM;
-	for (unsigned i = 0; i < probe_count && !error; i++)
-		error = prepare(&probes[i], &sites[i]);
-	error = error ?: tap_calls_start(sites, count);
-	error = error ?: group_by_place();
-	error = error ?: register_all();
-	if (error)
-		disarm();
-	return error;
-}
-
-const struct tap_mechanism tap_uprobe_mechanism = { .arm = arm, .disarm = disarm };
+const struct tap_breakpoints tap_uprobes = { arm, disarm, watch };

@@ -117,11 +117,7 @@ struct linkage program_linkage(struct image *program)
 	GElf_Shdr header;
 	Elf_Scn *section = elf_section_of_type(elf, SHT_DYNAMIC, &header);
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	struct linkage linkage = {
-		.interpreter = interpreter_of(program),
-		.moves_stacks = elf_section_named(elf, ".go.buildinfo", NULL) ||
-				elf_section_named(elf, ".gopclntab", NULL),
-	};
+	struct linkage linkage = { .interpreter = interpreter_of(program) };
 	bool is_pie = false, has_name = false;
 	GElf_Dyn entry;
 
@@ -133,12 +129,22 @@ struct linkage program_linkage(struct image *program)
 		else if (entry.d_tag == DT_RUNPATH ||
 			 (entry.d_tag == DT_RPATH && !linkage.search_path))
 			linkage.search_path = text;
+		else if (entry.d_tag == DT_INIT)
+			linkage.start = entry.d_un.d_ptr;
 		is_pie |= entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE);
 		has_name |= entry.d_tag == DT_SONAME;
 	}
 	linkage.is_library = image->file->header.e_type == ET_DYN && !is_pie &&
 			     (has_name || !linkage.interpreter);
+	if (!linkage.is_library)
+		linkage.start = image->file->header.e_entry;
 	return linkage;
+}
+
+bool program_is_go(struct image *program)
+{
+	return elf_section_named(elf_of(program), ".go.buildinfo", NULL) ||
+	       elf_section_named(elf_of(program), ".gopclntab", NULL);
 }
 
 /* Three addresses, then three strings. The second address shows whether prelink moved the file. */
@@ -264,30 +270,36 @@ plt_entry_vec program_plt(struct image *program)
 	return entries;
 }
 
-bool program_may_be_thumb(struct image *program, uint64_t address)
+bool program_code_kind(struct image *program, uint64_t address, bool *is_thumb)
 {
 	enum {
 		ARM_NOP = 0xe320f000,
-		OLD_ARM_NOP = 0xe1a00000
+		OLD_ARM_NOP = 0xe1a00000,
+		THUMB_NOP = 0xbf00,
+		OLD_THUMB_NOP = 0x46c0,
 	};
 	const struct arch_elf *conventions = &program->arch->elf;
-	uint64_t word;
+	uint64_t word = 0;
 
+	*is_thumb = false;
 	if (!conventions->has_thumb)
-		return false;
+		return true;
 
 	const struct symbol *symbol =
 		image_symbol_at(program, (struct image_address){ .offset = address });
 
-	if (address % 4 || (symbol && symbol->is_thumb))
-		return true;
-	if (symbol)
-		return false;
+	if (symbol) {
+		*is_thumb = symbol->is_thumb;
+		return address % (*is_thumb ? 2 : 4) == 0;
+	}
 
 	/* Without a symbol, only a marker or an entry of the PLT can be recognised. */
-	return !program_read(program, address, 4, &word) ||
-	       (word != ARM_NOP && word != OLD_ARM_NOP &&
-		(word & conventions->plt_entry_mask) != conventions->plt_entry_start);
+	program_read(program, address, 4, &word);
+	if (address % 4 == 0 && (word == ARM_NOP || word == OLD_ARM_NOP ||
+				 (word & conventions->plt_entry_mask) == conventions->plt_entry_start))
+		return true;
+	*is_thumb = true;
+	return address % 2 == 0 && ((uint16_t)word == THUMB_NOP || (uint16_t)word == OLD_THUMB_NOP);
 }
 
 uint64_t program_probe_address(struct image *program, uint64_t address)
@@ -322,12 +334,19 @@ static bool find_symbol(struct image *program, const char *name, unsigned type, 
 
 		for (int at = 1; data && gelf_getsym(data, at, symbol); at++)
 			if (GELF_ST_TYPE(symbol->st_info) == type &&
-			    symbol->st_shndx != SHN_UNDEF &&
+			    (symbol->st_shndx != SHN_UNDEF || type == STT_FUNC) &&
 			    text_equal(elf_strptr(elf, header.sh_link, symbol->st_name) ?: "",
 				       name))
 				return true;
 	}
 	return false;
+}
+
+bool program_names_function(struct image *program, const char *name)
+{
+	GElf_Sym symbol;
+
+	return find_symbol(program, name, STT_FUNC, &symbol) || image_symbol_address(program, name);
 }
 
 bool program_has_indirect_function(struct image *program, const char *name)

@@ -38,10 +38,15 @@ struct linkage {
 	const char *search_path; /* RUNPATH or RPATH, or NULL */
 	const char *interpreter; /* or NULL */
 	bool is_library;
-	bool moves_stacks; /* as Go's runtime does */
+	uint64_t start; /* its first code to run once it is loaded, with any Thumb bit; or 0 */
 };
 
 struct linkage program_linkage(struct image *program);
+
+bool program_is_go(struct image *program);
+
+/* Whether it defines a function of this name, or takes one from a library. */
+bool program_names_function(struct image *program, const char *name);
 
 /* A <sys/sdt.h> marker. */
 struct marker {
@@ -64,8 +69,8 @@ typedef VEC(struct plt_entry) plt_entry_vec;
 
 plt_entry_vec program_plt(struct image *program);
 
-/* True too where it cannot be told, on an architecture that has Thumb code. */
-bool program_may_be_thumb(struct image *program, uint64_t address);
+/* Whether the code at an address is Thumb. False if that cannot be told. */
+bool program_code_kind(struct image *program, uint64_t address, bool *is_thumb);
 
 /* Where a probe for this address goes: if that is in a branch's delay slot, on the branch. */
 uint64_t program_probe_address(struct image *program, uint64_t address);

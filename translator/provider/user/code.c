@@ -7,18 +7,8 @@
 #include "common/text.h"
 #include "provider/code/points.h"
 #include "provider/requirements.h"
+#include "provider/user/spot.h"
 #include "provider/user/task_filter.h"
-
-/* These read their return address, or have none, and a return probe replaces it. */
-static const char *const use_return_address[] = {
-	"_start",	  "__restore*",	   "__default_*_restorer*",
-	"*setjmp*",	  "*longjmp*",	   "*vfork",
-	"*clone",	  "*clone3",	   "*getcontext",
-	"*setcontext",	  "*swapcontext",  "_dl_runtime_*",
-	"_dl_start_user", "_dl_tlsdesc_*", "__x86*",
-	"*mcount*",	  "_Unwind_*",	   "__cxa_throw",
-	"__cxa_rethrow",
-};
 
 struct search {
 	struct probe_environment *environment;
@@ -31,8 +21,10 @@ struct search {
 	const struct task_filter *filter;
 	const char *prefix; /* for pp() */
 
-	const char *first_thumb, *first_unreturnable;
-	size_t thumb_count;
+	/* The places that cannot be probed. */
+	const char *first_refused, *refusal;
+	size_t refused_count;
+	bool is_worth_warning;
 };
 
 /* A place that is to be probed. */
@@ -43,36 +35,15 @@ struct spot {
 	uint64_t semaphore;
 };
 
-static bool can_probe_return(const char *function)
+static void note_refusal(struct search *search, const struct spot *spot, const char *reason,
+			 bool is_worth_warning)
 {
-	for (size_t i = 0; function && i < ARRAY_LENGTH(use_return_address); i++)
-		if (text_matches(use_return_address[i], function))
-			return false;
-	return true;
-}
-
-static struct user_code_site describe_site(struct search *search, const struct spot *spot,
-					   uint64_t address, uint64_t file_offset)
-{
-	struct user_code_site site = {
-		.filter = search->filter,
-		.image = user_image_index(search->environment, search->where.image),
-		.address = address,
-		.file_offset = file_offset,
-		.is_entry = spot->code->is_entry,
-		.is_return = point_find(search->point, "return"),
-	};
-	uint64_t semaphore;
-
-	if (spot->semaphore &&
-	    program_file_offset(search->where.image->image, spot->semaphore, &semaphore))
-		site.semaphore_offset = semaphore;
-	if (spot->caller && !provider_define(search->environment, "STAP_CALLEE_MATCHALL")) {
-		site.checks_caller = true;
-		site.caller = spot->caller->address.offset;
-		site.caller_size = spot->caller->size;
+	if (!search->refused_count++ || (is_worth_warning && !search->is_worth_warning)) {
+		search->first_refused =
+			arena_printf(search->arena, "%s of %s", spot->text, search->where.image->name);
+		search->refusal = reason;
 	}
-	return site;
+	search->is_worth_warning |= is_worth_warning;
 }
 
 static void add_spot(struct search *search, const struct spot *spot)
@@ -80,6 +51,7 @@ static void add_spot(struct search *search, const struct spot *spot)
 	const struct code_point *code = spot->code;
 	bool is_return = point_find(search->point, "return");
 	uint64_t address = code->address.offset, file_offset;
+	struct user_code_site site = { .filter = search->filter, .is_entry = code->is_entry };
 
 	if (code->is_entry && code->symbol)
 		address += code->symbol->local_entry;
@@ -87,21 +59,35 @@ static void add_spot(struct search *search, const struct spot *spot)
 		address = program_probe_address(code->image, address);
 	if (!program_file_offset(code->image, address, &file_offset))
 		return;
-	if (program_may_be_thumb(code->image, address)) {
-		search->first_thumb = search->first_thumb ?: spot->text;
-		search->thumb_count++;
+	if (is_return && !function_has_caller(code)) {
+		note_refusal(search, spot,
+			     "it is not called as a function is, so it has no return; probe its entry",
+			     false);
 		return;
 	}
-	if (is_return && !can_probe_return(code->function)) {
-		search->first_unreturnable = search->first_unreturnable ?: code->function;
+	if (spot->semaphore && program_file_offset(code->image, spot->semaphore, &file_offset))
+		site.semaphore = spot->semaphore;
+	site.spot.address = address;
+
+	const char *refusal = place_user_site(search->environment, search->where.image, code,
+					      is_return, &site);
+
+	if (refusal) {
+		note_refusal(search, spot, refusal, true);
 		return;
+	}
+	site.image = user_image_index(search->environment, search->where.image);
+	if (spot->caller && !provider_define(search->environment, "STAP_CALLEE_MATCHALL")) {
+		site.checks_caller = true;
+		site.caller = spot->caller->address.offset;
+		site.caller_size = spot->caller->size;
 	}
 
 	struct match *match =
 		match_add(search->environment, search->matches, &process_provider, SITE_USER_CODE,
 			  arena_printf(search->arena, "%s.%s", search->prefix, spot->text));
 
-	match->site.user_code = describe_site(search, spot, address, file_offset);
+	match->site.user_code = site;
 	match->site.function = code->function;
 	match->code = code;
 	match->data = arena_copy(search->arena, &search->where, sizeof(search->where));
@@ -241,11 +227,6 @@ static bool check_image(struct search *search)
 			search->diag, NULL,
 			"%s has %s code, where a probe would corrupt the process; rebuild it without, or use process.syscall",
 			user->name, program_unprobeable_code(user->image));
-	if (point_find(search->point, "return") && program_linkage(user->image).moves_stacks)
-		return diag_error(
-			search->diag, NULL,
-			"%s is a Go program, which a return probe would crash when it moves a stack; probe a statement instead",
-			user->name);
 	return true;
 }
 
@@ -353,18 +334,8 @@ static void explain_no_match(struct search *search, struct diag *diag)
 
 static void explain_failure(struct search *search, struct diag *diag)
 {
-	if (search->first_thumb) {
-		diag_error(diag, NULL,
-			   "%s of %s is in Thumb code, where a probe would corrupt the process",
-			   search->first_thumb, search->where.image->name);
-		diag_note(
-			diag, NULL,
-			"the kernel can probe only ARM code: rebuild with -marm and keep the symbols, or use process.syscall");
-	} else if (search->first_unreturnable) {
-		diag_error(
-			diag, NULL,
-			"%s depends on its return address, which a return probe would replace; probe its entry, or its caller",
-			search->first_unreturnable);
+	if (search->refused_count) {
+		diag_error(diag, NULL, "cannot probe %s: %s", search->first_refused, search->refusal);
 	} else if (search->diag->error_count) {
 		diag_replay(diag, search->diag, NULL);
 	} else if (search->where.image) {
@@ -415,16 +386,17 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		search_program(&search, *program);
 	if (matches->count == count_before)
 		explain_failure(&search, diag);
-	else if (search.thumb_count)
-		diag_warning(
-			environment->log, point->location,
-			"leaving out %zu places in Thumb code, where a probe would corrupt the process, such as %s",
-			search.thumb_count, search.first_thumb);
+	else if (search.is_worth_warning)
+		diag_warning(environment->log, point->location,
+			     "leaving out %zu place%s, such as %s: %s", search.refused_count,
+			     search.refused_count == 1 ? "" : "s", search.first_refused,
+			     search.refusal);
 }
 
-static void finish(struct probe_environment *environment, UNUSED struct diag *diag,
+static void finish(struct probe_environment *environment, struct diag *diag,
 		   struct program *program)
 {
+	describe_destinations(environment, diag, program);
 	program->user_images = *user_images_listed(environment);
 }
 

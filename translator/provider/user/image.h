@@ -30,3 +30,7 @@ struct user_image *user_image_at(struct probe_environment *environment, struct d
 unsigned user_image_index(struct probe_environment *environment, struct user_image *image);
 struct user_image *user_image_of(struct probe_environment *environment, struct image *image);
 const user_image_vec *user_images_listed(struct probe_environment *environment);
+
+/* Lists the target and what -d names too, though nothing in them is probed. */
+void user_images_list_related(struct probe_environment *environment, struct diag *diag,
+			      bool with_libraries);

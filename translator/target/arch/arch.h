@@ -63,8 +63,33 @@ struct arch_elf {
 	bool tls_starts_at_pointer; /* it follows, although there is no header */
 	unsigned tls_offset_relocation; /* gives a variable's distance from the thread pointer */
 
-	/* The other architecture whose programs this kernel's uprobes work in, or NULL. */
+	/* The other architecture whose programs can be probed under this kernel, or NULL. */
 	const char *probeable_guest;
+};
+
+enum instruction_set {
+	INSTRUCTIONS_UNKNOWN, /* to the disassembler */
+	INSTRUCTIONS_X86_32,
+	INSTRUCTIONS_X86_64,
+	INSTRUCTIONS_AARCH32,
+	INSTRUCTIONS_AARCH64,
+	INSTRUCTIONS_POWER,
+	INSTRUCTIONS_Z,
+};
+
+/*
+ * How its instructions pass control on. Each list has patterns for a mnemonic, a space and the
+ * operands, and ends with NULL. The first list that matches counts.
+ */
+struct arch_flow {
+	enum instruction_set instruction_set;
+	const char *const *returns, *const *stops, *const *unclear, *const *calls;
+	const char *const *jumps, *const *branches; /* the second kind may go on instead */
+	const char *const *padding;
+	unsigned char doubtful_prefix; /* a first byte after which Capstone misjudges lengths; or 0 */
+	bool ends_with_table; /* a function's code is followed by a zero word, and then data */
+	bool leaves_return_address; /* on the stack, where a longjmp does not disturb it */
+	unsigned goroutine_register; /* where Go keeps the running goroutine, or 0 */
 };
 
 /* A processor that lacks instructions which the usual toolchain takes for granted. */
@@ -127,6 +152,7 @@ struct arch {
 	const char *const *syscall_abis; /* the native one first; ends with NULL */
 	const char *const *denied_functions; /* patterns; ends with NULL */
 	struct arch_elf elf;
+	struct arch_flow flow;
 	struct machine_model guest;
 	const struct machine_model *other_guest; /* or NULL */
 	const struct older_processor *older_processors; /* the oldest first */

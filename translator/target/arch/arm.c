@@ -86,6 +86,14 @@ const struct arch arch_arm = {
 		.plt_entry_mask = 0xfffff000,
 		.plt_entry_start = 0xe28fc000, /* add ip, pc, #n */
 	},
+	.flow = {
+		/* These are for the instructions that tap cannot carry out itself. */
+		.instruction_set = INSTRUCTIONS_AARCH32,
+		.stops = NAMES("udf*", "trap *", "bkpt *"),
+		.unclear = NAMES("* pc, *", "*pc}*", "*[[]pc*", "b[lx]*", "eret *", "rfe*"),
+		.leaves_return_address = true,
+		.goroutine_register = 10,
+	},
 	.guest = {
 		.qemu = "qemu-system-arm",
 		.qemu_package = "qemu-system-arm",

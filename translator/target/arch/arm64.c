@@ -51,6 +51,18 @@ const struct arch arch_arm64 = {
 		.plt_entry_size = 16,
 		.tls_header_size = 16,
 		.tls_offset_relocation = R_AARCH64_TLS_TPREL,
+		.probeable_guest = "arm",
+	},
+	.flow = {
+		.instruction_set = INSTRUCTIONS_AARCH64,
+		.returns = NAMES("ret "),
+		.stops = NAMES("brk *", "hlt *", "udf *"),
+		.unclear = NAMES("ret*", "br *", "bra[ab]*"),
+		.calls = NAMES("bl *", "blr*"),
+		.jumps = NAMES("b *"),
+		.branches = NAMES("b.*", "bc.*", "[ct]bz *", "[ct]bnz *"),
+		.padding = NAMES("nop *"),
+		.goroutine_register = 28,
 	},
 	.guest = {
 		.qemu = "qemu-system-aarch64",

@@ -45,6 +45,10 @@ const struct arch arch_i386 = {
 		.plt_entry_size = 16,
 		.tls_offset_relocation = R_386_TLS_TPOFF,
 	},
+	.flow = {
+		.instruction_set = INSTRUCTIONS_X86_32,
+		X86_FLOW,
+	},
 	.guest = {
 		.qemu = "qemu-system-i386",
 		.qemu_package = "qemu-system-x86",

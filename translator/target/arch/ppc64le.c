@@ -59,6 +59,18 @@ const struct arch arch_ppc64le = {
 		.tls_header_size = -0x7000,
 		.tls_offset_relocation = R_PPC64_TPREL64,
 	},
+	.flow = {
+		.instruction_set = INSTRUCTIONS_POWER,
+		.returns = NAMES("blr "),
+		.stops = NAMES("trap *"),
+		.unclear = NAMES("b*lr[ +-]*", "b*ctr[ +-]*", "ba *"),
+		.calls = NAMES("bl *", "bla *", "bctrl *", "blrl *"),
+		.jumps = NAMES("b *"),
+		.branches = NAMES("b[cdeglnsu]*"),
+		.padding = NAMES("nop *", "ori r2, r2, 0"),
+		.ends_with_table = true,
+		.goroutine_register = 30,
+	},
 	.guest = {
 		.qemu = "qemu-system-ppc64",
 		.qemu_package = "qemu-system-ppc",

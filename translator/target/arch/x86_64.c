@@ -92,6 +92,11 @@ const struct arch arch_x86_64 = {
 		.probeable_guest = "i386",
 		.tls_offset_relocation = R_X86_64_TPOFF64,
 	},
+	.flow = {
+		.instruction_set = INSTRUCTIONS_X86_64,
+		X86_FLOW,
+		.goroutine_register = 14,
+	},
 	.guest = {
 		.qemu = "qemu-system-x86_64",
 		.qemu_package = "qemu-system-x86",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* For each kind of site, the mechanism that arms it and the record which that mechanism reads. */
 #include "backend/module/records/parts.h"
+#include "debuginfo/elf/program.h"
 #include "tap/kprobe.h"
 #include "tap/lifecycle.h"
 #include "tap/netfilter.h"
@@ -220,21 +221,27 @@ static const struct datum *describe_syscall(struct records *records, const struc
 static const struct datum *describe_user_code(struct records *records, const struct site *any)
 {
 	const struct user_code_site *site = &any->user_code;
-	const struct image *image = records->program->user_images.items[site->image]->image;
+	struct image *image = records->program->user_images.items[site->image]->image;
 	RECORD(record, records->arena, "tap/user.h", struct tap_uprobe_site);
 
 	SET_LINK(record, filter, describe_filter(records, site->filter));
 	SET(record, image, site->image);
-	SET(record, address, site->address);
-	SET(record, file_offset, site->file_offset);
+	SET_LINK(record, spot, describe_spot(records, &site->spot));
 	SET(record, is_entry, site->is_entry);
-	SET(record, is_return, site->is_return);
-	if (site->semaphore_offset)
-		SET(record, semaphore_offset, site->semaphore_offset);
+	SET(record, link_register, image->arch->elf.link_register);
+	if (site->semaphore)
+		SET(record, semaphore, site->semaphore);
+	if (site->return_way)
+		SET(record, return_way, site->return_way);
+	if (site->return_way && program_is_go(image))
+		SET(record, goroutine_register, image->arch->flow.goroutine_register);
+	if (site->exits.count) {
+		SET_LINK(record, exits, describe_spots(records, &site->exits));
+		SET(record, exit_count, site->exits.count);
+	}
 	if (site->checks_caller) {
 		SET(record, caller, site->caller);
 		SET(record, caller_size, site->caller_size);
-		SET(record, link_register, image->arch->elf.link_register);
 	}
 	return record.datum;
 }
@@ -268,7 +275,7 @@ static const struct {
 			     describe_netfilter },
 	[SITE_SYSCALL] = { { "tap_syscall_mechanism", "probes/syscall/syscall" },
 			   describe_syscall },
-	[SITE_USER_CODE] = { { "tap_uprobe_mechanism", "probes/user/uprobe" }, describe_user_code },
+	[SITE_USER_CODE] = { { "tap_uprobe_mechanism", "probes/user/code" }, describe_user_code },
 	[SITE_PROCESS] = { { "tap_process_mechanism", "probes/user/process" }, describe_process },
 };
 

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What happens when a thread reaches a place. It may sleep here, though not in a handler.
+ *
+ * A return is seen at the function's return instructions if the translator found them all, and
+ * otherwise at the place that the call returns to. Either way it is matched with its call by the
+ * stack pointer and the return address, neither of which is changed.
+ */
+#include "core/mechanism.h"
+#include "probes/user/calls.h"
+#include "probes/user/place.h"
+#include "services/frame.h"
+
+enum {
+	MOST_POPPED = 64 /* by a function of i386 that removes its own arguments */
+};
+
+/* False if the hit was skipped, or the handler failed. */
+static bool run(const struct tap_site *site, void (*handler)(struct tap_context *),
+		struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias, struct tap_call *call)
+{
+	struct tap_context *c = tap_enter(site);
+
+	if (!c)
+		return false;
+	c->regs = regs;
+	c->frame_kind = kind;
+	c->event = &bias;
+	c->saved = call ? call->saved : NULL;
+	handler(c);
+
+	bool has_succeeded = !c->error;
+
+	tap_leave(c);
+	return has_succeeded;
+}
+
+static unsigned word_size(struct pt_regs *regs)
+{
+	return tap_arch_is_compat(regs) ? 4 : sizeof(long);
+}
+
+/* 0 if it cannot be read. */
+static unsigned long user_word(struct pt_regs *regs, unsigned long address)
+{
+	unsigned long word;
+	u32 narrow;
+
+	if (tap_arch_is_compat(regs))
+		return get_user(narrow, (u32 __user *)address) ? 0 : narrow;
+	return get_user(word, (unsigned long __user *)address) ? 0 : word;
+}
+
+static unsigned long register_value(struct pt_regs *regs, unsigned number)
+{
+	bool is_compat = tap_arch_is_compat(regs);
+	unsigned long value = *tap_arch_register(regs, is_compat, number);
+
+	return is_compat ? (u32)value : value;
+}
+
+unsigned long tap_return_address(const struct tap_uprobe_site *data, struct pt_regs *regs)
+{
+	return data->link_register >= 0 ? register_value(regs, data->link_register)
+					: user_word(regs, user_stack_pointer(regs));
+}
+
+/* What the stack pointer was at the entry of a call that has just returned. */
+static unsigned long stack_at_entry(const struct tap_uprobe_site *data, struct pt_regs *regs,
+				    unsigned popped)
+{
+	return user_stack_pointer(regs) - popped - (data->link_register < 0 ? word_size(regs) : 0);
+}
+
+/* A goroutine's stack moves as it grows, but a frame keeps its distance from the top. */
+static struct tap_call_key key_of(const struct tap_uprobe_site *data, struct pt_regs *regs,
+				  unsigned long stack, unsigned long destination)
+{
+	struct tap_call_key key = { .stack = stack, .destination = destination & ~1UL };
+
+	if (data->link_register < 0)
+		key.destination = destination;
+	if (data->goroutine_register) {
+		key.goroutine = register_value(regs, data->goroutine_register);
+		key.stack = user_word(regs, key.goroutine + word_size(regs)) - stack;
+	}
+	return key;
+}
+
+static bool is_from_caller(const struct tap_uprobe_site *data, unsigned long returns_to,
+			   int64_t bias)
+{
+	return returns_to - bias - data->caller <= data->caller_size + 1;
+}
+
+static struct tap_place *watch(const struct tap_place *from, unsigned long address)
+{
+	return (from->spot.breakpoints ?: &tap_uprobes)->watch(address);
+}
+
+static void begin_call(const struct tap_place *place, const struct tap_user_probe *probe,
+		       struct pt_regs *regs, int64_t bias)
+{
+	const struct tap_site *site = probe->site;
+	unsigned long returns_to = tap_return_address(probe->data, regs), destination = returns_to;
+	bool is_watched = probe->data->return_way == TAP_RETURN_BY_DESTINATION;
+
+	if (is_watched && !place->spot.breakpoints)
+		destination = tap_arch_return_destination(returns_to);
+	if (is_watched && !watch(place, destination)) {
+		if (READ_ONCE(tap_gate.is_open))
+			tap_count_skipped(site, TAP_SKIP_UNSEEN_RETURN, 1);
+		return;
+	}
+
+	struct tap_call *call = tap_call_new();
+
+	if (!call) {
+		tap_count_skipped(site, TAP_SKIP_NO_MEMORY, 1);
+		return;
+	}
+	call->key = key_of(probe->data, regs, user_stack_pointer(regs), destination);
+	call->key.is_watched = is_watched;
+	call->site = site;
+	call->entry = place;
+	call->returns_to = returns_to;
+	call->bias = bias;
+	if (!site->entry_handler ||
+	    run(site, site->entry_handler, regs, TAP_FRAME_USER_ENTRY, bias, call))
+		tap_call_keep(call);
+	else
+		tap_call_free(call);
+}
+
+/*
+ * After an exception or a longjmp, a program may come by a jump to the place that an abandoned call
+ * would have returned to. A true return leaves its address in the link register, or just below the
+ * stack pointer, where the calls that a catch block makes overwrite it.
+ */
+static bool has_returned(const struct tap_call *call, struct pt_regs *regs)
+{
+	const struct tap_uprobe_site *data = call->site->data;
+	unsigned long stack = call->key.stack;
+
+	if (data->link_register < 0)
+		return user_word(regs, stack) == call->returns_to;
+
+	/* The upper bits may hold a signature. */
+	if ((u32)register_value(regs, data->link_register) == (u32)call->returns_to)
+		return true;
+	return word_size(regs) == 4 && data->link_register == TAP_A32_LR &&
+	       (user_word(regs, stack - 4) == call->returns_to ||
+		user_word(regs, stack - 8) == call->returns_to);
+}
+
+/* False if no call was waiting. */
+static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
+{
+	struct tap_call *call = tap_calls_take(key), *next;
+
+	if (!call)
+		return false;
+	for (; call; call = next) {
+		next = call->next;
+		if (key->destination && (!key->is_watched || has_returned(call, regs)))
+			run(call->site, call->site->handler, regs, TAP_FRAME_USER_RETURN, call->bias,
+			    call);
+		tap_call_free(call);
+	}
+	return true;
+}
+
+/* A longjmp comes out where setjmp returned, and ends any call that this frame was making. */
+static void end_watched_calls(const struct tap_place *place, struct pt_regs *regs)
+{
+	unsigned most_popped = tap_watcher->link_register < 0 && word_size(regs) == 4 ? MOST_POPPED
+										      : 0;
+	struct tap_call_key key = { .destination = instruction_pointer(regs), .is_watched = true };
+
+	for (unsigned popped = 0; popped <= most_popped; popped += 4) {
+		key.stack = stack_at_entry(tap_watcher, regs, popped);
+		if (end_calls(&key, regs))
+			break;
+	}
+	key.destination = 0;
+	for (unsigned popped = 0; READ_ONCE(place->follows_setjmp) && popped <= most_popped;
+	     popped += 4) {
+		key.stack = stack_at_entry(tap_watcher, regs, popped);
+		end_calls(&key, regs);
+	}
+}
+
+static void note_setjmp(const struct tap_place *place, struct pt_regs *regs)
+{
+	struct tap_place *after = watch(place, tap_return_address(tap_watcher, regs));
+
+	if (after)
+		WRITE_ONCE(after->follows_setjmp, true);
+}
+
+void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
+{
+	int64_t bias = instruction_pointer(regs) - place->spot.address;
+
+	if (tap_watcher)
+		end_watched_calls(place, regs);
+	for (const struct tap_use *use = place->uses; use; use = use->next) {
+		const struct tap_user_probe *probe = use->probe;
+
+		if (use->role == TAP_ROLE_SETJMP)
+			note_setjmp(place, regs);
+		if (use->role > TAP_ROLE_CALL || !tap_is_traced(probe, current, current->mm) ||
+		    (probe->data->caller_size &&
+		     !is_from_caller(probe->data, tap_return_address(probe->data, regs), bias)))
+			continue;
+		if (use->role == TAP_ROLE_CALL)
+			begin_call(place, probe, regs, bias);
+		else
+			run(probe->site, probe->site->handler, regs,
+			    probe->data->is_entry ? TAP_FRAME_USER_ENTRY : TAP_FRAME_USER, bias,
+			    NULL);
+	}
+}
+
+void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigned long from)
+{
+	const struct tap_uprobe_site *data = place->exit_of->data;
+	unsigned long destination = instruction_pointer(regs);
+	int64_t bias = from - place->spot.address;
+	bool awaits_calls = false;
+
+	for (const struct tap_use *use = place->uses; use; use = use->next) {
+		const struct tap_user_probe *probe = use->probe;
+
+		awaits_calls |= use->role == TAP_ROLE_EXIT;
+		if (use->role == TAP_ROLE_LONE_EXIT && tap_is_traced(probe, current, current->mm) &&
+		    (!probe->data->caller_size || is_from_caller(probe->data, destination, bias)))
+			run(probe->site, probe->site->handler, regs, TAP_FRAME_USER_RETURN, bias,
+			    NULL);
+	}
+	if (awaits_calls) {
+		struct tap_call_key key = key_of(
+			data, regs, stack_at_entry(data, regs, place->spot.popped), destination);
+
+		end_calls(&key, regs);
+	}
+}

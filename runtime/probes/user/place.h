@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The instructions of programs that have breakpoints, and what is done at each. */
+#pragma once
+
+#include "compat/uprobe.h"
+#include "services/task_filter.h"
+#include "tap/script.h"
+#include "tap/user.h"
+
+struct tap_user_probe {
+	const struct tap_site *site;
+	const struct tap_uprobe_site *data;
+	const struct tap_task_match *match;
+	struct tap_task_match own_match;
+};
+
+enum tap_role {
+	TAP_ROLE_HIT,
+	TAP_ROLE_CALL, /* the entry of a call whose return is awaited */
+	TAP_ROLE_EXIT, /* a return instruction of such a call */
+	TAP_ROLE_LONE_EXIT, /* one for which no entry is noted */
+	TAP_ROLE_SETJMP,
+};
+
+struct tap_use {
+	const struct tap_user_probe *probe;
+	enum tap_role role;
+	struct tap_use *next; /* in the script's order */
+};
+
+struct tap_place {
+	struct inode *inode;
+	unsigned long offset;
+	struct tap_place *next_in_bucket, *next;
+	struct tap_user_spot spot;
+	struct tap_use *uses;
+	const struct tap_user_probe *exit_of; /* one of the probes that return here, or NULL */
+	unsigned long semaphore, semaphore_offset;
+	bool is_start; /* of its image, whose semaphores can be raised from then on */
+	bool follows_setjmp;
+	struct file *file; /* held, for a place that was added during the run */
+
+	/* For a uprobe. */
+	struct uprobe_consumer consumer;
+	struct tap_uprobe_handle handle;
+	bool is_registered;
+};
+
+/* Each of these may sleep, and is concerned only with the places whose spots name it. */
+struct tap_breakpoints {
+	int (*arm)(void);
+	void (*disarm)(void);
+	/* The place at an address that a call will return to, armed in this process; or NULL. */
+	struct tap_place *(*watch)(unsigned long address);
+};
+
+extern const struct tap_breakpoints tap_uprobes;
+
+/* Where the current process has an address of code. */
+struct tap_code_location {
+	struct inode *inode;
+	unsigned long offset;
+	struct file *file; /* held, if that was asked for */
+};
+
+/* places.c. Places are only ever added, so they can be found and listed without a lock. */
+int tap_places_open(unsigned expected);
+void tap_places_close(void);
+struct tap_place *tap_place_find(const struct inode *inode, unsigned long offset);
+/* The one that is there already, or a new one. NULL without memory. */
+struct tap_place *tap_place_add(struct inode *inode, unsigned long offset,
+				const struct tap_user_spot *spot);
+struct tap_place *tap_first_place(void);
+/* False unless it is a file's code, in a private mapping. */
+bool tap_locate_code(unsigned long address, bool holds_file, struct tap_code_location *location);
+
+#define tap_for_each_place(place, kind)                                               \
+	for (struct tap_place *place = tap_first_place(); place; place = place->next) \
+		if (place->spot.breakpoints == (kind))
+
+/* code.c. Whether a process needs the breakpoint; true too where its task cannot be told. */
+bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm);
+
+/* hit.c. Before the instruction; and for an exit, with the registers as it leaves them. */
+void tap_place_reached(const struct tap_place *place, struct pt_regs *regs);
+void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigned long from);
+unsigned long tap_return_address(const struct tap_uprobe_site *data, struct pt_regs *regs);
+
+/* Set while arming: one of the probes of TAP_RETURN_BY_DESTINATION, or NULL. */
+extern const struct tap_uprobe_site *tap_watcher;
+
+/* A probe in the C library must not feed on staprun's own printing. */
+#define tap_is_traced(probe, task, mm) \
+	((task)->tgid != tap_gate.loader_pid && tap_process_matches((probe)->match, task, mm))

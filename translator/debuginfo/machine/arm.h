@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* ARM and Thumb code, in which tap places breakpoints of its own. */
+#pragma once
+
+#include "debuginfo/machine/disassemble.h"
+#include "tap/aarch32.h"
+
+/* What the runtime must do in its place, or NULL. Equal instructions give one pointer. */
+const struct tap_a32_instruction *arm_emulation(struct image *image,
+						const struct assembly *assembly);
+
+/* Where a branch with an immediate goes. */
+uint64_t arm_branch_target(const struct tap_a32_instruction *branch, uint64_t address);
+
+/* The constant in the code that an instruction reads or points to, and its size; or false. */
+bool arm_constant_of(const struct tap_a32_instruction *instruction, uint64_t address,
+		     uint64_t *constant, unsigned *size);
+
+/* Whether it lies between a load-exclusive and its store, which any trap there makes fail. */
+bool arm_is_in_exclusive_sequence(struct image *image, struct image_address address, bool is_thumb);
+
+/* Whether any of the program's code seems to read a constant at this address. */
+bool arm_may_be_constant(struct image *program, uint64_t address, bool is_thumb);
+
+struct arm_return_place {
+	uint64_t address;
+	const struct tap_a32_instruction *instruction;
+};
+
+typedef VEC(struct arm_return_place) arm_return_place_vec;
+
+/*
+ * In order, each place that follows what may be a call and can take a breakpoint. It is only known
+ * to be an instruction once a real return address points to it.
+ */
+arm_return_place_vec arm_return_places(struct image *program);
+
+/* Whether the 32-bit kernel's own kprobes can step over it. */
+bool arm_takes_kprobe(const struct assembly *assembly);

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Tells branches, calls and returns apart: on ARM by what they do, and elsewhere by their names. */
+#include "debuginfo/machine/flow.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/text.h"
+#include "debuginfo/machine/arm.h"
+
+static bool is_among(const char *const *patterns, const char *text)
+{
+	for (; patterns && *patterns; patterns++)
+		if (text_matches(*patterns, text))
+			return true;
+	return false;
+}
+
+/* 0 unless the last operand is a plain number. */
+static uint64_t last_number(const char *operands)
+{
+	const char *comma = strrchr(operands, ',');
+	const char *start = comma ? comma + 1 : operands;
+	char *end;
+	uint64_t number = strtoull(start + strspn(start, " #"), &end, 0);
+
+	return *end ? 0 : number;
+}
+
+static struct flow flow_by_name(const struct arch_flow *names, const struct assembly *assembly)
+{
+	char text[sizeof(assembly->mnemonic) + sizeof(assembly->operands)];
+	uint64_t number = last_number(assembly->operands);
+
+	snprintf(text, sizeof(text), "%s %s", assembly->mnemonic, assembly->operands);
+	if (is_among(names->returns, text))
+		return (struct flow){ .kind = FLOW_RETURN, .popped = number };
+	if (is_among(names->stops, text))
+		return (struct flow){ .kind = FLOW_STOP };
+	if (is_among(names->unclear, text))
+		return (struct flow){ .kind = FLOW_UNKNOWN };
+	if (is_among(names->calls, text))
+		return (struct flow){ .kind = FLOW_CALL, .may_go_on = true, .target = number };
+
+	bool is_jump = is_among(names->jumps, text);
+
+	if (is_jump || is_among(names->branches, text))
+		return (struct flow){ .kind = number ? FLOW_JUMP : FLOW_UNKNOWN,
+				      .may_go_on = !is_jump,
+				      .target = number };
+	return (struct flow){ .kind = is_among(names->padding, text) ? FLOW_PADDING : FLOW_PLAIN,
+			      .may_go_on = true };
+}
+
+static bool copies_link_register(const struct tap_a32_instruction *instruction)
+{
+	if (instruction->operation == TAP_A32_ADD) /* as Go has it */
+		return instruction->first == TAP_A32_LR && instruction->second == TAP_A32_NONE &&
+		       !instruction->immediate;
+	return instruction->operation == TAP_A32_MOV && instruction->second == TAP_A32_LR &&
+	       !instruction->amount && !(instruction->flags & TAP_A32_SHIFTS_BY_THIRD);
+}
+
+static bool is_arm_padding(const struct tap_a32_instruction *instruction)
+{
+	enum {
+		OLD_ARM_NOP = 0xe1a00000,
+		OLD_THUMB_NOP = 0x46c0
+	};
+
+	return instruction->operation == TAP_A32_NOTHING || !instruction->encoding ||
+	       instruction->encoding == OLD_ARM_NOP || instruction->encoding == OLD_THUMB_NOP;
+}
+
+static enum flow_kind arm_flow_kind(const struct tap_a32_instruction *instruction)
+{
+	bool pops = instruction->first == TAP_A32_SP && (instruction->flags & TAP_A32_WRITES_BACK);
+
+	if (instruction->flags & TAP_A32_LINKS)
+		return FLOW_CALL;
+	switch (instruction->operation) {
+	case TAP_A32_BRANCH:
+		return FLOW_JUMP;
+	case TAP_A32_BRANCH_TO_REGISTER:
+		return instruction->first == TAP_A32_LR ? FLOW_RETURN : FLOW_UNKNOWN;
+	case TAP_A32_BRANCH_BY_TABLE:
+		return instruction->first == TAP_A32_PC ? FLOW_TABLE : FLOW_UNKNOWN;
+	case TAP_A32_LOAD_MANY:
+		if (instruction->immediate >> TAP_A32_PC)
+			return pops ? FLOW_RETURN : FLOW_UNKNOWN;
+		return FLOW_PLAIN;
+	}
+	if (instruction->target != TAP_A32_PC || tap_a32_is_float(instruction) ||
+	    instruction->operation == TAP_A32_STORE)
+		return is_arm_padding(instruction) ? FLOW_PADDING : FLOW_PLAIN;
+	return pops || copies_link_register(instruction) ? FLOW_RETURN : FLOW_UNKNOWN;
+}
+
+static struct flow arm_flow(const struct tap_a32_instruction *instruction, uint64_t address)
+{
+	struct flow flow = { .kind = arm_flow_kind(instruction), .emulation = instruction };
+
+	flow.may_go_on = flow.kind <= FLOW_CALL || instruction->condition != TAP_A32_ALWAYS;
+	if (instruction->operation == TAP_A32_BRANCH) {
+		flow.target = arm_branch_target(instruction, address);
+		flow.may_go_on |= instruction->first != TAP_A32_NONE;
+	}
+	if (instruction->operation == TAP_A32_IF_THEN)
+		flow.makes_conditional = 4 - __builtin_ctz(instruction->immediate | 8);
+	return flow;
+}
+
+struct flow flow_at(struct image *program, uint64_t address, bool is_thumb)
+{
+	const struct arch_flow *names = &program->arch->flow;
+	struct assembly assembly;
+
+	if (!disassemble(program, (struct image_address){ .offset = address }, is_thumb,
+			 &assembly) ||
+	    (names->doubtful_prefix && (assembly.encoding & 0xff) == names->doubtful_prefix))
+		return (struct flow){ .kind = FLOW_UNKNOWN };
+
+	const struct tap_a32_instruction *emulation =
+		program->arch->elf.has_thumb ? arm_emulation(program, &assembly) : NULL;
+	struct flow flow = emulation ? arm_flow(emulation, address) : flow_by_name(names, &assembly);
+
+	flow.size = assembly.size;
+	return flow;
+}

@@ -75,8 +75,6 @@ cross_prefix() {
 build_program() (
 	abi=$1 output=$2 source=$SRCDIR/testsuite/programs/$3
 	shift 3
-	# The kernel cannot place user-space probes in Thumb code. A later -mthumb overrides this.
-	[ "$abi" != arm ] || set -- -marm "$@"
 	# MIPS's position-independent calls go through a register, so DWARF names no callee.
 	[ "$abi" != mipsel ] || set -- -fno-pie "$@"
 	# <sys/sdt.h> is the same for every architecture, but is installed for the host's only.

@@ -10,7 +10,6 @@ set -eu
 . "$SRCDIR/testsuite/lib.sh"
 cc=$(cross_prefix "$ARCH")gcc
 flags='-g -O1'
-[ "$ARCH" != arm ] || flags="$flags -marm"
 source=$SRCDIR/testsuite/programs/user-dynamic.c
 
 # A guest has no C library, so the program brings its own.
@@ -40,17 +39,14 @@ probe process("./prog").library("./libplugin.so").function("plugin").return {
 }
 function as_int(word) { return word << 32 >> 32 }
 
-// Debian's C library for arm is Thumb code.
-%( arch != "arm" %?
 probe process("./prog").library("libc.so*").function("malloc").return {
 	if (@entry(ulong_arg(1)) == 12345)
 		println("malloc gave ", returnval() ? "memory" : "nothing")
 }
-%)
 END
 expect_status 0 "$TAP" --vm="$KERNEL" --ldd -c ./prog script.stp
 expect_match stdout '^calling malloc 12345$'
-[ "$ARCH" = arm ] || expect_match stdout '^malloc gave memory$'
+expect_match stdout '^malloc gave memory$'
 expect_match stdout '^close gave -1$'
 expect_match stdout '^tick 1 5 9 main (__libc_start_main|0x[0-9a-f]+)'
 expect_match stdout '^plugin 7 17 11 5$'

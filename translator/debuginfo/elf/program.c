@@ -82,6 +82,7 @@ struct fingerprint program_fingerprint(struct image *program)
 	const unsigned char *start = (const unsigned char *)file->bytes;
 	segment_vec segments = program_segments(program);
 	const void *id;
+	GElf_Shdr text;
 	ssize_t length = dwelf_elf_gnu_build_id(file->elf, &id);
 	const unsigned char *found =
 		length > 0 ? memmem(start, file->size, id, (size_t)length) : NULL;
@@ -89,6 +90,13 @@ struct fingerprint program_fingerprint(struct image *program)
 	if (found)
 		return (struct fingerprint){ (uint64_t)(found - start), (uint64_t)length, found,
 					     true };
+
+	/* Go loads its section headers with its code, and unpacking DWARF changes our copy of them. */
+	if (elf_section_named(file->elf, ".text", &text) && text.sh_type == SHT_PROGBITS &&
+	    text.sh_offset < file->size && text.sh_size <= file->size - text.sh_offset &&
+	    program_is_go(program))
+		return (struct fingerprint){ text.sh_offset, text.sh_size, start + text.sh_offset,
+					     false };
 	VEC_EACH(segment, &segments) {
 		/* Our copy of the file's header may name another machine. */
 		uint64_t first = segment->file_offset ?: file->header.e_ehsize;

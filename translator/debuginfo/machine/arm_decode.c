@@ -77,6 +77,7 @@ static void read_shift(struct arm_reader *reader)
 		instruction->flags |= TAP_A32_SHIFTS_BY_THIRD;
 	instruction->third = instruction->second;
 	instruction->second = instruction->first;
+	instruction->first = TAP_A32_NONE;
 }
 
 static void read_adr(struct arm_reader *reader)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "debuginfo/elf/program.h"
 #include "debuginfo/machine/arm.h"
 
 static bool is_among(const char *const *patterns, const char *text)
@@ -114,10 +115,14 @@ struct flow flow_at(struct image *program, uint64_t address, bool is_thumb)
 {
 	const struct arch_flow *names = &program->arch->flow;
 	struct assembly assembly;
+	uint64_t word;
 
-	if (!disassemble(program, (struct image_address){ .offset = address }, is_thumb,
-			 &assembly) ||
-	    (names->doubtful_prefix && (assembly.encoding & 0xff) == names->doubtful_prefix))
+	/* Go pads with zeroes, even where they are no instruction. */
+	if (!disassemble(program, (struct image_address){ .offset = address }, is_thumb, &assembly))
+		return program_read(program, address, 4, &word) && !word
+			       ? (struct flow){ .kind = FLOW_STOP, .size = 4 }
+			       : (struct flow){ .kind = FLOW_UNKNOWN };
+	if (names->doubtful_prefix && (assembly.encoding & 0xff) == names->doubtful_prefix)
 		return (struct flow){ .kind = FLOW_UNKNOWN };
 
 	const struct tap_a32_instruction *emulation =

@@ -28,6 +28,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/machine/arm.h \
 	translator/debuginfo/machine/arm_decode.c \
 	translator/debuginfo/machine/arm_float.c \
+	translator/debuginfo/machine/arm_kprobe.c \
 	translator/debuginfo/machine/arm_places.c \
 	translator/debuginfo/machine/arm_syntax.c translator/debuginfo/machine/arm_syntax.h \
 	translator/debuginfo/machine/disassemble.c translator/debuginfo/machine/disassemble.h \

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Usage: loop read|getppid
+ * Usage: loop read|getppid|function
  *
- * Repeats one system call and prints two figures for each turn: its own nanoseconds, and those that
+ * Repeats one call and prints two figures for each turn: its own nanoseconds, and those that
  * the tracer's processes spent meanwhile or soon after. Under -icount a nanosecond is an
  * instruction.
  */
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -50,13 +51,38 @@ static long long tracer_time(void)
 	return total;
 }
 
-static long long batch(int zero)
+static volatile int sink;
+
+__attribute__((noipa)) static int inner(int number)
+{
+	return number + sink;
+}
+
+int (*volatile next)(int) = inner;
+
+__attribute__((noipa)) int probed(int number)
+{
+	sink = inner(number);
+	return number;
+}
+
+/* Its return instructions cannot be known. */
+__attribute__((noipa)) int probed_tail(int number)
+{
+	return next(number);
+}
+
+static long long batch(int zero, bool makes_system_call)
 {
 	long long start = now();
 	char byte;
 
-	for (int i = 0; i < TURNS; i++)
-		syscall(zero >= 0 ? SYS_read : SYS_getppid, zero, &byte, 1);
+	for (int i = 0; i < TURNS; i++) {
+		if (makes_system_call)
+			syscall(zero >= 0 ? SYS_read : SYS_getppid, zero, &byte, 1);
+		else
+			sink = probed(i) + probed_tail(i);
+	}
 	return now() - start;
 }
 
@@ -71,7 +97,7 @@ int main(int argc, char **argv)
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 99 }) != 0)
 		return 1;
 	for (int i = 0; i < BATCHES; i++) {
-		long long time = batch(zero);
+		long long time = batch(zero, argc < 2 || strcmp(argv[1], "function") != 0);
 
 		if (best < 0 || time < best)
 			best = time;

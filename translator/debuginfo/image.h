@@ -128,6 +128,8 @@ code_point_vec code_point_labels(const struct code_point *function, const char *
 code_point_vec code_point_callees(const struct code_point *function, const char *pattern);
 /* Moves an unoptimised function's entry to where its parameters can be read, if it must. */
 void code_point_skip_prologue(struct code_point *function);
+/* Moves an inlined copy to where the kernel takes a kprobe, if it must. False if it cannot. */
+bool code_point_fit_kprobe(struct code_point *copy);
 bool image_point_at(struct image *image, struct image_address address, struct code_point *point);
 
 /*

@@ -9,6 +9,12 @@
 const struct tap_a32_instruction *arm_emulation(struct image *image,
 						const struct assembly *assembly);
 
+/* How many instructions an IT instruction makes conditional. */
+static inline unsigned arm_block_length(const struct tap_a32_instruction *if_then)
+{
+	return 4 - __builtin_ctz(if_then->immediate | 8);
+}
+
 /* Where a branch with an immediate goes. */
 uint64_t arm_branch_target(const struct tap_a32_instruction *branch, uint64_t address);
 
@@ -34,6 +40,3 @@ typedef VEC(struct arm_return_place) arm_return_place_vec;
  * to be an instruction once a real return address points to it.
  */
 arm_return_place_vec arm_return_places(struct image *program);
-
-/* Whether the 32-bit kernel's own kprobes can step over it. */
-bool arm_takes_kprobe(const struct assembly *assembly);

@@ -206,17 +206,3 @@ arm_return_place_vec arm_return_places(struct image *program)
 		qsort(places.items, places.count, sizeof(*places.items), by_address);
 	return places;
 }
-
-bool arm_takes_kprobe(const struct assembly *assembly)
-{
-	static const char *const refused[] = {
-		"d[ms]b*", "isb*",   "clrex",  "ldrex*", "strex*", "m[cr][cr]*", "msr*", "cps*",
-		"svc*",	   "[hs][vm]c*", "udf*",   "bkpt*",  "v*",	  "ldc*",	"stc*", "ldrt*",
-		"strt*",   "ldr[bh]t*", "str[bh]t*", "ldrs[bh]t*", "setend", "csdb",  "hint*", "swp*",
-	};
-
-	for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
-		if (text_matches(refused[i], assembly->mnemonic))
-			return false;
-	return true;
-}

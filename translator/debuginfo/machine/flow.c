@@ -107,7 +107,7 @@ static struct flow arm_flow(const struct tap_a32_instruction *instruction, uint6
 		flow.may_go_on |= instruction->first != TAP_A32_NONE;
 	}
 	if (instruction->operation == TAP_A32_IF_THEN)
-		flow.makes_conditional = 4 - __builtin_ctz(instruction->immediate | 8);
+		flow.makes_conditional = arm_block_length(instruction);
 	return flow;
 }
 

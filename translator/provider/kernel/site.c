@@ -113,6 +113,15 @@ image_vec kernel_search_images(const struct kernel_search *search)
 	return images;
 }
 
+static void deny(struct kernel_search *search, const struct code_point *code, struct denial denial)
+{
+	if (search->denied_count++)
+		return;
+	search->first_denied = code->function;
+	search->denial_reason = denial.reason;
+	search->denial_is_advice = denial.is_advice;
+}
+
 static bool is_allowed(struct kernel_search *search, const struct code_point *code)
 {
 	struct probe_environment *environment = search->environment;
@@ -128,11 +137,7 @@ static bool is_allowed(struct kernel_search *search, const struct code_point *co
 			     "probing '%s' because of -g, although %s", name, denial.reason);
 		return true;
 	}
-	if (!search->denied_count++) {
-		search->first_denied = code->function;
-		search->denial_reason = denial.reason;
-		search->denial_is_advice = denial.is_advice;
-	}
+	deny(search, code, denial);
 	return false;
 }
 
@@ -179,11 +184,16 @@ void kernel_search_add(struct kernel_search *search, const char *prefix,
 {
 	struct probe_environment *environment = search->environment;
 	struct arena *arena = environment->arena;
-	const struct code_point *code = found->code;
+	struct code_point *code = arena_copy(arena, found->code, sizeof(*code));
 	enum tap_kprobe_kind kind = code->is_entry ? TAP_KPROBE_ENTRY : TAP_KPROBE_STATEMENT;
 
 	if (!is_allowed(search, code))
 		return;
+	if (!point_find(search->point, "statement") && !code_point_fit_kprobe(code)) {
+		deny(search, code,
+		     (struct denial){ .reason = "the kernel can probe no instruction of its inlined copy" });
+		return;
+	}
 	if (point_find(search->point, "return"))
 		kind = TAP_KPROBE_RETURN;
 	struct match *match =

@@ -28,6 +28,7 @@ static struct bucket {
 } buckets[1 << BUCKET_BITS];
 
 static struct tap_pool pool;
+static DEFINE_PER_CPU(struct tap_call *, spare); /* saves most calls the pool's lock */
 static struct tracepoint *fork_hook, *exec_hook, *exit_hook;
 
 /* The process is left out, so that a forked child's copy belongs beside its original. */
@@ -44,9 +45,11 @@ static bool has_frame(const struct tap_call *call, const struct tap_call_key *ke
 
 struct tap_call *tap_call_new(void)
 {
-	struct tap_call *call = tap_pool_take(&pool);
+	struct tap_call *call = this_cpu_xchg(spare, NULL);
 
 	if (call)
+		return memset(call, 0, pool.size);
+	if ((call = tap_pool_take(&pool)))
 		return call;
 	tap_pool_restock(&pool);
 	return tap_pool_take(&pool);
@@ -54,7 +57,9 @@ struct tap_call *tap_call_new(void)
 
 void tap_call_free(struct tap_call *call)
 {
-	tap_pool_return(&pool, call);
+	call = this_cpu_xchg(spare, call);
+	if (call)
+		tap_pool_return(&pool, call);
 }
 
 static void free_calls(struct tap_call *calls)
@@ -232,6 +237,8 @@ int tap_calls_start(const struct tap_site *sites, unsigned count)
 
 void tap_calls_stop(void)
 {
+	int cpu;
+
 	if (!pool.size)
 		return;
 	if (fork_hook)
@@ -243,5 +250,8 @@ void tap_calls_stop(void)
 	tracepoint_synchronize_unregister();
 	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
 		free_calls(buckets[i].calls);
+	for_each_possible_cpu(cpu)
+		if (per_cpu(spare, cpu))
+			tap_pool_return(&pool, per_cpu(spare, cpu));
 	tap_pool_close(&pool);
 }

@@ -16,7 +16,7 @@ enum {
 };
 
 /* False if the hit was skipped, or the handler failed. */
-static bool run(const struct tap_site *site, void (*handler)(struct tap_context *),
+static __always_inline bool run(const struct tap_site *site, void (*handler)(struct tap_context *),
 		struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias, struct tap_call *call)
 {
 	struct tap_context *c = tap_enter(site);
@@ -98,7 +98,7 @@ static struct tap_place *watch(const struct tap_place *from, unsigned long addre
 	return (from->spot.breakpoints ?: &tap_uprobes)->watch(address);
 }
 
-static void begin_call(const struct tap_place *place, const struct tap_user_probe *probe,
+static noinline void begin_call(const struct tap_place *place, const struct tap_user_probe *probe,
 		       struct pt_regs *regs, int64_t bias)
 {
 	const struct tap_site *site = probe->site;
@@ -171,7 +171,7 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 }
 
 /* A longjmp comes out where setjmp returned, and ends any call that this frame was making. */
-static void end_watched_calls(const struct tap_place *place, struct pt_regs *regs)
+static noinline void end_watched_calls(const struct tap_place *place, struct pt_regs *regs)
 {
 	unsigned most_popped = tap_watcher->link_register < 0 && word_size(regs) == 4 ? MOST_POPPED
 										      : 0;

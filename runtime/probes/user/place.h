@@ -74,6 +74,13 @@ struct tap_place *tap_first_place(void);
 /* False unless it is a file's code, in a private mapping. */
 bool tap_locate_code(unsigned long address, bool holds_file, struct tap_code_location *location);
 
+/*
+ * The place at an address of the current process, or NULL. Answers are remembered until
+ * tap_places_forget(), so the caller must know that there is a breakpoint at the address now.
+ */
+struct tap_place *tap_place_at_breakpoint(unsigned long address);
+void tap_places_forget(void);
+
 #define tap_for_each_place(place, kind)                                               \
 	for (struct tap_place *place = tap_first_place(); place; place = place->next) \
 		if (place->spot.breakpoints == (kind))

@@ -10,9 +10,21 @@
 
 enum {
 	FEWEST_BUCKETS = 512,
+	RECENT_BITS = 4,
 	KERNELS_PROBE_SIZE = 256 /* no header declares its struct uprobe */
 };
 
+/* Looking through a process's mappings takes a lock that all of its threads would contend for. */
+struct recent {
+	struct task_struct *task;
+	unsigned long birth; /* tells it from an earlier task at that address */
+	unsigned long address;
+	int generation;
+	struct tap_place *place;
+};
+
+static struct recent __percpu *recents;
+static atomic_t generation;
 static struct tap_place **buckets, *places;
 static unsigned bucket_bits;
 static DEFINE_MUTEX(addition_lock);
@@ -21,7 +33,8 @@ int tap_places_open(unsigned expected)
 {
 	bucket_bits = order_base_2(expected + FEWEST_BUCKETS);
 	buckets = tap_allocate_table(1UL << bucket_bits, sizeof(*buckets), "user-space probes");
-	return buckets ? 0 : -ENOMEM;
+	recents = __alloc_percpu(sizeof(struct recent) << RECENT_BITS, __alignof__(struct recent));
+	return buckets && recents ? 0 : -ENOMEM;
 }
 
 void tap_places_close(void)
@@ -36,7 +49,9 @@ void tap_places_close(void)
 		tap_return_memory(sizeof(*place) + KERNELS_PROBE_SIZE);
 	}
 	kvfree(buckets);
+	free_percpu(recents);
 	buckets = NULL;
+	recents = NULL;
 }
 
 struct tap_place *tap_place_find(const struct inode *inode, unsigned long offset)
@@ -103,4 +118,29 @@ bool tap_locate_code(unsigned long address, bool holds_file, struct tap_code_loc
 	}
 	mmap_read_unlock(mm);
 	return is_code;
+}
+
+void tap_places_forget(void)
+{
+	atomic_inc_return(&generation);
+}
+
+struct tap_place *tap_place_at_breakpoint(unsigned long address)
+{
+	struct recent wanted = { current, current->start_time, address,
+				 atomic_read_acquire(&generation) };
+	unsigned slot = hash_32(address, RECENT_BITS);
+	const struct recent *known = get_cpu_ptr(recents) + slot;
+	struct tap_code_location location;
+
+	if (known->address == address && known->task == wanted.task &&
+	    known->birth == wanted.birth && known->generation == wanted.generation)
+		wanted.place = known->place;
+	put_cpu_ptr(recents);
+	if (wanted.place || !tap_locate_code(address, false, &location))
+		return wanted.place;
+	wanted.place = tap_place_find(location.inode, location.offset);
+	get_cpu_ptr(recents)[slot] = wanted;
+	put_cpu_ptr(recents);
+	return wanted.place;
 }

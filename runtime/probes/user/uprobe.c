@@ -48,6 +48,7 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 
 static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 {
+	tap_places_forget();
 	return mm == READ_ONCE(trial_mm) ||
 	       tap_place_is_wanted(container_of(consumer, struct tap_place, consumer), mm);
 }
@@ -95,14 +96,16 @@ static struct tap_place *add_destination(unsigned long address)
 	return place;
 }
 
+static bool has_breakpoint(unsigned long address)
+{
+	uprobe_opcode_t code;
+
+	return !get_user(code, (uprobe_opcode_t __user *)address) && code == UPROBE_SWBP_INSN;
+}
+
 static struct tap_place *watch(unsigned long address)
 {
-	struct tap_code_location location;
-
-	if (!tap_locate_code(address, false, &location))
-		return NULL;
-
-	struct tap_place *place = tap_place_find(location.inode, location.offset);
+	struct tap_place *place = has_breakpoint(address) ? tap_place_at_breakpoint(address) : NULL;
 
 	if (!place || !smp_load_acquire(&place->is_registered))
 		place = add_destination(address);

@@ -5,6 +5,7 @@
 #include <linux/bitrev.h>
 #include <linux/swab.h>
 
+#include "compat/uninitialized.h"
 #include "tap/user.h"
 
 #define NEGATIVE (1U << 31)
@@ -12,9 +13,8 @@
 #define CARRY (1U << 29)
 #define OVERFLOW (1U << 28)
 #define SATURATED (1U << 27)
-#define IT_STATE 0x0600fc00U
 
-static bool has(const struct tap_a32_step *step, enum tap_a32_flag flag)
+static __always_inline bool has(const struct tap_a32_step *step, enum tap_a32_flag flag)
 {
 	return step->instruction->flags & flag;
 }
@@ -31,16 +31,16 @@ static void set_status(struct pt_regs *regs, u32 mask, u32 bits)
 
 static void set_it_state(struct pt_regs *regs, unsigned state)
 {
-	set_status(regs, IT_STATE, (state & 3) << 25 | (state & 0xfc) << 8);
+	set_status(regs, TAP_A32_IT_STATE, (state & 3) << 25 | (state & 0xfc) << 8);
 }
 
-bool tap_a32_will_run(const struct tap_a32_instruction *instruction, struct pt_regs *regs)
+bool tap_a32_condition_holds(const struct tap_a32_instruction *instruction, struct pt_regs *regs)
 {
 	/* For each pair of opposite conditions, a bit for each value of the four flags. */
 	static const u16 holds[] = { 0xf0f0, 0xcccc, 0xff00, 0xaaaa, 0x0c0c, 0xaa55, 0x0a05, 0xffff };
 	unsigned condition = instruction->condition;
 
-	if (tap_a32_status(regs) & IT_STATE)
+	if (tap_a32_status(regs) & TAP_A32_IT_STATE)
 		condition = it_state(regs) >> 4;
 	return (holds[condition / 2] >> (tap_a32_status(regs) >> 28 & 15) ^ condition) & 1;
 }
@@ -105,7 +105,7 @@ static u32 operand(const struct tap_a32_step *step, bool *carry)
 static void set_flags(struct tap_a32_step *step, u32 result, u32 other_mask, u32 others)
 {
 	if (has(step, TAP_A32_SETS_FLAGS) &&
-	    !(has(step, TAP_A32_QUIET_IN_IT) && (tap_a32_status(step->regs) & IT_STATE)))
+	    !(has(step, TAP_A32_QUIET_IN_IT) && (tap_a32_status(step->regs) & TAP_A32_IT_STATE)))
 		set_status(step->regs, NEGATIVE | ZERO | other_mask,
 			   (result & NEGATIVE) | (result ? 0 : ZERO) | others);
 }
@@ -231,7 +231,7 @@ static bool fault(struct tap_a32_step *step, enum tap_a32_outcome outcome, u32 a
 }
 
 /* The first address that fails, if a block lies across two pages. */
-static u32 failing_address(u32 address, unsigned size, bool is_write)
+static noinline u32 failing_address(u32 address, unsigned size, bool is_write)
 {
 	u8 __user *first = (u8 __user *)(unsigned long)address;
 	u8 byte;
@@ -248,9 +248,11 @@ bool tap_a32_load(struct tap_a32_step *step, u32 address, void *to, unsigned siz
 	const void __user *from = (const void __user *)(unsigned long)address;
 	unsigned long error = 0;
 
-	if ((address | size) % 4 == 0)
+	if (!access_ok(from, size))
+		error = -EFAULT;
+	else if ((address | size) % 4 == 0)
 		for (unsigned at = 0; at < size && !error; at += 4)
-			error = get_user(*(u32 *)(to + at), (const u32 __user *)(from + at));
+			error = __get_user(*(u32 *)(to + at), (const u32 __user *)(from + at));
 	else if (size == 2 && address % 2 == 0)
 		error = get_user(*(u16 *)to, (const u16 __user *)from);
 	else
@@ -263,9 +265,11 @@ bool tap_a32_store(struct tap_a32_step *step, u32 address, const void *from, uns
 	void __user *to = (void __user *)(unsigned long)address;
 	unsigned long error = 0;
 
-	if ((address | size) % 4 == 0)
+	if (!access_ok(to, size))
+		error = -EFAULT;
+	else if ((address | size) % 4 == 0)
 		for (unsigned at = 0; at < size && !error; at += 4)
-			error = put_user(*(const u32 *)(from + at), (u32 __user *)(to + at));
+			error = __put_user(*(const u32 *)(from + at), (u32 __user *)(to + at));
 	else if (size == 2 && address % 2 == 0)
 		error = put_user(*(const u16 *)from, (u16 __user *)to);
 	else
@@ -303,7 +307,7 @@ static void transfer_many(struct tap_a32_step *step)
 	const struct tap_a32_instruction *instruction = step->instruction;
 	bool is_store = instruction->operation == TAP_A32_STORE_MANY,
 	     goes_down = has(step, TAP_A32_SUBTRACTS);
-	u32 base = tap_a32_get(step, instruction->first), words[16], *word = words;
+	u32 base = tap_a32_get(step, instruction->first), words[16] TAP_UNINITIALIZED, *word = words;
 
 	for (u32 left = instruction->immediate; left; left &= left - 1)
 		*word++ = tap_a32_get(step, __ffs(left));
@@ -398,7 +402,7 @@ void tap_a32_emulate(struct tap_a32_step *step)
 		instruction_pointer_set(regs, address + instruction->size);
 	if (instruction->operation == TAP_A32_IF_THEN) {
 		set_it_state(regs, instruction->immediate);
-	} else if (tap_a32_status(regs) & IT_STATE) {
+	} else if (tap_a32_status(regs) & TAP_A32_IT_STATE) {
 		unsigned state = it_state(regs);
 
 		set_it_state(regs, state & 7 ? (state & 0xe0) | (state << 1 & 0x1f) : 0);

@@ -15,6 +15,7 @@ enum tap_a32_outcome {
 };
 
 #define TAP_A32_THUMB_STATE (1U << 5)
+#define TAP_A32_IT_STATE 0x0600fc00U
 
 struct tap_a32_step {
 	const struct tap_a32_instruction *instruction;
@@ -28,8 +29,16 @@ struct tap_a32_float_unit {
 	void (*run)(struct tap_a32_step *step);
 };
 
-/* Whether the instruction's own condition, or its IT block's, holds. */
-bool tap_a32_will_run(const struct tap_a32_instruction *instruction, struct pt_regs *regs);
+/* The instruction's own condition, or its IT block's. */
+bool tap_a32_condition_holds(const struct tap_a32_instruction *instruction, struct pt_regs *regs);
+
+static inline bool tap_a32_will_run(const struct tap_a32_instruction *instruction,
+				    struct pt_regs *regs)
+{
+	return likely(instruction->condition == TAP_A32_ALWAYS &&
+		      !(tap_a32_status(regs) & TAP_A32_IT_STATE)) ||
+	       tap_a32_condition_holds(instruction, regs);
+}
 
 void tap_a32_emulate(struct tap_a32_step *step);
 

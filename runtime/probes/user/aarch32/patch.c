@@ -101,6 +101,7 @@ static int set_breakpoint(struct mm_struct *mm, const struct tap_place *place, u
 		return -EBUSY;
 	if (is_wanted && place->semaphore && (error = change_semaphore(mm, place, address, 1)))
 		return error;
+	tap_places_forget();
 	scripts ^= tap_a32_own_bit;
 	code = scripts ? tap_a32_breakpoint(is_thumb, instruction->size == 4, scripts) : original;
 	error = access_memory(mm, address, WRITE_CODE, !is_thumb, &code);
@@ -330,6 +331,8 @@ static struct tap_place *watch(unsigned long destination)
 	struct tap_code_location location;
 	int result = -EAGAIN;
 
+	if (tap_a32_scripts_at(address, is_thumb) & tap_a32_own_bit)
+		return tap_place_at_breakpoint(address);
 	if (!tap_locate_code(address, false, &location))
 		return NULL;
 
@@ -338,8 +341,6 @@ static struct tap_place *watch(unsigned long destination)
 
 	if (!place || !place->spot.instruction)
 		return NULL;
-	if (tap_a32_scripts_at(address, is_thumb) & tap_a32_own_bit)
-		return place;
 	mmap_write_lock(mm);
 
 	/* Another thread may have put something else there meanwhile. */

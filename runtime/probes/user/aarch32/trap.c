@@ -94,10 +94,12 @@ static bool serve(struct trap *trap)
 {
 	struct pt_regs *regs = trap->step.regs;
 	unsigned long address = instruction_pointer(regs);
-	struct tap_code_location location;
-	const struct tap_place *place = tap_locate_code(address, false, &location)
-						? tap_place_find(location.inode, location.offset)
-						: NULL;
+
+	/* Without the breakpoint, what was last seen at the address may be out of date. */
+	if (!trap->is_set)
+		tap_places_forget();
+
+	const struct tap_place *place = tap_place_at_breakpoint(address);
 
 	if (!place || !place->spot.instruction)
 		return false;
@@ -109,7 +111,7 @@ static bool serve(struct trap *trap)
 		tap_a32_patch_current();
 	if (is_hit(place, regs))
 		tap_place_reached(place, regs);
-	if (!ask_others(trap)) {
+	if (!trap->unserved || !ask_others(trap)) {
 		trap->step.instruction = place->spot.instruction;
 		tap_a32_emulate(&trap->step);
 	}
@@ -119,7 +121,7 @@ static bool serve(struct trap *trap)
 }
 
 /* With faults disabled, every script's kprobe lets the call through. */
-static int send_signal_for_fault(int signal, int code, unsigned long address)
+static noinline int send_signal_for_fault(int signal, int code, unsigned long address)
 {
 	int (*send)(int, int, void __user *) =
 		(void *)((unsigned long)own.kprobe.addr | ((unsigned long)serve & 1));
@@ -133,7 +135,7 @@ static int send_signal_for_fault(int signal, int code, unsigned long address)
 }
 
 /* The signal that the processor's own attempt would have brought. */
-static int report_fault(const struct tap_a32_step *step)
+static noinline int report_fault(const struct tap_a32_step *step)
 {
 	bool is_write = step->outcome == TAP_A32_WRITE_FAULT;
 	int signal = SIGSEGV, code = SEGV_MAPERR;

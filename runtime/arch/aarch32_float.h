@@ -38,25 +38,26 @@ static inline void tap_a32_set_float_status(u32 status)
 	asm volatile(".arch_extension fp\n msr fpcr, %4\n msr fpsr, %1\n"                   \
 		     "fmov d1, %2\n fmov d2, %3\n" code "\n fmov %0, d0\n mrs %1, fpsr"     \
 		     : "=&r"(result), "+&r"(state)                                          \
-		     : "r"(left), "r"(right), "r"((u64)(*status & TAP_A32_STATUS_IN_FORCE & TAP_A32_CONTROL_BITS))    \
+		     : "r"(left), "r"(right),                                               \
+		       "r"((u64)(*status & TAP_A32_STATUS_IN_FORCE & TAP_A32_CONTROL_BITS)) \
 		     : "cc")
 
 /* A comparison sets the processor's own flags here, so they are moved to where AArch32 has them. */
 #define TAP_A32_KEEP_FLAGS "\n mrs %0, nzcv\n fmov d0, %0"
 #define TAP_A32_FLAGS_OF(result, state) ((u32)(result))
 
-#define TAP_A32_OPERATIONS(r, other, t, other_type)                                     \
-	TAP_A32_CASE(SUM, "fadd " r "0, " r "1, " r "2")                                \
-	TAP_A32_CASE(DIFFERENCE, "fsub " r "0, " r "1, " r "2")                         \
-	TAP_A32_CASE(PRODUCT, "fmul " r "0, " r "1, " r "2")                            \
-	TAP_A32_CASE(QUOTIENT, "fdiv " r "0, " r "1, " r "2")                           \
-	TAP_A32_CASE(ROOT, "fsqrt " r "0, " r "1")                                      \
-	TAP_A32_CASE(COMPARISON, "fcmp " r "1, " r "2" TAP_A32_KEEP_FLAGS)              \
+#define TAP_A32_OPERATIONS(r, other, t, other_type)                                    \
+	TAP_A32_CASE(SUM, "fadd " r "0, " r "1, " r "2")                               \
+	TAP_A32_CASE(DIFFERENCE, "fsub " r "0, " r "1, " r "2")                        \
+	TAP_A32_CASE(PRODUCT, "fmul " r "0, " r "1, " r "2")                           \
+	TAP_A32_CASE(QUOTIENT, "fdiv " r "0, " r "1, " r "2")                          \
+	TAP_A32_CASE(ROOT, "fsqrt " r "0, " r "1")                                     \
+	TAP_A32_CASE(COMPARISON, "fcmp " r "1, " r "2" TAP_A32_KEEP_FLAGS)             \
 	TAP_A32_CASE(SIGNALLING_COMPARISON, "fcmpe " r "1, " r "2" TAP_A32_KEEP_FLAGS) \
-	TAP_A32_CASE(TO_OTHER_WIDTH, "fcvt " other "0, " r "1")                         \
-	TAP_A32_CASE(FROM_SIGNED, "scvtf " r "0, %w2")                                  \
-	TAP_A32_CASE(FROM_UNSIGNED, "ucvtf " r "0, %w2")                                \
-	TAP_A32_CASE(TO_SIGNED, "fcvtzs %w0, " r "1\n fmov d0, %0")                     \
+	TAP_A32_CASE(TO_OTHER_WIDTH, "fcvt " other "0, " r "1")                        \
+	TAP_A32_CASE(FROM_SIGNED, "scvtf " r "0, %w2")                                 \
+	TAP_A32_CASE(FROM_UNSIGNED, "ucvtf " r "0, %w2")                               \
+	TAP_A32_CASE(TO_SIGNED, "fcvtzs %w0, " r "1\n fmov d0, %0")                    \
 	TAP_A32_CASE(TO_UNSIGNED, "fcvtzu %w0, " r "1\n fmov d0, %0")
 
 #else
@@ -69,26 +70,26 @@ static inline void tap_a32_set_float_status(u32 status)
 #define tap_a32_set_float_status(status) (tap_a32_float_status() = (status))
 
 /* The operands are in d2 and d4, or in s2 and s4, which are parts of d1 and d2. */
-#define TAP_A32_RUN(code) \
+#define TAP_A32_RUN(code)                                                                    \
 	asm volatile(".fpu vfpv2\n vmsr fpscr, %1\n vmov d1, %Q2, %R2\n vmov d2, %Q4, %R4\n" \
-		     "vmov d4, %Q3, %R3\n" code "\n vmov %Q0, %R0, d0\n vmrs %1, fpscr" \
-		     : "=r"(result), "+&r"(state) \
+		     "vmov d4, %Q3, %R3\n" code "\n vmov %Q0, %R0, d0\n vmrs %1, fpscr"      \
+		     : "=r"(result), "+&r"(state)                                            \
 		     : "r"(left), "r"(right), "r"(is_double ? left : right))
 
 #define TAP_A32_FLAGS_OF(result, state) (state)
 
-#define TAP_A32_OPERATIONS(r, other, t, other_type)                            \
-	TAP_A32_CASE(SUM, "vadd." t " " r "0, " r "2, " r "4")                 \
-	TAP_A32_CASE(DIFFERENCE, "vsub." t " " r "0, " r "2, " r "4")          \
-	TAP_A32_CASE(PRODUCT, "vmul." t " " r "0, " r "2, " r "4")             \
-	TAP_A32_CASE(QUOTIENT, "vdiv." t " " r "0, " r "2, " r "4")            \
-	TAP_A32_CASE(ROOT, "vsqrt." t " " r "0, " r "2")                       \
-	TAP_A32_CASE(COMPARISON, "vcmp." t " " r "2, " r "4")                  \
-	TAP_A32_CASE(SIGNALLING_COMPARISON, "vcmpe." t " " r "2, " r "4")      \
+#define TAP_A32_OPERATIONS(r, other, t, other_type)                                  \
+	TAP_A32_CASE(SUM, "vadd." t " " r "0, " r "2, " r "4")                       \
+	TAP_A32_CASE(DIFFERENCE, "vsub." t " " r "0, " r "2, " r "4")                \
+	TAP_A32_CASE(PRODUCT, "vmul." t " " r "0, " r "2, " r "4")                   \
+	TAP_A32_CASE(QUOTIENT, "vdiv." t " " r "0, " r "2, " r "4")                  \
+	TAP_A32_CASE(ROOT, "vsqrt." t " " r "0, " r "2")                             \
+	TAP_A32_CASE(COMPARISON, "vcmp." t " " r "2, " r "4")                        \
+	TAP_A32_CASE(SIGNALLING_COMPARISON, "vcmpe." t " " r "2, " r "4")            \
 	TAP_A32_CASE(TO_OTHER_WIDTH, "vcvt." other_type "." t " " other "0, " r "2") \
-	TAP_A32_CASE(FROM_SIGNED, "vcvt." t ".s32 " r "0, s2")                 \
-	TAP_A32_CASE(FROM_UNSIGNED, "vcvt." t ".u32 " r "0, s2")               \
-	TAP_A32_CASE(TO_SIGNED, "vcvt.s32." t " s0, " r "2")                   \
+	TAP_A32_CASE(FROM_SIGNED, "vcvt." t ".s32 " r "0, s2")                       \
+	TAP_A32_CASE(FROM_UNSIGNED, "vcvt." t ".u32 " r "0, s2")                     \
+	TAP_A32_CASE(TO_SIGNED, "vcvt.s32." t " s0, " r "2")                         \
 	TAP_A32_CASE(TO_UNSIGNED, "vcvt.u32." t " s0, " r "2")
 
 #endif

@@ -133,7 +133,8 @@ bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_us
 	};
 	for (unsigned i = 0; place->file && i < tap_user_images.count; i++) {
 		if (tap_user_image_inode(i) == file_inode(place->file) &&
-		    tap_user_image_address(&tap_user_images.items[i], place->file_offset, &place->address)) {
+		    tap_user_image_address(&tap_user_images.items[i], place->file_offset,
+					   &place->address)) {
 			place->image = i;
 			break;
 		}

@@ -22,9 +22,10 @@ _Alignas(8) uint32_t scratch[256];
 /* Often one at which arithmetic turns, as an integer or as the top of a floating-point number. */
 static uint32_t random_word(void)
 {
-	static const uint32_t edges[] = { 0,	      0,	  1,	      32,	  0x7fffffff,
-					  0x80000000, 0xffffffff, 0x8000,     0x7f800000, 0x7ff00000,
-					  0x3ff00000, 0x40490fdb, 0xc1e00000, 0x4f000000 };
+	static const uint32_t edges[] = { 0,	      0,	  1,	      32,
+					  0x7fffffff, 0x80000000, 0xffffffff, 0x8000,
+					  0x7f800000, 0x7ff00000, 0x3ff00000, 0x40490fdb,
+					  0xc1e00000, 0x4f000000 };
 
 	return lrand48() % 3 ? (uint32_t)mrand48()
 			     : edges[lrand48() % (long)(sizeof(edges) / sizeof(*edges))];

@@ -3,7 +3,7 @@
 #
 # Starts and stops scripts in every way, under load, while a module and a CPU come and go.
 # `make soak` sets SOAK_CYCLES and a fresh SOAK_SEED.
-# on: x86_64 arm arm64
+# on: x86_64 arm arm64 arm64/arm
 # program: soak-load.c
 # timeout: 900
 set -eu
@@ -19,4 +19,4 @@ for script in "$soak"/*.stp; do
 done
 cp "$soak/inside" .
 echo "seed ${SOAK_SEED:=1}"
-in-guest "$KERNEL" "cp *.ko prog inside /root && cd /root && sh inside ${SOAK_CYCLES:-9} $SOAK_SEED"
+in-guest "$KERNEL" "cp *.ko inside /root && mv prog /root && cd /root && sh inside ${SOAK_CYCLES:-9} $SOAK_SEED"

@@ -76,7 +76,8 @@ int main(void)
 	for (int i = 0; i < 5; i++)
 		pthread_create(&thread, NULL, i ? keep_working : keep_forking, NULL);
 	while (fgets(line, sizeof(line), stdin)) {
-		printf("%s, semaphore %d: %s", memcmp(original, first_byte, size) ? "changed" : "whole",
+		printf("%s, semaphore %d: %s",
+		       memcmp(original, first_byte, size) ? "changed" : "whole",
 		       busy_turn_semaphore, line);
 		fflush(stdout);
 	}

@@ -107,7 +107,8 @@ static void interleave(void)
 
 	for (int i = 0; i < 2; i++) {
 		getcontext(&coroutines[i]);
-		coroutines[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = sizeof(stacks[i]) };
+		coroutines[i].uc_stack =
+			(stack_t){ .ss_sp = stacks[i], .ss_size = sizeof(stacks[i]) };
 		coroutines[i].uc_link = &home;
 		makecontext(&coroutines[i], (void (*)(void))run_coroutine, 1, i + 1);
 	}

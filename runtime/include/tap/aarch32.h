@@ -59,8 +59,8 @@ enum tap_a32_operation {
 	TAP_A32_READ_THREAD_POINTER,
 
 	/*
-	 * Floating-point registers are numbered in words, so d1 is 2. `width` is the number of words
-	 * that are moved, or that each operand has.
+	 * Floating-point registers are numbered in words, so d1 is 2. `width` is the number of
+	 * words that are moved, or that each operand has.
 	 */
 	TAP_A32_FLOAT_LOAD, /* at first + immediate */
 	TAP_A32_FLOAT_STORE,

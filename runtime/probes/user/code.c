@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Probes in programs and libraries. A site uses one instruction, or for a return several. Sites that
- * share an instruction share its breakpoint, and so run in the script's order.
+ * Probes in programs and libraries. A site uses one instruction, or for a return several. Sites
+ * that share an instruction share its breakpoint, and so run in the script's order.
  */
 // needs: services/task_filter services/user_images
 // needs: probes/user/places probes/user/hit probes/user/uprobe probes/user/calls
@@ -57,15 +57,17 @@ static struct tap_place *place_at(unsigned image, const struct tap_user_spot *sp
 		tap_place_add(tap_user_image_inode(image), file_offset(image, spot->address), spot);
 
 	if (!place)
-		tap_report(TAP_ERROR,
-			   "there is not enough memory for so many user-space probes; probe fewer places, or raise -DSTP_MAXMEMORY");
+		tap_report(
+			TAP_ERROR,
+			"there is not enough memory for so many user-space probes; probe fewer places, or raise -DSTP_MAXMEMORY");
 	else if (!place->file)
 		place->file = get_file(tap_user_image_file(image));
 	own_breakpoints = own_breakpoints ?: spot->breakpoints;
 	return place;
 }
 
-static void append_use(struct tap_use **list, const struct tap_user_probe *probe, enum tap_role role)
+static void append_use(struct tap_use **list, const struct tap_user_probe *probe,
+		       enum tap_role role)
 {
 	while (*list)
 		list = &(*list)->next;

@@ -17,7 +17,8 @@ enum {
 
 /* False if the hit was skipped, or the handler failed. */
 static __always_inline bool run(const struct tap_site *site, void (*handler)(struct tap_context *),
-		struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias, struct tap_call *call)
+				struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias,
+				struct tap_call *call)
 {
 	struct tap_context *c = tap_enter(site);
 
@@ -99,7 +100,7 @@ static struct tap_place *watch(const struct tap_place *from, unsigned long addre
 }
 
 static noinline void begin_call(const struct tap_place *place, const struct tap_user_probe *probe,
-		       struct pt_regs *regs, int64_t bias)
+				struct pt_regs *regs, int64_t bias)
 {
 	const struct tap_site *site = probe->site;
 	unsigned long returns_to = tap_return_address(probe->data, regs), destination = returns_to;
@@ -163,8 +164,8 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 	for (; call; call = next) {
 		next = call->next;
 		if (key->destination && (!key->is_watched || has_returned(call, regs)))
-			run(call->site, call->site->handler, regs, TAP_FRAME_USER_RETURN, call->bias,
-			    call);
+			run(call->site, call->site->handler, regs, TAP_FRAME_USER_RETURN,
+			    call->bias, call);
 		tap_call_free(call);
 	}
 	return true;
@@ -173,8 +174,8 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 /* A longjmp comes out where setjmp returned, and ends any call that this frame was making. */
 static noinline void end_watched_calls(const struct tap_place *place, struct pt_regs *regs)
 {
-	unsigned most_popped = tap_watcher->link_register < 0 && word_size(regs) == 4 ? MOST_POPPED
-										      : 0;
+	unsigned most_popped =
+		tap_watcher->link_register < 0 && word_size(regs) == 4 ? MOST_POPPED : 0;
 	struct tap_call_key key = { .destination = instruction_pointer(regs), .is_watched = true };
 
 	for (unsigned popped = 0; popped <= most_popped; popped += 4) {

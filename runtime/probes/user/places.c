@@ -113,7 +113,8 @@ bool tap_locate_code(unsigned long address, bool holds_file, struct tap_code_loc
 
 	if (is_code) {
 		location->inode = file_inode(mapping->vm_file);
-		location->offset = (mapping->vm_pgoff << PAGE_SHIFT) + (address - mapping->vm_start);
+		location->offset =
+			(mapping->vm_pgoff << PAGE_SHIFT) + (address - mapping->vm_start);
 		location->file = holds_file ? get_file(mapping->vm_file) : NULL;
 	}
 	mmap_read_unlock(mm);

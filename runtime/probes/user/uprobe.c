@@ -118,9 +118,8 @@ static void disarm(void)
 	mutex_lock(&watch_lock);
 	is_closed = true;
 	mutex_unlock(&watch_lock);
-	tap_for_each_place(place, NULL)
-		if (place->is_registered)
-			tap_uprobe_unregister(&place->handle, &place->consumer);
+	tap_for_each_place(place, NULL) if (place->is_registered)
+		tap_uprobe_unregister(&place->handle, &place->consumer);
 	tap_uprobes_wait();
 	if (has_used_worker)
 		tap_wait_for_preempted();
@@ -158,7 +157,8 @@ static int arm(void)
 	const char *example = "setjmp";
 	int last_error = 0;
 
-	tap_for_each_place(place, NULL) {
+	tap_for_each_place(place, NULL)
+	{
 		if (tap_stopping())
 			break;
 

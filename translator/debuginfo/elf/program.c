@@ -91,7 +91,8 @@ struct fingerprint program_fingerprint(struct image *program)
 		return (struct fingerprint){ (uint64_t)(found - start), (uint64_t)length, found,
 					     true };
 
-	/* Go loads its section headers with its code, and unpacking DWARF changes our copy of them. */
+	/* Go loads its section headers with its code, and unpacking DWARF changes our copy of them.
+	 */
 	if (elf_section_named(file->elf, ".text", &text) && text.sh_type == SHT_PROGBITS &&
 	    text.sh_offset < file->size && text.sh_size <= file->size - text.sh_offset &&
 	    program_is_go(program))
@@ -303,8 +304,9 @@ bool program_code_kind(struct image *program, uint64_t address, bool *is_thumb)
 
 	/* Without a symbol, only a marker or an entry of the PLT can be recognised. */
 	program_read(program, address, 4, &word);
-	if (address % 4 == 0 && (word == ARM_NOP || word == OLD_ARM_NOP ||
-				 (word & conventions->plt_entry_mask) == conventions->plt_entry_start))
+	if (address % 4 == 0 &&
+	    (word == ARM_NOP || word == OLD_ARM_NOP ||
+	     (word & conventions->plt_entry_mask) == conventions->plt_entry_start))
 		return true;
 	*is_thumb = true;
 	return address % 2 == 0 && ((uint16_t)word == THUMB_NOP || (uint16_t)word == OLD_THUMB_NOP);

@@ -19,12 +19,14 @@ static bool is_thumb(const struct arm_reader *reader)
 	return reader->assembly->is_thumb;
 }
 
-/* Only an immediate that was made by rotating changes the carry, and the text does not show that. */
+/* Only an immediate that was made by rotating changes the carry, and the text does not show that.
+ */
 static void note_carry(struct arm_reader *reader)
 {
 	struct tap_a32_instruction *instruction = reader->instruction;
-	bool is_rotated = is_thumb(reader) ? instruction->size == 4 && (instruction->encoding & 0x40000400)
-					   : instruction->encoding & 0xf00;
+	bool is_rotated = is_thumb(reader)
+				  ? instruction->size == 4 && (instruction->encoding & 0x40000400)
+				  : instruction->encoding & 0xf00;
 
 	if (instruction->second == TAP_A32_NONE && is_rotated)
 		instruction->flags |= TAP_A32_IMMEDIATE_CARRIES;
@@ -178,16 +180,16 @@ static void skip_operands(struct arm_reader *reader)
 	reader->at = "";
 }
 
-#define BINARY(name, operation)                                                   \
-	{                                                                         \
+#define BINARY(name, operation)                                               \
+	{                                                                     \
 		name, read_binary, TAP_A32_##operation, .may_set_flags = true \
 	}
-#define SHIFT(name, kind)                                                                 \
-	{                                                                                 \
+#define SHIFT(name, kind)                                                            \
+	{                                                                            \
 		name, read_shift, TAP_A32_MOV, TAP_A32_##kind, .may_set_flags = true \
 	}
-#define FORM(name, read, operation, detail, flags)                     \
-	{                                                              \
+#define FORM(name, read, operation, detail, flags)                    \
+	{                                                             \
 		name, read, TAP_A32_##operation, detail, flags, false \
 	}
 
@@ -328,7 +330,8 @@ static bool read_instruction(struct arm_reader *reader)
 	return arm_read_float_instruction(reader);
 }
 
-/* Setting both pc and the flags returns from an exception, and few other writes of pc are defined. */
+/* Setting both pc and the flags returns from an exception, and few other writes of pc are defined.
+ */
 static bool is_predictable(const struct tap_a32_instruction *instruction)
 {
 	if ((instruction->flags & TAP_A32_WRITES_BACK) && instruction->first == TAP_A32_PC)

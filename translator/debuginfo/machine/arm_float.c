@@ -64,7 +64,8 @@ static void read_constant(struct arm_reader *reader)
 		return;
 	}
 
-	/* Such a constant has five significant bits, so the seven digits that are printed are exact. */
+	/* Such a constant has five significant bits, so the seven digits that are printed are
+	 * exact. */
 	double value = strtod(reader->at + 1, &end);
 	float narrow = (float)value;
 	uint64_t bits;
@@ -140,8 +141,8 @@ static void read_arithmetic(struct arm_reader *reader)
 
 	instruction->target = float_register(reader, &instruction->width);
 	instruction->first = float_register(reader, &instruction->width);
-	instruction->second = *reader->at ? float_register(reader, &instruction->width)
-					  : TAP_A32_NO_FLOAT;
+	instruction->second =
+		*reader->at ? float_register(reader, &instruction->width) : TAP_A32_NO_FLOAT;
 	expect_one_number(reader);
 }
 
@@ -151,8 +152,9 @@ static void read_comparison(struct arm_reader *reader)
 
 	instruction->target = TAP_A32_NO_FLOAT;
 	instruction->first = float_register(reader, &instruction->width);
-	instruction->second = arm_accept(reader, "#0") ? TAP_A32_NO_FLOAT
-						       : float_register(reader, &instruction->width);
+	instruction->second = arm_accept(reader, "#0")
+				      ? TAP_A32_NO_FLOAT
+				      : float_register(reader, &instruction->width);
 	expect_one_number(reader);
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * ARM's kernel takes no kprobe on a barrier, a coprocessor's instruction and a few others, and many
- * inlined functions begin with one. None of them branches, so a probe can go on the next instruction
- * that takes one. If the copy has none, the one just after it serves, unless a branch leads there.
+ * inlined functions begin with one. None of them branches, so a probe can go on the next
+ * instruction that takes one. If the copy has none, the one just after it serves, unless a branch
+ * leads there.
  */
 #include "common/text.h"
 #include "debuginfo/code/points.h"
@@ -15,10 +16,10 @@ enum {
 static bool is_refused(const struct assembly *assembly)
 {
 	static const char *const refused[] = {
-		"d[ms]b*",    "isb*",	    "clrex",	  "ldrex*", "strex*", "m[cr][cr]*", "msr*",
-		"cps*",	      "svc*",	    "[hs][vm]c*", "udf*",   "bkpt*",  "v*",	    "ldc*",
-		"stc*",	      "ldrt*",	    "strt*",	  "ldr[bh]t*", "str[bh]t*", "ldrs[bh]t*",
-		"setend",     "csdb",	    "hint*",	  "swp*",
+		"d[ms]b*",   "isb*",	   "clrex",  "ldrex*",	   "strex*", "m[cr][cr]*",
+		"msr*",	     "cps*",	   "svc*",   "[hs][vm]c*", "udf*",   "bkpt*",
+		"v*",	     "ldc*",	   "stc*",   "ldrt*",	   "strt*",  "ldr[bh]t*",
+		"str[bh]t*", "ldrs[bh]t*", "setend", "csdb",	   "hint*",  "swp*",
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
@@ -53,7 +54,8 @@ static bool may_branch_to(struct image *image, const struct symbol *function, ui
 }
 
 /* A kprobe stays silent if its instruction's condition fails, so those are passed over too. */
-static bool find_next(const struct code_point *copy, struct image_address *at, bool *keeps_registers)
+static bool find_next(const struct code_point *copy, struct image_address *at,
+		      bool *keeps_registers)
 {
 	bool is_thumb = copy->symbol->is_thumb;
 	unsigned conditional = 0;
@@ -62,11 +64,14 @@ static bool find_next(const struct code_point *copy, struct image_address *at, b
 	for (; at->offset - copy->address.offset <= FURTHEST_MOVE &&
 	       disassemble(copy->image, *at, is_thumb, &assembly);
 	     at->offset += assembly.size) {
-		const struct tap_a32_instruction *instruction = arm_emulation(copy->image, &assembly);
+		const struct tap_a32_instruction *instruction =
+			arm_emulation(copy->image, &assembly);
 		bool is_first = at->offset == copy->address.offset;
 
-		if (!is_refused(&assembly) && !arm_is_in_exclusive_sequence(copy->image, *at, is_thumb) &&
-		    (is_first || (!conditional && (!instruction || instruction->condition == TAP_A32_ALWAYS))))
+		if (!is_refused(&assembly) &&
+		    !arm_is_in_exclusive_sequence(copy->image, *at, is_thumb) &&
+		    (is_first ||
+		     (!conditional && (!instruction || instruction->condition == TAP_A32_ALWAYS))))
 			return true;
 		if (instruction && instruction->operation >= TAP_A32_BRANCH &&
 		    instruction->operation <= TAP_A32_BRANCH_BY_TABLE)

@@ -68,8 +68,8 @@ bool arm_is_in_exclusive_sequence(struct image *image, struct image_address addr
 {
 	struct assembly assembly;
 
-	for (int i = 0; i < LONGEST_EXCLUSIVE_SEQUENCE &&
-			disassemble(image, address, is_thumb, &assembly);
+	for (int i = 0;
+	     i < LONGEST_EXCLUSIVE_SEQUENCE && disassemble(image, address, is_thumb, &assembly);
 	     i++, address.offset += assembly.size) {
 		if (text_matches("st[rl]ex*", assembly.mnemonic))
 			return true;
@@ -113,7 +113,8 @@ static const struct tap_a32_instruction *emulation_at(struct image *program, uin
 {
 	struct assembly assembly;
 
-	return disassemble(program, (struct image_address){ .offset = address }, is_thumb, &assembly)
+	return disassemble(program, (struct image_address){ .offset = address }, is_thumb,
+			   &assembly)
 		       ? arm_emulation(program, &assembly)
 		       : NULL;
 }
@@ -197,7 +198,8 @@ arm_return_place_vec arm_return_places(struct image *program)
 			uint32_t word = word_at(section, at);
 
 			if (is_call(word, true))
-				add_return_place(program, &places, address + thumb_size(word), true);
+				add_return_place(program, &places, address + thumb_size(word),
+						 true);
 			if (address % 4 == 0 && is_call(word, false))
 				add_return_place(program, &places, address + 4, false);
 		}

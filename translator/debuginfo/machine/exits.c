@@ -56,11 +56,11 @@ static bool catches_exceptions(struct image *program)
 	struct machine_code *code = machine_code_of(program);
 
 	if (!code->catches)
-		code->catches = program_names_function(program, "__cxa_begin_catch") ||
-						program_names_function(program,
-								       "rust_eh_personality")
-					? 1
-					: -1;
+		code->catches =
+			program_names_function(program, "__cxa_begin_catch") ||
+					program_names_function(program, "rust_eh_personality")
+				? 1
+				: -1;
 	return code->catches > 0;
 }
 
@@ -158,7 +158,8 @@ static void walk_from(struct walk *walk, uint64_t address)
 		if (!flow.size || (!flow.may_go_on && !conditional))
 			return;
 		conditional = conditional ? conditional - 1 : flow.makes_conditional;
-		is_after_call = flow.kind == FLOW_CALL || (is_after_call && flow.kind == FLOW_PADDING);
+		is_after_call =
+			flow.kind == FLOW_CALL || (is_after_call && flow.kind == FLOW_PADDING);
 		before[0] = before[1];
 		before[1] = flow.emulation;
 		address += flow.size;
@@ -168,8 +169,8 @@ static void walk_from(struct walk *walk, uint64_t address)
 	if (!is_inside(piece, address) && !(is_after_call && piece->is_named))
 		go_to(walk, address);
 	else if (is_inside(piece, address) && walk->marks[address - piece->start] != FIRST_BYTE)
-		piece->is_in_doubt |= !is_after_call ||
-				      walk->marks[address - piece->start] == LATER_BYTE;
+		piece->is_in_doubt |=
+			!is_after_call || walk->marks[address - piece->start] == LATER_BYTE;
 }
 
 /* Moves `at` to the next byte that is not accounted for. False if there is none. */
@@ -212,8 +213,9 @@ static void walk_piece(struct walk *walk)
 			walk_from(walk, walk->waiting.items[--walk->waiting.count]);
 		if (piece->is_in_doubt || !piece->is_named || !find_gap(walk, &gap))
 			return;
-		piece->is_in_doubt = walk->marks[gap - 1] == POINTED_AT ||
-				     !(piece->is_cold || walk->is_go || catches_exceptions(walk->program));
+		piece->is_in_doubt =
+			walk->marks[gap - 1] == POINTED_AT ||
+			!(piece->is_cold || walk->is_go || catches_exceptions(walk->program));
 		if (!piece->is_in_doubt)
 			go_to(walk, piece->start + gap);
 	}
@@ -234,8 +236,8 @@ static void describe_extent(struct image *program, uint64_t address, struct piec
 		piece->is_cold = strstr(symbol->name, ".cold");
 	}
 	piece->is_thumb = symbol ? symbol->is_thumb : piece->is_thumb;
-	piece->is_in_doubt = piece->is_named ? piece->size > LONGEST_FUNCTION
-					     : catches_exceptions(program);
+	piece->is_in_doubt =
+		piece->is_named ? piece->size > LONGEST_FUNCTION : catches_exceptions(program);
 }
 
 static const struct piece *piece_at(struct image *program, uint64_t address, bool is_thumb)

@@ -127,7 +127,8 @@ struct flow flow_at(struct image *program, uint64_t address, bool is_thumb)
 
 	const struct tap_a32_instruction *emulation =
 		program->arch->elf.has_thumb ? arm_emulation(program, &assembly) : NULL;
-	struct flow flow = emulation ? arm_flow(emulation, address) : flow_by_name(names, &assembly);
+	struct flow flow =
+		emulation ? arm_flow(emulation, address) : flow_by_name(names, &assembly);
 
 	flow.size = assembly.size;
 	return flow;

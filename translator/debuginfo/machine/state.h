@@ -15,7 +15,8 @@ struct machine_code {
 	size_t decoders[2]; /* Capstone's handles, by is_thumb */
 	struct map emulations; /* by encoding */
 	struct map walks; /* by address */
-	struct map constants; /* a set of addresses, with bit 0 set for those that Thumb code reads */
+	struct map
+		constants; /* a set of addresses, with bit 0 set for those that Thumb code reads */
 	bool has_found_constants;
 	int catches; /* exceptions: 1 if so, -1 if not, and 0 until that is known */
 };

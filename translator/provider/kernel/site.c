@@ -191,7 +191,8 @@ void kernel_search_add(struct kernel_search *search, const char *prefix,
 		return;
 	if (!point_find(search->point, "statement") && !code_point_fit_kprobe(code)) {
 		deny(search, code,
-		     (struct denial){ .reason = "the kernel can probe no instruction of its inlined copy" });
+		     (struct denial){
+			     .reason = "the kernel can probe no instruction of its inlined copy" });
 		return;
 	}
 	if (point_find(search->point, "return"))

@@ -39,8 +39,8 @@ static void note_refusal(struct search *search, const struct spot *spot, const c
 			 bool is_worth_warning)
 {
 	if (!search->refused_count++ || (is_worth_warning && !search->is_worth_warning)) {
-		search->first_refused =
-			arena_printf(search->arena, "%s of %s", spot->text, search->where.image->name);
+		search->first_refused = arena_printf(search->arena, "%s of %s", spot->text,
+						     search->where.image->name);
 		search->refusal = reason;
 	}
 	search->is_worth_warning |= is_worth_warning;
@@ -60,17 +60,18 @@ static void add_spot(struct search *search, const struct spot *spot)
 	if (!program_file_offset(code->image, address, &file_offset))
 		return;
 	if (is_return && !function_has_caller(code)) {
-		note_refusal(search, spot,
-			     "it is not called as a function is, so it has no return; probe its entry",
-			     false);
+		note_refusal(
+			search, spot,
+			"it is not called as a function is, so it has no return; probe its entry",
+			false);
 		return;
 	}
 	if (spot->semaphore && program_file_offset(code->image, spot->semaphore, &file_offset))
 		site.semaphore = spot->semaphore;
 	site.spot.address = address;
 
-	const char *refusal = place_user_site(search->environment, search->where.image, code,
-					      is_return, &site);
+	const char *refusal =
+		place_user_site(search->environment, search->where.image, code, is_return, &site);
 
 	if (refusal) {
 		note_refusal(search, spot, refusal, true);
@@ -335,7 +336,8 @@ static void explain_no_match(struct search *search, struct diag *diag)
 static void explain_failure(struct search *search, struct diag *diag)
 {
 	if (search->refused_count) {
-		diag_error(diag, NULL, "cannot probe %s: %s", search->first_refused, search->refusal);
+		diag_error(diag, NULL, "cannot probe %s: %s", search->first_refused,
+			   search->refusal);
 	} else if (search->diag->error_count) {
 		diag_replay(diag, search->diag, NULL);
 	} else if (search->where.image) {

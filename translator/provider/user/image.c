@@ -442,7 +442,7 @@ static void list_for_symbols(struct probe_environment *environment, struct user_
 }
 
 void user_images_list_related(struct probe_environment *environment, struct diag *diag,
- bool with_libraries)
+			      bool with_libraries)
 {
 	struct diag ignored = { .arena = environment->arena };
 	struct user_image *target = user_target_program(environment, &ignored);

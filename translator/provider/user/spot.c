@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The kernel's uprobes cannot probe Thumb code, nor any 32-bit code under a 64-bit ARM kernel, and
- * on a 32-bit one they warn if a signal comes during a step. So in ARM's programs the runtime places
- * breakpoints itself, and carries out the instructions that they cover.
+ * on a 32-bit one they warn if a signal comes during a step. So in ARM's programs the runtime
+ * places breakpoints itself, and carries out the instructions that they cover.
  */
 #include "provider/user/spot.h"
 
@@ -11,14 +11,14 @@
 #include "debuginfo/machine/exits.h"
 
 static const char *const never_called[] = {
-	"_start", "__restore*", "__default_*_restorer*", "_dl_runtime_*", "_dl_start_user", "*.cold*",
-	NULL,
+	"_start",  "__restore*", "__default_*_restorer*", "_dl_runtime_*", "_dl_start_user",
+	"*.cold*", NULL,
 };
 
 /* These use a return instruction to go somewhere other than to their caller. */
 static const char *const return_elsewhere[] = {
-	"*longjmp*", "*setcontext", "*swapcontext", "*restore_core_regs", "_Unwind_*", "__x86_*_thunk*",
-	NULL,
+	"*longjmp*", "*setcontext",    "*swapcontext", "*restore_core_regs",
+	"_Unwind_*", "__x86_*_thunk*", NULL,
 };
 
 static bool is_among(const char *const *patterns, const char *name)
@@ -66,10 +66,11 @@ static const char *emulate(struct probe_environment *environment, struct image *
 	const struct tap_a32_instruction *instruction = arm_emulation(image, &assembly);
 
 	if (!can_run(environment, instruction))
-		return arena_printf(environment->arena,
-				    "tap cannot carry out its instruction, '%s %s'%s; probe another line",
-				    assembly.mnemonic, assembly.operands,
-				    instruction ? ", in a kernel without CONFIG_KERNEL_MODE_NEON" : "");
+		return arena_printf(
+			environment->arena,
+			"tap cannot carry out its instruction, '%s %s'%s; probe another line",
+			assembly.mnemonic, assembly.operands,
+			instruction ? ", in a kernel without CONFIG_KERNEL_MODE_NEON" : "");
 	spot->emulation = instruction;
 	return NULL;
 }
@@ -82,9 +83,8 @@ static const char *place_in_arm(struct probe_environment *environment, struct us
 
 	if (!program_code_kind(image, site->spot.address, &is_thumb))
 		return "no symbol says whether the code there is ARM or Thumb; keep the program's symbols, or install its debug package";
-	if (!site->is_entry &&
-	    arm_is_in_exclusive_sequence(image, (struct image_address){ .offset = site->spot.address },
-					 is_thumb))
+	if (arm_is_in_exclusive_sequence(
+		    image, (struct image_address){ .offset = site->spot.address }, is_thumb))
 		return "it lies within an atomic update, which would fail for ever if a probe interrupted it; probe another line";
 
 	const char *lack = kernel_lack(environment);
@@ -154,7 +154,8 @@ static void add_setjmp(struct probe_environment *environment, struct user_image 
 static void find_setjmps(struct probe_environment *environment, struct user_image *user,
 			 bool is_emulated)
 {
-	static const char *const names[] = { "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", NULL };
+	static const char *const names[] = { "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
+					     NULL };
 	plt_entry_vec entries = program_plt(user->image);
 	symbol_vec symbols = image_symbols(user->image, "*setjmp");
 
@@ -199,8 +200,8 @@ void describe_destinations(struct probe_environment *environment, struct diag *d
 		if (is_emulated)
 			find_destinations(environment, *image);
 		if (arch->flow.leaves_return_address &&
-		    (is_emulated || (watches_others && (!arch->elf.has_thumb ||
-							arch == environment->target->arch))))
+		    (is_emulated || (watches_others &&
+				     (!arch->elf.has_thumb || arch == environment->target->arch))))
 			find_setjmps(environment, *image, is_emulated);
 	}
 }

@@ -86,7 +86,8 @@ struct arch_flow {
 	const char *const *returns, *const *stops, *const *unclear, *const *calls;
 	const char *const *jumps, *const *branches; /* the second kind may go on instead */
 	const char *const *padding;
-	unsigned char doubtful_prefix; /* a first byte after which Capstone misjudges lengths; or 0 */
+	unsigned char
+		doubtful_prefix; /* a first byte after which Capstone misjudges lengths; or 0 */
 	bool ends_with_table; /* a function's code is followed by a zero word, and then data */
 	bool leaves_return_address; /* on the stack, where a longjmp does not disturb it */
 	unsigned goroutine_register; /* where Go keeps the running goroutine, or 0 */

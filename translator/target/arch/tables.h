@@ -12,16 +12,14 @@
 	.argument_registers = (const int[]){ __VA_ARGS__ }, \
 	.argument_register_count = sizeof((const int[]){ __VA_ARGS__ }) / sizeof(int)
 
-#define X86_FLOW \
-	.returns = NAMES("ret *", "rep* ret *", "bnd ret *"), \
-	.stops = NAMES("hlt *", "ud2* *", "int3 *"), \
-	.unclear = NAMES("*ret*", "ljmp *", "sysenter *"), \
-	.calls = NAMES("*call *"), \
-	.jumps = NAMES("*jmp *"), \
-	.branches = NAMES("j*", "bnd j*", "loop*", "xbegin *"), \
-	.padding = NAMES("nop *", "lea e?i, [[]e?i]", "mov esi, esi"), \
-	.doubtful_prefix = 0x62, /* AVX-512 */ \
-	.leaves_return_address = true
+#define X86_FLOW                                                                          \
+	.returns = NAMES("ret *", "rep* ret *", "bnd ret *"),                             \
+	.stops = NAMES("hlt *", "ud2* *", "int3 *"),                                      \
+	.unclear = NAMES("*ret*", "ljmp *", "sysenter *"), .calls = NAMES("*call *"),     \
+	.jumps = NAMES("*jmp *"), .branches = NAMES("j*", "bnd j*", "loop*", "xbegin *"), \
+	.padding = NAMES("nop *", "lea e?i, [[]e?i]", "mov esi, esi"),                    \
+	.doubtful_prefix = 0x62, /* AVX-512 */                                            \
+		.leaves_return_address = true
 
 extern const char *const x86_denied_functions[];
 

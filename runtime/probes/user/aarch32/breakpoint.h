@@ -39,7 +39,8 @@ static inline unsigned tap_a32_scripts_at(unsigned long address, bool is_thumb)
 {
 	u32 code;
 
-	if (is_thumb ? get_user(code, (u16 __user *)address) : get_user(code, (u32 __user *)address))
+	if (is_thumb ? get_user(code, (u16 __user *)address)
+		     : get_user(code, (u32 __user *)address))
 		return 0;
 	return tap_a32_scripts_of(is_thumb, code);
 }

@@ -37,7 +37,9 @@ static void set_it_state(struct pt_regs *regs, unsigned state)
 bool tap_a32_condition_holds(const struct tap_a32_instruction *instruction, struct pt_regs *regs)
 {
 	/* For each pair of opposite conditions, a bit for each value of the four flags. */
-	static const u16 holds[] = { 0xf0f0, 0xcccc, 0xff00, 0xaaaa, 0x0c0c, 0xaa55, 0x0a05, 0xffff };
+	static const u16 holds[] = {
+		0xf0f0, 0xcccc, 0xff00, 0xaaaa, 0x0c0c, 0xaa55, 0x0a05, 0xffff
+	};
 	unsigned condition = instruction->condition;
 
 	if (tap_a32_status(regs) & TAP_A32_IT_STATE)
@@ -219,8 +221,8 @@ static u32 rearrange(const struct tap_a32_step *step)
 	default:
 		value = ror32(value, instruction->amount) & field;
 	}
-	return first + (has(step, TAP_A32_SIGNED) ? sign_extend32(value, instruction->width - 1)
-						   : value);
+	return first +
+	       (has(step, TAP_A32_SIGNED) ? sign_extend32(value, instruction->width - 1) : value);
 }
 
 static bool fault(struct tap_a32_step *step, enum tap_a32_outcome outcome, u32 address)
@@ -307,7 +309,8 @@ static void transfer_many(struct tap_a32_step *step)
 	const struct tap_a32_instruction *instruction = step->instruction;
 	bool is_store = instruction->operation == TAP_A32_STORE_MANY,
 	     goes_down = has(step, TAP_A32_SUBTRACTS);
-	u32 base = tap_a32_get(step, instruction->first), words[16] TAP_UNINITIALIZED, *word = words;
+	u32 base = tap_a32_get(step, instruction->first), words[16] TAP_UNINITIALIZED,
+	    *word = words;
 
 	for (u32 left = instruction->immediate; left; left &= left - 1)
 		*word++ = tap_a32_get(step, __ffs(left));
@@ -345,7 +348,8 @@ static void branch(struct tap_a32_step *step)
 				 : (step->pc + instruction->immediate) | is_thumb;
 	}
 	if (has(step, TAP_A32_LINKS))
-		set(step, TAP_A32_LR, (instruction_pointer(step->regs) + instruction->size) | is_thumb);
+		set(step, TAP_A32_LR,
+		    (instruction_pointer(step->regs) + instruction->size) | is_thumb);
 	jump(step, target);
 }
 

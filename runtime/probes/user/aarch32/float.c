@@ -32,7 +32,8 @@ static void calculate(const struct tap_a32_instruction *instruction)
 {
 	enum tap_a32_arithmetic arithmetic = instruction->immediate;
 	bool is_double = instruction->width == 2,
-	     is_from_integer = arithmetic == TAP_A32_FROM_SIGNED || arithmetic == TAP_A32_FROM_UNSIGNED;
+	     is_from_integer =
+		     arithmetic == TAP_A32_FROM_SIGNED || arithmetic == TAP_A32_FROM_UNSIGNED;
 	unsigned width = instruction->width;
 	u32 status = tap_a32_float_status();
 	u64 result = tap_a32_calculate(arithmetic, is_double,
@@ -62,7 +63,8 @@ static void read_status(const struct tap_a32_step *step)
 	struct pt_regs *regs = step->regs;
 
 	if (step->instruction->target == TAP_A32_NONE)
-		tap_a32_status(regs) = (tap_a32_status(regs) & ~flags) | (tap_a32_float_status() & flags);
+		tap_a32_status(regs) =
+			(tap_a32_status(regs) & ~flags) | (tap_a32_float_status() & flags);
 	else
 		tap_a32_core_registers(regs)[step->instruction->target] = tap_a32_float_status();
 }
@@ -125,12 +127,14 @@ static void run(struct tap_a32_step *step)
 		step->outcome = TAP_A32_UNDEFINED;
 		return;
 	}
-	if (instruction->operation == TAP_A32_FLOAT_LOAD && !tap_a32_load(step, address, block, size))
+	if (instruction->operation == TAP_A32_FLOAT_LOAD &&
+	    !tap_a32_load(step, address, block, size))
 		return;
 	tap_neon_begin(&room);
 	work_on_registers(step, block);
 	tap_neon_end(&room);
-	if (instruction->operation == TAP_A32_FLOAT_STORE && !tap_a32_store(step, address, block, size))
+	if (instruction->operation == TAP_A32_FLOAT_STORE &&
+	    !tap_a32_store(step, address, block, size))
 		return;
 	if (instruction->flags & TAP_A32_WRITES_BACK)
 		tap_a32_core_registers(step->regs)[instruction->first] = moved;

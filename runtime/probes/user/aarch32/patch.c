@@ -86,8 +86,8 @@ static int change_semaphore(struct mm_struct *mm, const struct tap_place *place,
 }
 
 /* Returns 1 if it changed the code, 0 if there was no need, or an error. */
-static int set_breakpoint(struct mm_struct *mm, const struct tap_place *place, unsigned long address,
-			  bool is_wanted)
+static int set_breakpoint(struct mm_struct *mm, const struct tap_place *place,
+			  unsigned long address, bool is_wanted)
 {
 	const struct tap_a32_instruction *instruction = place->spot.instruction;
 	bool is_thumb = instruction->flags & TAP_A32_THUMB;
@@ -142,7 +142,8 @@ static bool patch_mapping(struct vm_area_struct *mapping)
 
 	if (is_removing ? !mapping->anon_vma : !(mapping->vm_flags & VM_EXEC))
 		return false;
-	tap_for_each_place(place, &tap_a32_breakpoints) {
+	tap_for_each_place(place, &tap_a32_breakpoints)
+	{
 		unsigned long distance = place->offset - (mapping->vm_pgoff << PAGE_SHIFT);
 		int result = 0;
 
@@ -214,10 +215,12 @@ static int post_lookout(unsigned image)
 	struct lookout *lookout = &lookouts[image];
 
 	*lookout = (struct lookout){ .consumer = { .handler = ignore_hit, .filter = on_mapping } };
-	tap_for_each_place(place, &tap_a32_breakpoints) {
+	tap_for_each_place(place, &tap_a32_breakpoints)
+	{
 		if (place->inode == tap_user_image_inode(image)) {
 			lookout->handle.inode = place->inode;
-			lookout->handle.offset = max_t(loff_t, lookout->handle.offset, place->offset & ~3UL);
+			lookout->handle.offset =
+				max_t(loff_t, lookout->handle.offset, place->offset & ~3UL);
 		}
 	}
 	if (!lookout->handle.inode)
@@ -293,7 +296,8 @@ static void disarm(void)
 
 static int arm(void)
 {
-	lookouts = tap_allocate_table(tap_user_images.count, sizeof(*lookouts), "user-space probes");
+	lookouts =
+		tap_allocate_table(tap_user_images.count, sizeof(*lookouts), "user-space probes");
 
 	int error = lookouts ? tap_a32_traps_start() : -ENOMEM;
 

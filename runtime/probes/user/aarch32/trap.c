@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Serves our breakpoints. The kernel exports no hook for undefined instructions, so a kprobe waits
- * where it is about to send SIGILL, and sends the call to on_trap() instead. That runs as the thread
- * itself and may sleep. It runs the handlers and the covered instruction, so that nothing is ever
- * single-stepped, and no signal is raised.
+ * where it is about to send SIGILL, and sends the call to on_trap() instead. That runs as the
+ * thread itself and may sleep. It runs the handlers and the covered instruction, so that nothing is
+ * ever single-stepped, and no signal is raised.
  *
  * Scripts share no symbols, but their kprobes on one instruction are in one list. That is how each
- * finds a bit of its own in the breakpoints, and how it passes a trap on to the others that want it.
+ * finds a bit of its own in the breakpoints, and how it passes a trap on to the others that want
+ * it.
  */
 // needs: probes/user/aarch32/emulate
 #include <linux/delay.h>
@@ -160,7 +161,7 @@ static int on_trap(int signal, int code, void __user *address)
 {
 	struct trap trap = { .step.regs = current_pt_regs() };
 	unsigned scripts = tap_a32_scripts_at(instruction_pointer(trap.step.regs),
- tap_a32_status(trap.step.regs) & TAP_A32_THUMB_STATE);
+					      tap_a32_status(trap.step.regs) & TAP_A32_THUMB_STATE);
 	int error = 0;
 
 	trap.is_set = scripts;
@@ -217,19 +218,22 @@ int tap_a32_traps_start(void)
 	int error = register_kprobe(&own.kprobe);
 
 	if (error) {
-		tap_report(TAP_ERROR,
-			   "cannot probe 32-bit ARM code: the kernel refuses a kprobe on %s (error %d)",
-			   own.kprobe.symbol_name, -error);
+		tap_report(
+			TAP_ERROR,
+			"cannot probe 32-bit ARM code: the kernel refuses a kprobe on %s (error %d)",
+			own.kprobe.symbol_name, -error);
 		return error;
 	}
 	if (!memcmp((void *)tap_arch_code_address(own.kprobe.addr), &own.kprobe.opcode,
 		    sizeof(own.kprobe.opcode)))
-		tap_report(TAP_ERROR,
-			   "cannot probe 32-bit ARM code while kprobes are turned off; write 1 to /sys/kernel/debug/kprobes/enabled");
+		tap_report(
+			TAP_ERROR,
+			"cannot probe 32-bit ARM code while kprobes are turned off; write 1 to /sys/kernel/debug/kprobes/enabled");
 	else if (!claim_bit())
-		tap_report(TAP_ERROR,
-			   "%d other scripts are probing 32-bit ARM code, and no more can; end one of them",
-			   TAP_A32_SCRIPTS);
+		tap_report(
+			TAP_ERROR,
+			"%d other scripts are probing 32-bit ARM code, and no more can; end one of them",
+			TAP_A32_SCRIPTS);
 	if (!tap_a32_own_bit) {
 		unregister_kprobe(&own.kprobe);
 		return -EBUSY;

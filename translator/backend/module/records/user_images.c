@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Describes programs and libraries, so that the runtime can find the same files and instructions. */
+/* Describes programs and libraries, so that the runtime can find the same files and instructions.
+ */
 #include <endian.h>
 
 #include "backend/module/records/parts.h"
@@ -88,7 +89,8 @@ static struct destinations pack_destinations(struct records *records, const user
 			map_put(arena, &numbers, key, (void *)number);
 		}
 		VEC_PUSH(arena, &packed.places,
-			 (struct tap_a32_return_place){ htole32(spot->address), htole32(number - 1) });
+			 (struct tap_a32_return_place){ htole32(spot->address),
+							htole32(number - 1) });
 	}
 	return packed;
 }
@@ -133,7 +135,8 @@ static const struct datum *describe_image(struct records *records, const struct 
 		SET_BYTES(record, return_places, destinations.places.items,
 			  destinations.places.count * sizeof(*destinations.places.items));
 		SET_BYTES(record, return_instructions, destinations.instructions.items,
-			  destinations.instructions.count * sizeof(*destinations.instructions.items));
+			  destinations.instructions.count *
+				  sizeof(*destinations.instructions.items));
 		SET(record, return_place_count, destinations.places.count);
 	}
 	return record.datum;

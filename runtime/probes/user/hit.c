@@ -193,7 +193,10 @@ static noinline void end_watched_calls(const struct tap_place *place, struct pt_
 
 static void note_setjmp(const struct tap_place *place, struct pt_regs *regs)
 {
-	struct tap_place *after = watch(place, tap_return_address(tap_watcher, regs));
+	/* Under an arm64 kernel, the watcher may be a probe in a program of the other size. */
+	struct tap_place *after =
+		watch(place, place->spot.instruction ? register_value(regs, TAP_A32_LR)
+						     : tap_return_address(tap_watcher, regs));
 
 	if (after)
 		WRITE_ONCE(after->follows_setjmp, true);

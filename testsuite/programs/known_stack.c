@@ -24,6 +24,11 @@ static long long size_of(const char *function)
 
 static void describe_frame(int level, const char *address, struct call call)
 {
+#ifdef __thumb__
+	/* Both addresses have a bit that stands for Thumb code. */
+	address--;
+	call.start--;
+#endif
 	const char *place = text_of("%s+%#tx", call.function, address - call.start);
 	const char *full = text_of("%s/%#llx [%s]", place, size_of(call.function), path);
 

@@ -27,7 +27,8 @@ struct tap_call {
 int tap_calls_start(const struct tap_site *sites, unsigned count);
 void tap_calls_stop(void);
 
-/* These are for the current task, which may sleep. A new call is zeroed; NULL if there is no room.
+/*
+ * These are for the current task, which may sleep. A new call is zeroed; NULL if there is no room.
  */
 struct tap_call *tap_call_new(void);
 void tap_call_keep(struct tap_call *call);

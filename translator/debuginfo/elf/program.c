@@ -91,7 +91,8 @@ struct fingerprint program_fingerprint(struct image *program)
 		return (struct fingerprint){ (uint64_t)(found - start), (uint64_t)length, found,
 					     true };
 
-	/* Go loads its section headers with its code, and unpacking DWARF changes our copy of them.
+	/*
+	 * Go loads its section headers with its code, and unpacking DWARF changes our copy of them.
 	 */
 	if (elf_section_named(file->elf, ".text", &text) && text.sh_type == SHT_PROGBITS &&
 	    text.sh_offset < file->size && text.sh_size <= file->size - text.sh_offset &&

@@ -19,7 +19,8 @@ static bool is_thumb(const struct arm_reader *reader)
 	return reader->assembly->is_thumb;
 }
 
-/* Only an immediate that was made by rotating changes the carry, and the text does not show that.
+/*
+ * Only an immediate that was made by rotating changes the carry, and the text does not show that.
  */
 static void note_carry(struct arm_reader *reader)
 {
@@ -330,7 +331,8 @@ static bool read_instruction(struct arm_reader *reader)
 	return arm_read_float_instruction(reader);
 }
 
-/* Setting both pc and the flags returns from an exception, and few other writes of pc are defined.
+/*
+ * Setting both pc and the flags returns from an exception, and few other writes of pc are defined.
  */
 static bool is_predictable(const struct tap_a32_instruction *instruction)
 {

@@ -64,8 +64,10 @@ static void read_constant(struct arm_reader *reader)
 		return;
 	}
 
-	/* Such a constant has five significant bits, so the seven digits that are printed are
-	 * exact. */
+	/*
+	 * Such a constant has five significant bits, so the seven digits that are printed are
+	 * exact.
+	 */
 	double value = strtod(reader->at + 1, &end);
 	float narrow = (float)value;
 	uint64_t bits;

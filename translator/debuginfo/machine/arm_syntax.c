@@ -134,7 +134,8 @@ void arm_read_operand(struct arm_reader *reader)
 	}
 	instruction->immediate = arm_number(reader);
 
-	/* An ARM immediate that could have been encoded more simply is written with its rotation.
+	/*
+	 * An ARM immediate that could have been encoded more simply is written with its rotation.
 	 */
 	if (*reader->at == '#') {
 		unsigned rotation = arm_number(reader) % 32;

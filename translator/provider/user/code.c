@@ -78,6 +78,10 @@ static void add_spot(struct search *search, const struct spot *spot)
 		return;
 	}
 	site.image = user_image_index(search->environment, search->where.image);
+	search->where.image->is_for_symbols = false;
+	if (site.return_way == TAP_RETURN_BY_DESTINATION &&
+	    code->image->arch->flow.leaves_return_address)
+		user_image_list_unprobed(search->environment, search->where.program);
 	if (spot->caller && !provider_define(search->environment, "STAP_CALLEE_MATCHALL")) {
 		site.checks_caller = true;
 		site.caller = spot->caller->address.offset;

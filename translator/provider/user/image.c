@@ -435,7 +435,7 @@ const user_image_vec *user_images_listed(struct probe_environment *environment)
 	return &state_of(environment)->listed;
 }
 
-static void list_for_symbols(struct probe_environment *environment, struct user_image *image)
+void user_image_list_unprobed(struct probe_environment *environment, struct user_image *image)
 {
 	image->is_for_symbols |= !image->is_listed;
 	user_image_index(environment, image);
@@ -449,19 +449,19 @@ void user_images_list_related(struct probe_environment *environment, struct diag
 	const user_image_vec *listed = user_images_listed(environment);
 
 	if (target)
-		list_for_symbols(environment, target);
+		user_image_list_unprobed(environment, target);
 	VEC_EACH(name, &environment->symbol_images) {
 		user_image_vec named = image_name_is_user(*name)
 					       ? user_programs(environment, diag, *name)
 					       : (user_image_vec){ 0 };
 
 		VEC_EACH(image, &named)
-			list_for_symbols(environment, *image);
+			user_image_list_unprobed(environment, *image);
 	}
 	for (size_t i = 0, count = listed->count; with_libraries && i < count; i++) {
 		user_image_vec libraries = user_libraries(environment, listed->items[i]);
 
 		VEC_EACH(library, &libraries)
-			list_for_symbols(environment, *library);
+			user_image_list_unprobed(environment, *library);
 	}
 }

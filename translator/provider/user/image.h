@@ -31,6 +31,7 @@ unsigned user_image_index(struct probe_environment *environment, struct user_ima
 struct user_image *user_image_of(struct probe_environment *environment, struct image *image);
 const user_image_vec *user_images_listed(struct probe_environment *environment);
 
-/* Lists the target and what -d names too, though nothing in them is probed. */
+/* These list images that may have no probe: one, or the target and those that -d names. */
+void user_image_list_unprobed(struct probe_environment *environment, struct user_image *image);
 void user_images_list_related(struct probe_environment *environment, struct diag *diag,
 			      bool with_libraries);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Describes programs and libraries, so that the runtime can find the same files and instructions.
+/*
+ * Describes programs and libraries, so that the runtime can find the same files and instructions.
  */
 #include <endian.h>
 

@@ -22,6 +22,13 @@ uint64_t arm_branch_target(const struct tap_a32_instruction *branch, uint64_t ad
 bool arm_constant_of(const struct tap_a32_instruction *instruction, uint64_t address,
 		     uint64_t *constant, unsigned *size);
 
+/*
+ * Compilers check the index just before they use a switch's table. Given those two instructions,
+ * this is the table's length; otherwise 0.
+ */
+unsigned arm_case_count(const struct tap_a32_instruction *comparison,
+			const struct tap_a32_instruction *branch, unsigned index);
+
 /* Whether it lies between a load-exclusive and its store, which any trap there makes fail. */
 bool arm_is_in_exclusive_sequence(struct image *image, struct image_address address, bool is_thumb);
 

@@ -53,6 +53,22 @@ bool arm_constant_of(const struct tap_a32_instruction *instruction, uint64_t add
 	return true;
 }
 
+unsigned arm_case_count(const struct tap_a32_instruction *comparison,
+			const struct tap_a32_instruction *branch, unsigned index)
+{
+	enum {
+		HIGHER = 8,
+		MOST_CASES = 4096
+	};
+
+	if (!comparison || !branch || comparison->operation != TAP_A32_SUB ||
+	    comparison->target != TAP_A32_NONE || comparison->second != TAP_A32_NONE ||
+	    comparison->first != index || comparison->immediate >= MOST_CASES ||
+	    branch->operation != TAP_A32_BRANCH || branch->condition != HIGHER)
+		return 0;
+	return comparison->immediate + 1;
+}
+
 static bool is_unconditional_jump(struct image *image, const struct assembly *assembly)
 {
 	const struct tap_a32_instruction *instruction = arm_emulation(image, assembly);
@@ -124,10 +140,28 @@ static bool is_marked(struct image *program, uint64_t address, bool is_thumb)
 	return number_map_get(&machine_code_of(program)->constants, (address & ~3U) | is_thumb);
 }
 
+/* The size of the table, if this is Thumb's branch by one or the taking of its address; or 0. */
+static unsigned table_size(struct image *program, const struct tap_a32_instruction *instruction,
+			   uint64_t address, const uint64_t before[2])
+{
+	const struct tap_a32_instruction *user =
+		instruction->operation == TAP_A32_ADD
+			? emulation_at(program, address + instruction->size, true)
+			: instruction;
+
+	if (!user || (user->operation != TAP_A32_BRANCH_BY_TABLE &&
+		      (user->operation != TAP_A32_LOAD || user->first != instruction->target ||
+		       user->amount != 2)))
+		return 0;
+	return user->width * arm_case_count(emulation_at(program, before[0], true),
+					    emulation_at(program, before[1], true), user->second);
+}
+
 /* Reads the whole section as one kind of code. After data, Thumb soon falls into step again. */
 static void mark_constants(struct image *program, const struct code_section *section, bool is_thumb)
 {
 	struct machine_code *code = machine_code_of(program);
+	uint64_t before[2] = { 0 };
 
 	for (size_t at = 0, step; at + 2 <= section->size; at += step) {
 		uint64_t address = section->start.offset + at, constant;
@@ -144,10 +178,16 @@ static void mark_constants(struct image *program, const struct code_section *sec
 			may_refer_to_constant(word, is_thumb)
 				? emulation_at(program, address, is_thumb)
 				: NULL;
+		unsigned table =
+			instruction && is_thumb ? table_size(program, instruction, address, before) : 0;
 
-		if (!instruction || !arm_constant_of(instruction, address, &constant, &size))
+		before[0] = before[1];
+		before[1] = address;
+		if (!instruction || !arm_constant_of(instruction, address, &constant, &size)) {
+			step += (table + 1) & ~1U;
 			continue;
-		for (uint64_t end = constant + (size ?: 4); constant < end; constant += 4)
+		}
+		for (uint64_t end = constant + (size ?: table ?: 4); constant < end; constant += 4)
 			number_map_put(image_state(program)->arena, &code->constants,
 				       (constant & ~3U) | is_thumb, code);
 	}

@@ -88,27 +88,16 @@ static void mark_data(struct walk *walk, uint64_t address, unsigned size, enum m
 	}
 }
 
-/* Compilers check the index just before they use the table, and that gives its length. */
 static void follow_table(struct walk *walk, uint64_t address, const struct flow *flow,
 			 const struct tap_a32_instruction *const before[2])
 {
-	enum {
-		HIGHER = 8,
-		MOST_CASES = 4096
-	};
-	const struct tap_a32_instruction *comparison = before[0], *branch = before[1];
 	uint64_t table = address + flow->size, entry;
-	unsigned width = flow->emulation->width;
+	unsigned width = flow->emulation->width,
+		 count = arm_case_count(before[0], before[1], flow->emulation->second);
 
-	if (!comparison || !branch || comparison->operation != TAP_A32_SUB ||
-	    comparison->target != TAP_A32_NONE || comparison->second != TAP_A32_NONE ||
-	    comparison->first != flow->emulation->second || comparison->immediate >= MOST_CASES ||
-	    branch->operation != TAP_A32_BRANCH || branch->condition != HIGHER) {
-		walk->piece->is_in_doubt = true;
-		return;
-	}
-	mark_data(walk, table, ((comparison->immediate + 1) * width + 1) & ~1U, CONSTANT);
-	for (uint64_t i = 0; i <= comparison->immediate; i++)
+	walk->piece->is_in_doubt |= !count;
+	mark_data(walk, table, (count * width + 1) & ~1U, CONSTANT);
+	for (uint64_t i = 0; i < count; i++)
 		if (program_read(walk->program, table + i * width, width, &entry))
 			go_to(walk, table + 2 * entry);
 }

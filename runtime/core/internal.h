@@ -38,6 +38,7 @@ static void tap_session_destroy(void);
 
 /* These two work in any context. */
 static void tap_request_stop(void);
+static void tap_request_stop_gently(void); /* with little stack, and up to a tick later */
 static void tap_wake_reader(void);
 
 /* memory.c */

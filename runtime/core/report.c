@@ -117,7 +117,7 @@ static __printf(2, 3) void tap_say(enum tap_level level, const char *format, ...
 static void tap_abort_run(void)
 {
 	tap_session.has_failed = tap_session.is_aborting = true;
-	tap_request_stop();
+	tap_request_stop_gently();
 }
 
 void tap_report(enum tap_level level, const char *format, ...)

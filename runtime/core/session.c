@@ -12,6 +12,7 @@
 #include <linux/workqueue.h>
 
 #include "arch/arch.h"
+#include "compat/irq_work.h"
 #include "core/internal.h"
 
 struct tap_gate tap_gate __read_mostly = { .loader_pid = -1 };
@@ -44,12 +45,25 @@ static void tap_wake_reader(void)
 	irq_work_queue(&tap_wake_work);
 }
 
-static void tap_request_stop(void)
+/* This one waits for the next tick. Raising an interrupt can take more stack than is left. */
+static struct irq_work tap_gentle_wake_work = TAP_LAZY_IRQ_WORK(tap_wake_function);
+
+static noinline void tap_stop_and_wake(struct irq_work *wake)
 {
 	WRITE_ONCE(tap_session.is_stopping, true);
 	smp_mb(); /* pairs with the opening of the gate */
 	WRITE_ONCE(tap_gate.is_open, false);
-	tap_wake_reader();
+	irq_work_queue(wake);
+}
+
+static void tap_request_stop(void)
+{
+	tap_stop_and_wake(&tap_wake_work);
+}
+
+static void tap_request_stop_gently(void)
+{
+	tap_stop_and_wake(&tap_gentle_wake_work);
 }
 
 bool tap_stopping(void)
@@ -368,6 +382,7 @@ static void tap_session_destroy(void)
 	/* Waits for a finish that is under way; after that nothing asks for a wake-up. */
 	tap_session_finish();
 	irq_work_sync(&tap_wake_work);
+	irq_work_sync(&tap_gentle_wake_work);
 	cancel_work_sync(&tap_finish_work);
 	tap_memory_free();
 }

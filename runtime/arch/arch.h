@@ -115,6 +115,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_return_destination(address) (address)
 #endif
 
+/* Whether that is so of most addresses here. It may sleep. */
+#ifndef tap_arch_steps_badly
+#define tap_arch_steps_badly() false
+#endif
+
 /* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0

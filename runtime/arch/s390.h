@@ -2,6 +2,8 @@
 /* IBM Z. See arch.h. */
 #pragma once
 
+#include <asm/sysinfo.h>
+
 #include <asm/unwind.h>
 
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
@@ -92,3 +94,63 @@ static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
 		memcpy(access, task->thread.acrs, sizeof(access));
 	return (unsigned long)access[0] << 32 | access[1];
 }
+
+static inline bool tap_s390_is_emulated(void)
+{
+	static int answer;
+	struct sysinfo_1_1_1 *machine = answer ? NULL : (void *)get_zeroed_page(GFP_KERNEL);
+
+	/* "QEMU" in EBCDIC. Under KVM, the maker is that of the real machine. */
+	if (machine && !stsi(machine, 1, 1, 1))
+		answer = memcmp(machine->manufacturer, "\xd8\xc5\xd4\xe4", 4) ? -1 : 1;
+	free_page((unsigned long)machine);
+	return answer >= 0;
+}
+
+/* The usual loads and stores, which neither branch nor set the condition code. */
+static inline bool tap_s390_only_moves(const u16 code[3])
+{
+	u8 first = code[0] >> 8, second = code[0], last = code[2];
+
+	switch (first) {
+	case 0x18: /* lr */
+	case 0x41: /* la */
+	case 0x50: /* st */
+	case 0x58: /* l */
+	case 0xc4: /* relative loads and stores */
+		return true;
+	case 0xa7: /* lhi, lghi */
+		return (second & 0xe) == 8;
+	case 0xc0: /* larl, lgfi */
+		return (second & 0xe) == 0;
+	case 0xb9: /* lgr, lgfr, llgfr */
+		return second == 0x04 || second == 0x14 || second == 0x16;
+	case 0xe3: /* lg, lgf, stg, lay */
+		return last == 0x04 || last == 0x14 || last == 0x24 || last == 0x71;
+	case 0xeb: /* lmg, stmg */
+		return last == 0x04 || last == 0x24;
+	}
+	return false;
+}
+
+/*
+ * When QEMU 7.2 steps over an instruction, it takes no branch and loses the condition code. A plain
+ * jump can be followed instead.
+ */
+static inline unsigned long tap_s390_return_destination(unsigned long address)
+{
+	u16 code[3];
+
+	if (!tap_s390_is_emulated())
+		return address;
+	for (int jumps = 0; jumps < 4; jumps++) {
+		if (copy_from_user(code, (void __user *)address, sizeof(code)))
+			break;
+		if (code[0] != 0xa7f4)
+			return tap_s390_only_moves(code) ? address : 0;
+		address += 2 * (s16)code[1];
+	}
+	return 0;
+}
+#define tap_arch_return_destination tap_s390_return_destination
+#define tap_arch_steps_badly tap_s390_is_emulated

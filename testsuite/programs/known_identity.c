@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 enum {
@@ -89,11 +90,20 @@ static void descend(const char *name)
 	prctl(PR_SET_NAME, name);
 }
 
+/* Only a kernel for several CPUs numbers it. */
+static const char *idle_task_name(void)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	return strstr(kernel.version, "SMP") ? "swapper/0" : "swapper";
+}
+
 /* Writes the line of descent, and returns the length of its text. */
 static int ancestry(char *text, long long process)
 {
 	long long above = number_in(text_of("/proc/%lld/status", process), "PPid:", 0);
-	int length = above ? ancestry(text, above) : sprintf(text, "swapper/0");
+	int length = above ? ancestry(text, above) : sprintf(text, "%s", idle_task_name());
 	FILE *file = fopen(text_of("/proc/%lld/comm", process), "r");
 	char name[32];
 

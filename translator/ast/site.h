@@ -146,6 +146,7 @@ struct user_code_site {
 	uint64_t caller, caller_size;
 	enum tap_return_way return_way;
 	user_spot_vec exits;
+	bool tolerates_trampoline; /* nothing in the program depends on its return address */
 };
 
 struct process_site {

@@ -80,6 +80,7 @@ struct tap_uprobe_site {
 	enum tap_return_way return_way;
 	const struct tap_user_spot *exits;
 	unsigned exit_count;
+	bool tolerates_trampoline; /* nothing in the program depends on its return address */
 	unsigned goroutine_register; /* in Go, whose stacks move; else 0 */
 };
 

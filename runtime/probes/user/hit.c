@@ -12,6 +12,7 @@
 #include "services/frame.h"
 
 enum {
+	ANY_CALLER = 2, /* the destination of a call that returns through the trampoline */
 	MOST_POPPED = 64 /* by a function of i386 that removes its own arguments */
 };
 
@@ -106,6 +107,14 @@ static noinline void begin_call(const struct tap_place *place, const struct tap_
 	unsigned long returns_to = tap_return_address(probe->data, regs), destination = returns_to;
 	bool is_watched = probe->data->return_way == TAP_RETURN_BY_DESTINATION;
 
+	if (tap_uses_trampoline(probe->data)) {
+		if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
+			tap_count_skipped(site, TAP_SKIP_NO_RETURN_SLOT, 1);
+			return;
+		}
+		is_watched = false;
+		destination = ANY_CALLER;
+	}
 	if (is_watched && !place->spot.breakpoints)
 		destination = tap_arch_return_destination(returns_to);
 	if (is_watched && !watch(place, destination)) {
@@ -248,4 +257,11 @@ void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigne
 
 		end_calls(&key, regs);
 	}
+}
+
+void tap_trampoline_reached(struct pt_regs *regs)
+{
+	end_calls(&(struct tap_call_key){ .stack = user_stack_pointer(regs),
+					  .destination = ANY_CALLER },
+		  regs);
 }

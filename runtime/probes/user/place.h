@@ -91,6 +91,11 @@ bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm);
 /* hit.c. Before the instruction; and for an exit, with the registers as it leaves them. */
 void tap_place_reached(const struct tap_place *place, struct pt_regs *regs);
 void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigned long from);
+
+/* Where a destination can seldom take a probe, the kernel's trampoline serves if it is harmless. */
+#define tap_uses_trampoline(data) (tap_arch_steps_badly() && (data)->tolerates_trampoline)
+void tap_trampoline_reached(struct pt_regs *regs);
+
 unsigned long tap_return_address(const struct tap_uprobe_site *data, struct pt_regs *regs);
 
 /* Set while arming: one of the probes of TAP_RETURN_BY_DESTINATION, or NULL. */

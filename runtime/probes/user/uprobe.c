@@ -46,6 +46,13 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 	return 0;
 }
 
+static int on_trampoline(struct uprobe_consumer *consumer, unsigned long function,
+			 struct pt_regs *regs TAP_UPROBE_COOKIE)
+{
+	tap_trampoline_reached(regs);
+	return 0;
+}
+
 static bool wants_process(TAP_UPROBE_FILTER_PARAMETERS(consumer, mm))
 {
 	tap_places_forget();
@@ -59,6 +66,9 @@ static int register_place(struct tap_place *place)
 	place->handle.offset = place->offset;
 	place->consumer.handler = on_hit;
 	place->consumer.filter = wants_process;
+	for (const struct tap_use *use = place->uses; use; use = use->next)
+		if (use->role == TAP_ROLE_CALL && tap_uses_trampoline(use->probe->data))
+			place->consumer.ret_handler = on_trampoline;
 
 	int error = tap_uprobe_register(&place->handle, place->semaphore_offset, &place->consumer);
 

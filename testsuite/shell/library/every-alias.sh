@@ -5,6 +5,7 @@
 # variable is printed, since one that is not read is never resolved.
 # on: x86_64 arm arm64
 # skip-on: mipsel its kernel lets interrupts in at a probe, so the scheduler's aliases are refused
+# skip-on: *-rpi a kernel for one CPU balances no load, so scheduler.balance has no function
 # tags: smoke
 set -eu
 # shellcheck source=testsuite/aliases/lib.sh

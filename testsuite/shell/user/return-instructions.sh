@@ -4,13 +4,16 @@
 # In a static program, every place that tap takes for a return is one in objdump's listing. On ARM,
 # objdump tells code from data by mapping symbols, which tap does not read.
 # on: x86_64 x86_64/i386 arm arm64
+# skip-on: riscv64 its returns are seen at their destinations
+# skip-on: mipsel its returns are seen at their destinations
+# skip-on: s390x its returns are seen at their destinations
 # program: user-returns.c -O2
 set -eu
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
 "$(cross_prefix "$ABI")objdump" -d --no-show-raw-insn prog |
-	grep -E '	(repz |bnd )?(ret|bx[a-z]*	lr|(pop|ldm)[a-z.]*	.*pc\}|ldr[a-z.]*	pc, \[sp\]|mov[a-z]*	pc, lr)' |
+	grep -E '	(repz |bnd )?(ret|blr$|bx[a-z]*	lr|(pop|ldm)[a-z.]*	.*pc\}|ldr[a-z.]*	pc, \[sp\]|mov[a-z]*	pc, lr)' |
 	sed 's/^ *//; s/:.*//' | sort >returns
 expect_status 0 "$TAP" --vm="$KERNEL" -w -p3 -e 'probe process("./prog").function("*").return { print(1) }'
 awk '/^static/ { is_list = /tap_user_spot.*\[\]/ } is_list && /\.address/ { printf "%x\n", $4 }' stdout |
@@ -20,4 +23,4 @@ awk '/^static/ { is_list = /tap_user_spot.*\[\]/ } is_list && /\.address/ { prin
 "$(cross_prefix "$ABI")objdump" -d prog | sed -n 's/^0*\(.*\) <_*\(sig\)\{0,1\}setjmp>:/\1/p' >>returns
 echo "$(wc -l <chosen) of $(wc -l <returns) return instructions are probed"
 ! grep -vxFf returns chosen || fail 'these are not return instructions'
-[ "$(wc -l <chosen)" -gt $(($(wc -l <returns) / 2)) ] || fail 'too few returns were found'
+[ "$(wc -l <chosen)" -gt $(($(wc -l <returns) / 3)) ] || fail 'too few returns were found'

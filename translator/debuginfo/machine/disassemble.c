@@ -71,7 +71,6 @@ static csh decoder_for(struct image *image, bool is_thumb)
 		[INSTRUCTIONS_AARCH32] = { CS_ARCH_ARM, CS_MODE_ARM },
 		[INSTRUCTIONS_AARCH64] = { CS_ARCH_ARM64, CS_MODE_ARM },
 		[INSTRUCTIONS_POWER] = { CS_ARCH_PPC, CS_MODE_64 },
-		[INSTRUCTIONS_Z] = { CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN },
 	};
 	enum instruction_set set = image->arch->flow.instruction_set;
 	csh *decoder = &machine_code_of(image)->decoders[is_thumb];

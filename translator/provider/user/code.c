@@ -77,6 +77,8 @@ static void add_spot(struct search *search, const struct spot *spot)
 		note_refusal(search, spot, refusal, true);
 		return;
 	}
+	site.tolerates_trampoline = is_return && code->image->arch->flow.may_step_badly &&
+				    tolerates_trampoline(search->where.program->image, code);
 	site.image = user_image_index(search->environment, search->where.image);
 	search->where.image->is_for_symbols = false;
 	if (site.return_way == TAP_RETURN_BY_DESTINATION &&

@@ -35,6 +35,22 @@ bool function_has_caller(const struct code_point *function)
 	       !(function->symbol && is_among(never_called, function->symbol->name));
 }
 
+bool tolerates_trampoline(struct image *program, const struct code_point *function)
+{
+	static const char *const unwinders[] = { "__cxa_begin_catch", "__cxa_throw",
+						 "rust_eh_personality", "swapcontext", NULL };
+	static const char *const returning_twice[] = { "*setjmp*", "*getcontext", "*vfork",
+						       "*clone*",  "*mcount*",	  NULL };
+
+	for (const char *const *name = unwinders; *name; name++)
+		if (program_names_function(program, *name) ||
+		    program_names_function(function->image, *name))
+			return false;
+	return !program_linkage(program).is_library &&
+	       !is_among(return_elsewhere, function->function) &&
+	       !is_among(returning_twice, function->function);
+}
+
 /* NULL if the kernel has all that our own breakpoints need. */
 static const char *kernel_lack(const struct probe_environment *environment)
 {

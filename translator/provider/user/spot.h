@@ -7,6 +7,9 @@
 /* False for code that is entered without a return address. */
 bool function_has_caller(const struct code_point *function);
 
+/* Whether the kernel's own return probe, which replaces the return address, would do no harm. */
+bool tolerates_trampoline(struct image *program, const struct code_point *function);
+
 /* Completes a site whose address is set. Returns NULL, or why not and what to do instead. */
 const char *place_user_site(struct probe_environment *environment, struct user_image *image,
 			    const struct code_point *code, bool is_return,

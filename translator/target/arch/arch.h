@@ -74,7 +74,6 @@ enum instruction_set {
 	INSTRUCTIONS_AARCH32,
 	INSTRUCTIONS_AARCH64,
 	INSTRUCTIONS_POWER,
-	INSTRUCTIONS_Z,
 };
 
 /*
@@ -90,6 +89,7 @@ struct arch_flow {
 		doubtful_prefix; /* a first byte after which Capstone misjudges lengths; or 0 */
 	bool ends_with_table; /* a function's code is followed by a zero word, and then data */
 	bool leaves_return_address; /* on the stack, where a longjmp does not disturb it */
+	bool may_step_badly; /* under emulation, so that few instructions can take a probe */
 	unsigned goroutine_register; /* where Go keeps the running goroutine, or 0 */
 };
 

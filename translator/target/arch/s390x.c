@@ -45,16 +45,8 @@ const struct arch arch_s390x = {
 		.plt_entry_size = 32,
 		.tls_offset_relocation = R_390_TLS_TPOFF,
 	},
-	.flow = {
-		.instruction_set = INSTRUCTIONS_Z,
-		.returns = NAMES("br %r14"),
-		.unclear = NAMES("c*[ri]b*", "ex *"),
-		.calls = NAMES("bras* *", "basr *"),
-		.jumps = NAMES("j *", "jg *"),
-		.branches = NAMES("j*", "c*[ri]j*", "b[!c]*", "bc *", "bct*", "bcr [1-9], *", "bcr 1[0-3], *"),
-		.padding = NAMES("bcr 0, *", "nop*"),
-		.goroutine_register = 13,
-	},
+	/* Under QEMU 7.2, a return instruction that has a uprobe does not return. */
+	.flow = { .may_step_badly = true },
 	.guest = {
 		.qemu = "qemu-system-s390x",
 		.qemu_package = "qemu-system-misc",

@@ -235,6 +235,8 @@ static const struct datum *describe_user_code(struct records *records, const str
 		SET(record, return_way, site->return_way);
 	if (site->return_way && program_is_go(image))
 		SET(record, goroutine_register, image->arch->flow.goroutine_register);
+	if (site->tolerates_trampoline)
+		SET(record, tolerates_trampoline, true);
 	if (site->exits.count) {
 		SET_LINK(record, exits, describe_spots(records, &site->exits));
 		SET(record, exit_count, site->exits.count);

@@ -101,7 +101,7 @@ int main(void)
 		sigaction(faults[i], &action, NULL);
 	pages = mmap(NULL, 3 * 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	munmap(pages + 4096, 4096);
-	mmap(pages + 8192, 4096, PROT_READ, MAP_SHARED | MAP_FIXED, memfd_create("empty", 0), 0);
+	mmap(pages + 8192, 4096, PROT_READ, MAP_PRIVATE | MAP_FIXED, memfd_create("empty", 0), 0);
 	TRY(f_store((int *)(pages + 8), 1));
 	TRY(f_load((int *)(pages + 4100)));
 	TRY(f_load((int *)(pages + 8192)));

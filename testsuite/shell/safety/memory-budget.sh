@@ -62,6 +62,7 @@ expect_no_match messages 'oom-killer|allocation failure|vmalloc error'
 expect_no_modules "at the end"
 END
 
+case $KERNEL in *-rpi) skip "the rest needs a guest whose memory can be set" ;; esac
 expect_status 1 "$TAP" --vm="$KERNEL" --vm-memory=96 -g -e '%{ char lots[64 << 20] = { 1 }; %}
 	probe oneshot { println(%{ lots[7] %}) }'
 expect_match stderr 'not enough kernel memory: loading .* needs at least 65[0-9]{3} KiB'

@@ -114,7 +114,7 @@ static void the_least_recently_used_goes_first(void **state)
 	}
 	for (int i = 0; i < COUNT; i++)
 		kept += load(s, arena_printf(s->arena, "%d", i)) != NULL;
-	assert_in_range(kept, 1, 4);
+	assert_true(kept >= 1 && kept <= 4);
 	assert_null(load(s, "0"));
 	assert_non_null(load(s, "11"));
 	assert_true(file_exists(kernel) && file_exists(foreign));

@@ -6,6 +6,7 @@
 // needs: services/task_filter services/user_images
 // needs: probes/user/places probes/user/hit probes/user/uprobe probes/user/calls
 #include <linux/fs.h>
+#include <linux/mm.h>
 
 #include "core/mechanism.h"
 #include "probes/user/calls.h"

@@ -7,8 +7,9 @@
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
-root=$(tap-prep --offline --package=strace "$KERNEL") ||
-	skip "needs strace for the guest: tap-prep --package=strace $KERNEL"
+# Debian 11's strace writes structures in an older style, so its kernel gets Debian 12's.
+root=$(tap-prep --offline --package=strace "${KERNEL%-5.10}") ||
+	skip "needs strace for the guest: tap-prep --package=strace ${KERNEL%-5.10}"
 mkdir lib
 cp "$root/usr/bin/strace" .
 find "$root" -path '*/lib/*-linux-*' -name '*.so.?' -exec cp -L {} lib \;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,6 +74,9 @@ int main(void)
 
 	if (read(open("/proc/self/exe", O_RDONLY), original, size) != (ssize_t)size)
 		abort();
+
+	/* The threads then wait longer on their way to a probe, and do not starve the tracer. */
+	setpriority(PRIO_PROCESS, 0, 10);
 	for (int i = 0; i < 5; i++)
 		pthread_create(&thread, NULL, i ? keep_working : keep_forking, NULL);
 	while (fgets(line, sizeof(line), stdin)) {

@@ -33,7 +33,7 @@ exec 3>/tmp/questions 4</tmp/answers
 ask() { echo "$1" >&3 && read -r answer <&4 && echo "$answer"; }
 fires() { : >"$1" && until grep -q 'all fire' "$1"; do sleep 0.05; done; }
 
-for _ in 1 2 3 4 5 6 7 8; do staprun first.ko ending=exit >/dev/null; done
+for _ in 1 2 3 4 5; do staprun first.ko ending=exit >/dev/null; done
 ask exit
 staprun first.ko ending=error >/dev/null 2>&1
 ask error

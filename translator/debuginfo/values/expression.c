@@ -231,11 +231,20 @@ static bool run_entry_value(struct evaluator *e, const Dwarf_Op *op)
 			    "its register has been reused since the function was entered");
 	if (!e->context->attribute ||
 	    dwarf_getlocation_attr(e->context->attribute, op, &inner) != 0 ||
-	    dwarf_getlocation(&inner, &ops, &count) != 0 || count != 1 ||
-	    !names_register(ops, &number))
+	    dwarf_getlocation(&inner, &ops, &count) != 0 || count != 1)
 		return fail(e->context, too_complex);
-	return push_word(e, (e->context->is_at_entry ? read_register : e->context->entry_value)(
-				    e->context, number));
+
+	__auto_type read = e->context->is_at_entry ? read_register : e->context->entry_value;
+	struct value value = { 0 };
+
+	if (names_register(ops, &number))
+		return push_word(e, read(e->context, number));
+
+	/* GCC 16 gives the register a type, even for an integer. */
+	if (ops->atom != DW_OP_regval_type || !operand_type(e, ops, &value) ||
+	    value.size > e->context->word_size)
+		return fail(e->context, too_complex);
+	return push_cut(e, read(e->context, ops->number), value);
 }
 
 static bool run_thread_address(struct evaluator *e)

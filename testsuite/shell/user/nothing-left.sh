@@ -50,8 +50,9 @@ kill $one && wait $one
 fires /tmp/two
 ask 'the second alone'
 kill -KILL $two
-until ask SIGKILL | grep 'whole, semaphore 0'; do sleep 0.05; done
+until ask SIGKILL | grep -q whole; do sleep 0.05; done
 sleep 1
+ask SIGKILL
 exec 3>&-
 wait $program
 END

@@ -240,9 +240,15 @@ static bool run_entry_value(struct evaluator *e, const Dwarf_Op *op)
 	if (names_register(ops, &number))
 		return push_word(e, read(e->context, number));
 
-	/* GCC 16 gives the register a type, even for an integer. */
-	if (ops->atom != DW_OP_regval_type || !operand_type(e, ops, &value) ||
-	    value.size > e->context->word_size)
+	if (ops->atom != DW_OP_regval_type || !operand_type(e, ops, &value))
+		return fail(e->context, too_complex);
+
+	/* GCC 16 on ARM names a pair of registers, and then keeps only the low one. */
+	if (value.size > e->context->word_size && !e->context->is_big_endian &&
+	    op + 1 < e->ops + e->count && op[1].atom == DW_OP_convert && op[1].number &&
+	    !operand_type(e, op + 1, &value))
+		return false;
+	if (value.size > e->context->word_size)
 		return fail(e->context, too_complex);
 	return push_cut(e, read(e->context, ops->number), value);
 }

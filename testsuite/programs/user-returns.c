@@ -94,7 +94,7 @@ static void run_coroutine(int number)
 }
 
 /* After a longjmp, this goes on from the very place that f_leap() returns to. */
-static KEEP void try_leap(int x)
+static KEEP __attribute__((optimize("O0"))) void try_leap(int x)
 {
 	if (!setjmp(escape))
 		f_leap(x);

@@ -31,7 +31,7 @@ static struct elf_file *find_vmlinux(struct image_state *kernel)
 		arena_printf(arena, "/lib/modules/%s/vmlinux", release),
 		arena_printf(arena, "/boot/vmlinux-%s", release),
 	};
-	/* Where the kernel boots from a bare image, Debian gives the last of these names to that. */
+	/* Where a kernel boots from a bare image, Debian gives that the last of these names. */
 	size_t count = ARRAY_LENGTH(installed) -
 		       text_ends_with(kernel->image.arch->guest.built_image, "/Image");
 	string_vec candidates = { 0 };

@@ -178,8 +178,9 @@ static void mark_constants(struct image *program, const struct code_section *sec
 			may_refer_to_constant(word, is_thumb)
 				? emulation_at(program, address, is_thumb)
 				: NULL;
-		unsigned table =
-			instruction && is_thumb ? table_size(program, instruction, address, before) : 0;
+		unsigned table = instruction && is_thumb
+					 ? table_size(program, instruction, address, before)
+					 : 0;
 
 		before[0] = before[1];
 		before[1] = address;

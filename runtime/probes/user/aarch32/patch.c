@@ -110,6 +110,39 @@ static int set_breakpoint(struct mm_struct *mm, const struct tap_place *place,
 	return error ?: 1;
 }
 
+/* Changes to one process's code that the processors have yet to be told of. */
+struct changes {
+	struct mm_struct *mm;
+	unsigned count;
+	u32 addresses[32];
+};
+
+/*
+ * Before 8.1, QEMU can keep a translation of code that another CPU was rewriting. Once every CPU
+ * has been interrupted, no such translation is under way, and a second store gets rid of any.
+ */
+static void publish(struct changes *changes)
+{
+	u32 code;
+
+	if (changes->count)
+		tap_a32_refetch_code();
+	for (unsigned i = 0; i < changes->count; i++) {
+		unsigned long word = changes->addresses[i] & ~3U;
+
+		if (!access_memory(changes->mm, word, READ_CODE, true, &code))
+			access_memory(changes->mm, word, WRITE_CODE, true, &code);
+	}
+	changes->count = 0;
+}
+
+static void note_change(struct changes *changes, unsigned long address)
+{
+	changes->addresses[changes->count++] = address;
+	if (changes->count == ARRAY_SIZE(changes->addresses))
+		publish(changes);
+}
+
 static void report_failure(const struct tap_place *place, int error)
 {
 	static bool has_reported;
@@ -135,13 +168,13 @@ static int remove_breakpoint(struct mm_struct *mm, const struct tap_place *place
 	return result;
 }
 
-static bool patch_mapping(struct vm_area_struct *mapping)
+static void patch_mapping(struct vm_area_struct *mapping, struct changes *changes)
 {
 	struct mm_struct *mm = mapping->vm_mm;
-	bool has_changed = false, is_removing = READ_ONCE(tap_a32_is_removing);
+	bool is_removing = READ_ONCE(tap_a32_is_removing);
 
 	if (is_removing ? !mapping->anon_vma : !(mapping->vm_flags & VM_EXEC))
-		return false;
+		return;
 	tap_for_each_place(place, &tap_a32_breakpoints)
 	{
 		unsigned long distance = place->offset - (mapping->vm_pgoff << PAGE_SHIFT);
@@ -156,10 +189,10 @@ static bool patch_mapping(struct vm_area_struct *mapping)
 			result = set_breakpoint(mm, place, mapping->vm_start + distance, true);
 		if (result < 0 && !is_removing)
 			report_failure(place, result);
-		has_changed |= result > 0;
+		if (result > 0)
+			note_change(changes, mapping->vm_start + distance);
 		cond_resched();
 	}
-	return has_changed;
 }
 
 static int image_of(const struct inode *inode)
@@ -173,7 +206,7 @@ static int image_of(const struct inode *inode)
 /* Its mappings are locked for writing. With an inode, only those of that file are looked at. */
 static void patch_process(struct mm_struct *mm, const struct inode *inode)
 {
-	bool has_changed = false;
+	struct changes changes = { mm };
 
 	for (struct vm_area_struct *mapping = find_vma(mm, 0); mapping;
 	     mapping = find_vma(mm, mapping->vm_end)) {
@@ -181,10 +214,9 @@ static void patch_process(struct mm_struct *mm, const struct inode *inode)
 
 		if (mapped && (inode ? mapped == inode : image_of(mapped) >= 0) &&
 		    !(mapping->vm_flags & (VM_MAYSHARE | VM_HUGETLB)))
-			has_changed |= patch_mapping(mapping);
+			patch_mapping(mapping, &changes);
 	}
-	if (has_changed)
-		tap_a32_refetch_code();
+	publish(&changes);
 }
 
 /* Only a worker removes breakpoints: a task that is being killed can get no pages. */
@@ -354,7 +386,7 @@ static struct tap_place *watch(unsigned long destination)
 	    file_inode(mapping->vm_file) == place->inode && !(mapping->vm_flags & VM_MAYSHARE))
 		result = set_breakpoint(mm, place, address, true);
 	if (result > 0)
-		tap_a32_refetch_code();
+		publish(&(struct changes){ mm, 1, { address } });
 	mmap_write_unlock(mm);
 	return result < 0 ? NULL : place;
 }

@@ -42,6 +42,14 @@ bool text_matches(const char *pattern, const char *text)
 	return strncmp(pattern, text, head) == 0 && fnmatch(pattern + head, text + head, 0) == 0;
 }
 
+bool text_matches_any(const char *const *patterns, const char *text)
+{
+	for (; patterns && text && *patterns; patterns++)
+		if (text_matches(*patterns, text))
+			return true;
+	return false;
+}
+
 string_vec text_split(struct arena *arena, const char *text, const char *separators)
 {
 	string_vec pieces = { 0 };

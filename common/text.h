@@ -18,6 +18,8 @@ bool text_has_word(const char *list, const char *word, size_t length);
 /* Shell patterns: `*`, `?` and `[...]`. `*` matches `/` too. */
 bool text_is_glob(const char *text);
 bool text_matches(const char *pattern, const char *text);
+/* The list ends with NULL. False if it, or the text, is NULL. */
+bool text_matches_any(const char *const *patterns, const char *text);
 
 /* Empty pieces are left out. */
 string_vec text_split(struct arena *arena, const char *text, const char *separators);

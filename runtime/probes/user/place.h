@@ -38,7 +38,7 @@ struct tap_place {
 	unsigned long semaphore, semaphore_offset;
 	bool is_start; /* of its image, whose semaphores can be raised from then on */
 	bool follows_setjmp;
-	struct file *file; /* held, for a place that was added during the run */
+	struct file *file; /* held; NULL for a destination in ARM code, whose image holds it */
 
 	/* For a uprobe. */
 	struct uprobe_consumer consumer;

@@ -16,16 +16,13 @@ enum {
 static bool is_refused(const struct assembly *assembly)
 {
 	static const char *const refused[] = {
-		"d[ms]b*",   "isb*",	   "clrex",  "ldrex*",	   "strex*", "m[cr][cr]*",
-		"msr*",	     "cps*",	   "svc*",   "[hs][vm]c*", "udf*",   "bkpt*",
-		"v*",	     "ldc*",	   "stc*",   "ldrt*",	   "strt*",  "ldr[bh]t*",
-		"str[bh]t*", "ldrs[bh]t*", "setend", "csdb",	   "hint*",  "swp*",
+		"d[ms]b*", "isb*",  "clrex",	  "ldrex*",    "strex*",    "m[cr][cr]*", "msr*",
+		"cps*",	   "svc*",  "[hs][vm]c*", "udf*",      "bkpt*",	    "v*",	  "ldc*",
+		"stc*",	   "ldrt*", "strt*",	  "ldr[bh]t*", "str[bh]t*", "ldrs[bh]t*", "setend",
+		"csdb",	   "hint*", "swp*",	  NULL,
 	};
 
-	for (size_t i = 0; i < ARRAY_LENGTH(refused); i++)
-		if (text_matches(refused[i], assembly->mnemonic))
-			return true;
-	return false;
+	return text_matches_any(refused, assembly->mnemonic);
 }
 
 /* A jump through a table may lead anywhere. */

@@ -9,14 +9,6 @@
 #include "debuginfo/elf/program.h"
 #include "debuginfo/machine/arm.h"
 
-static bool is_among(const char *const *patterns, const char *text)
-{
-	for (; patterns && *patterns; patterns++)
-		if (text_matches(*patterns, text))
-			return true;
-	return false;
-}
-
 /* 0 unless the last operand is a plain number. */
 static uint64_t last_number(const char *operands)
 {
@@ -34,22 +26,23 @@ static struct flow flow_by_name(const struct arch_flow *names, const struct asse
 	uint64_t number = last_number(assembly->operands);
 
 	snprintf(text, sizeof(text), "%s %s", assembly->mnemonic, assembly->operands);
-	if (is_among(names->returns, text))
+	if (text_matches_any(names->returns, text))
 		return (struct flow){ .kind = FLOW_RETURN, .popped = number };
-	if (is_among(names->stops, text))
+	if (text_matches_any(names->stops, text))
 		return (struct flow){ .kind = FLOW_STOP };
-	if (is_among(names->unclear, text))
+	if (text_matches_any(names->unclear, text))
 		return (struct flow){ .kind = FLOW_UNKNOWN };
-	if (is_among(names->calls, text))
+	if (text_matches_any(names->calls, text))
 		return (struct flow){ .kind = FLOW_CALL, .may_go_on = true, .target = number };
 
-	bool is_jump = is_among(names->jumps, text);
+	bool is_jump = text_matches_any(names->jumps, text);
 
-	if (is_jump || is_among(names->branches, text))
+	if (is_jump || text_matches_any(names->branches, text))
 		return (struct flow){ .kind = number ? FLOW_JUMP : FLOW_UNKNOWN,
 				      .may_go_on = !is_jump,
 				      .target = number };
-	return (struct flow){ .kind = is_among(names->padding, text) ? FLOW_PADDING : FLOW_PLAIN,
+	return (struct flow){ .kind = text_matches_any(names->padding, text) ? FLOW_PADDING
+									     : FLOW_PLAIN,
 			      .may_go_on = true };
 }
 

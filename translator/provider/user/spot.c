@@ -21,18 +21,10 @@ static const char *const return_elsewhere[] = {
 	"_Unwind_*", "__x86_*_thunk*", NULL,
 };
 
-static bool is_among(const char *const *patterns, const char *name)
-{
-	for (; name && *patterns; patterns++)
-		if (text_matches(*patterns, name))
-			return true;
-	return false;
-}
-
 bool function_has_caller(const struct code_point *function)
 {
-	return !is_among(never_called, function->function) &&
-	       !(function->symbol && is_among(never_called, function->symbol->name));
+	return !text_matches_any(never_called, function->function) &&
+	       !(function->symbol && text_matches_any(never_called, function->symbol->name));
 }
 
 bool tolerates_trampoline(struct image *program, const struct code_point *function)
@@ -47,8 +39,8 @@ bool tolerates_trampoline(struct image *program, const struct code_point *functi
 		    program_names_function(function->image, *name))
 			return false;
 	return !program_linkage(program).is_library &&
-	       !is_among(return_elsewhere, function->function) &&
-	       !is_among(returning_twice, function->function);
+	       !text_matches_any(return_elsewhere, function->function) &&
+	       !text_matches_any(returning_twice, function->function);
 }
 
 /* NULL if the kernel has all that our own breakpoints need. */
@@ -130,7 +122,7 @@ static const char *choose_return_way(struct arena *arena, const struct code_poin
 	struct function_exits exits = { 0 };
 
 	/* Only our own breakpoints can tell whether one of ARM's conditional returns is taken. */
-	if (code->symbol && !is_among(return_elsewhere, code->function) &&
+	if (code->symbol && !text_matches_any(return_elsewhere, code->function) &&
 	    (site->spot.emulation || !image->arch->elf.has_thumb))
 		exits = program_function_exits(image, code->symbol);
 	if (program_is_go(image) && !(exits.are_all_known && image->arch->flow.goroutine_register))
@@ -176,10 +168,10 @@ static void find_setjmps(struct probe_environment *environment, struct user_imag
 	symbol_vec symbols = image_symbols(user->image, "*setjmp");
 
 	VEC_EACH(entry, &entries)
-		if (is_among(names, entry->name))
+		if (text_matches_any(names, entry->name))
 			add_setjmp(environment, user, entry->address, false, is_emulated);
 	VEC_EACH(symbol, &symbols)
-		if (symbol->is_function && is_among(names, symbol->name))
+		if (symbol->is_function && text_matches_any(names, symbol->name))
 			add_setjmp(environment, user, symbol->address.offset, symbol->is_thumb,
 				   is_emulated);
 }

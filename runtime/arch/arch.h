@@ -168,6 +168,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_syscall_number(regs, number) (number)
 #endif
 
+/* Whether the number and the arguments of a call that seccomp has denied can still be read. */
+#ifndef TAP_ARCH_KEEPS_DENIED_CALLS
+#define TAP_ARCH_KEEPS_DENIED_CALLS 1
+#endif
+
 /* The words that hold its arguments. The default needs <asm/syscall.h>. */
 #ifndef tap_arch_syscall_registers
 #define TAP_ARCH_SYSCALL_REGISTERS 6
@@ -177,6 +182,11 @@ static inline unsigned long tap_stack_word(unsigned long address)
 /* Whether a kernel address reaches a device without passing through the page tables. */
 #ifndef tap_arch_is_unmapped_device
 #define tap_arch_is_unmapped_device(address) false
+#endif
+
+/* Whether a guarded access must not even be tried, since the kernel would mishandle its fault. */
+#ifndef tap_arch_must_not_fault
+#define tap_arch_must_not_fault(address, size, is_write) false
 #endif
 
 /* Whether a watchpoint stops before the access, so that the kernel must step over it. */

@@ -326,6 +326,37 @@ static inline bool tap_arch_finish_step(struct tap_arch_step *step, unsigned lon
 		preempt_count_dec();
 	return true;
 }
+
+static inline bool tap_mips_page_faults(unsigned long address, bool is_write)
+{
+	if (address >= TASK_SIZE)
+		return address >= KSEG2 && (address < VMALLOC_START || address >= VMALLOC_END);
+
+	pmd_t *middle = pmd_off(current->active_mm, address);
+
+	if (pmd_none(*middle) || pmd_trans_huge(*middle))
+		return pmd_none(*middle);
+
+	pte_t entry = *pte_offset_kernel(middle, address);
+
+	return !pte_present(entry) ||
+	       (is_write ? !pte_write(entry) : pte_val(entry) & _PAGE_NO_READ);
+}
+
+/*
+ * An interrupt can come while a kprobe's instruction is being stepped over. The kernel takes any
+ * fault then for that instruction's, and sends the faulting code on into the probed function.
+ */
+static inline bool tap_mips_must_not_fault(unsigned long address, size_t size, bool is_write)
+{
+	for (size_t at = 0; in_interrupt() && at < size;
+	     at += PAGE_SIZE - offset_in_page(address + at))
+		if (tap_mips_page_faults(address + at, is_write))
+			return true;
+	return false;
+}
+
+#define tap_arch_must_not_fault tap_mips_must_not_fault
 #endif
 
 /* KSEG0 and KSEG1 show the whole bus, the second uncached for the sake of devices. */
@@ -339,6 +370,9 @@ static inline bool tap_arch_finish_step(struct tap_arch_step *step, unsigned lon
 #define TAP_ARCH_ABIS &tap_abi_mips_o32
 #define tap_arch_call_abi(number) (&tap_abi_mips_o32)
 #define tap_arch_task_is_32bit() true
+
+/* The error's flag overwrites the fourth argument. */
+#define TAP_ARCH_KEEPS_DENIED_CALLS 0
 
 /* syscall() passes the number of the call that it means as the first argument of another. */
 #define tap_mips_is_indirect(regs) ((regs)->regs[TAP_MIPS_V0] == __NR_O32_Linux)

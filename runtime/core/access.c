@@ -55,7 +55,7 @@ bool tap_peek(enum tap_space space, void *to, uint64_t from, size_t size)
 
 	if (!size)
 		return true;
-	if (!tap_is_address(from, size))
+	if (!tap_is_address(from, size) || tap_arch_must_not_fault(address, size, false))
 		return false;
 	if (space == TAP_USER)
 		return !copy_from_user_nofault(to, (const void __user *)address, size);
@@ -103,7 +103,7 @@ bool tap_poke(enum tap_space space, uint64_t to, const void *from, size_t size)
 {
 	unsigned long address = to;
 
-	if (!tap_is_address(to, size))
+	if (!tap_is_address(to, size) || tap_arch_must_not_fault(address, size, true))
 		return false;
 	if (space == TAP_USER)
 		return tap_copy_to_user((void __user *)address, from, size);

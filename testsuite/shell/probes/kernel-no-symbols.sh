@@ -12,7 +12,7 @@ mkdir "bare/lib/modules/${modules##*/}"
 ln -s "$modules/build" "$modules/source" "bare/lib/modules/${modules##*/}"
 cat >bare.stp <<'END'
 probe kprobe.function("vfs_mkdir") { println(symdata(addr()) =~ "^vfs_mkdir\\+0x[04]/") }
-probe kernel.function("vfs_rmdir").return { println("returned ", returnval()) }
+probe kernel.function("security_inode_rmdir").return { println("returned ", returnval()) }
 probe kernel.trace("sched_process_exec") { if (execname() == "mkdir") println($p->pid == pid()) }
 END
 expect_status 0 tap -a "$ARCH" --sysroot="$PWD/bare" -r "${modules##*/}" -v -p4 -m bare bare.stp

@@ -11,10 +11,10 @@ set -eu
 . "$SRCDIR/testsuite/lib.sh"
 
 cat >work.sh <<'END'
-sqlite3 :memory: 'create table t(n, text);
+sqlite3 :memory: "create table t(n, text);
 	with recursive c(n) as (select 1 union all select n + 1 from c where n < 50)
-		insert into t select n * 1.5, printf("%e", sqrt(n)) from c;
-	select sum(n), max(text), count(*), date(0, "unixepoch") from t; select nothing' 2>&1
+		insert into t select n * 1.5, printf('%e', n / 7.0) from c;
+	select sum(n), max(text), count(*), date(0, 'unixepoch') from t; select nothing" 2>&1
 seq 3000 | lzip | lzip -d | md5sum
 echo damaged | lzip -d 2>&1
 echo "status $?"
@@ -31,7 +31,7 @@ probe end { printdln(" ", calls, returns) }
 END
 set -- "$TAP" --vm="$KERNEL" --vm-package=sqlite3 --vm-package=lzip
 expect_status 0 "$@" -e 'probe begin { print("") }' -c 'sh work.sh >unprobed'
-expect_match unprobed '^1912\.5\|7\.071068e\+00\|50\|1970-01-01$'
+expect_match unprobed '^1912\.5\|8\.571429e-01\|50\|1970-01-01$'
 expect_match unprobed "^$(seq 3000 | md5sum)\$"
 expect_status 0 "$@" -W -DSTP_NO_OVERLOAD script.stp -c 'sh work.sh >probed'
 diff unprobed probed || fail 'the output has changed'

@@ -55,8 +55,9 @@ static void *keep_working(void *unused)
 
 static void *keep_forking(void *unused)
 {
-	for (int status;;) {
-		if (!fork()) {
+	for (int status, turn = 0;; turn++) {
+		/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
+		if (!(turn % 2 ? vfork() : fork())) {
 			check_work();
 			_exit(0);
 		}

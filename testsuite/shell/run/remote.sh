@@ -97,6 +97,27 @@ kill -s KILL "$(pgrep -P $! -x ssh)"
 await is_disarmed
 babeltrace2 dropped | grep -q 'text = "begin' || fail "the trace of a dropped connection does not open"
 
+# A busy Thumb program survives a dropped connection, and has its own code back.
+build_program arm busy user-busy.c -O2 -pthread
+ssh root@large 'cat >/tmp/busy && chmod +x /tmp/busy' <busy
+mkfifo questions
+ssh root@large /tmp/busy <questions >answers &
+busy=$!
+exec 3>questions
+"$TAP" --remote root@large -DSTP_NO_OVERLOAD -o hits -e '
+	global hits
+	probe process("/tmp/busy").function("hop").return, process("/tmp/busy").mark("turn") { if (++hits == 100) println("hit") }' 3>&- &
+await grep -qs hit hits
+echo during >&3
+await grep -q during answers
+kill -s KILL "$(pgrep -P $! -x ssh)"
+! wait $! || fail "a dropped connection went unreported"
+await is_disarmed
+echo afterwards >&3
+exec 3>&-
+wait $busy || fail "the program did not survive"
+expect_lines answers 'changed, semaphore 1: during' 'whole, semaphore 0: afterwards'
+
 for board in $boards; do kill -0 "$board" || fail "a board's kernel crashed: $(cat ./*.log)"; done
 ssh root@small dmesg >messages
 ssh root@large dmesg >>messages

@@ -23,4 +23,7 @@ awk '/^static/ { is_list = /tap_user_spot.*\[\]/ } is_list && /\.address/ { prin
 "$(cross_prefix "$ABI")objdump" -d prog | sed -n 's/^0*\(.*\) <_*\(sig\)\{0,1\}setjmp>:/\1/p' >>returns
 echo "$(wc -l <chosen) of $(wc -l <returns) return instructions are probed"
 ! grep -vxFf returns chosen || fail 'these are not return instructions'
-[ "$(wc -l <chosen)" -gt $(($(wc -l <returns) / 3)) ] || fail 'too few returns were found'
+
+# Many of POWER's functions have a conditional return, and are then seen at their destinations.
+case $ABI in ppc64le) share=3 ;; *) share=2 ;; esac
+[ "$(wc -l <chosen)" -gt $(($(wc -l <returns) / share)) ] || fail 'too few returns were found'

@@ -4,9 +4,16 @@
 #include "tap/stat.h"
 #include "tap/arith.h"
 
-/* Welford's running figures, on values scaled up by the shape's shift. */
+/*
+ * The variance is (n * sum of squares - square of sum) / (n * (n - 1)). With sums that cannot
+ * overflow, that is exact for any samples. Wide numbers have their lowest word first.
+ */
 struct variance {
-	int64_t mean, squares;
+	uint64_t sum[2], squares[3];
+};
+
+enum {
+	WIDEST = 4
 };
 
 static const int64_t zeros[TAP_STAT_BYTES(TAP_HISTOGRAM_MAX_BUCKETS, true) / sizeof(int64_t)];
@@ -27,34 +34,82 @@ static struct variance *variance_of(const struct tap_stat *stat, const struct ta
 	return (struct variance *)&stat->buckets[shape->histogram.bucket_count];
 }
 
+/* Adds to the word at `at`, and carries. */
+static void add_wide(uint64_t *number, unsigned words, unsigned at, uint64_t addend)
+{
+	for (; at < words && addend; at++) {
+		number[at] += addend;
+		addend = number[at] < addend;
+	}
+}
+
+static void add_product(uint64_t *number, unsigned words, unsigned at, uint64_t left,
+			uint64_t right)
+{
+	uint64_t left_low = (uint32_t)left, right_low = (uint32_t)right;
+	uint64_t low = left_low * right_low;
+	uint64_t middle = (left >> 32) * right_low + (low >> 32);
+	uint64_t other_middle = left_low * (right >> 32) + (uint32_t)middle;
+
+	add_wide(number, words, at, other_middle << 32 | (uint32_t)low);
+	add_wide(number, words, at + 1,
+		 (left >> 32) * (right >> 32) + (middle >> 32) + (other_middle >> 32));
+}
+
+static void negate_wide(uint64_t *number, unsigned words)
+{
+	for (unsigned i = 0; i < words; i++)
+		number[i] = ~number[i];
+	add_wide(number, words, 0, 1);
+}
+
+/* The divisor is below 2^63. */
+static void divide_wide(uint64_t *number, uint64_t divisor)
+{
+	uint64_t rest = 0;
+
+	for (int i = WIDEST - 1; i >= 0; i--) {
+		if (!rest) {
+			number[i] = tap_unsigned_divide(number[i], divisor, &rest);
+			continue;
+		}
+		for (int bit = 0; bit < 64; bit++) {
+			rest = rest << 1 | number[i] >> 63;
+			number[i] = number[i] << 1 | (rest >= divisor);
+			rest -= rest >= divisor ? divisor : 0;
+		}
+	}
+}
+
 static void add_to_variance(struct tap_stat *stat, const struct tap_stat_shape *shape,
 			    int64_t value)
 {
-	struct variance *variance = variance_of(stat, shape);
-	int64_t scaled = tap_shift_left(value, shape->variance_shift);
-	int64_t distance = scaled - variance->mean;
+	struct variance *sums = variance_of(stat, shape);
+	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
-	variance->mean += tap_divide(distance, stat->count);
-	variance->squares += distance * (scaled - variance->mean);
+	add_wide(sums->sum, 2, 0, (uint64_t)value);
+	sums->sum[1] -= value < 0;
+	add_product(sums->squares, 3, 0, size, size);
 }
 
-/*
- * The running mean is rounded at each step, so its distance from the true mean is added back. This
- * gives the very figures that stap(1) documents.
- */
 static int64_t variance(const struct tap_stat *stat, const struct tap_stat_shape *shape)
 {
+	struct variance sums = *variance_of(stat, shape);
+	uint64_t spread[WIDEST] = { 0 };
+
 	if (stat->count < 2)
 		return 0;
-
-	const struct variance *running = variance_of(stat, shape);
-	int64_t freedom = stat->count - 1;
-	int64_t mean = tap_divide(tap_shift_left(stat->sum, shape->variance_shift), stat->count);
-	int64_t drift = running->mean - mean;
-	int64_t squares = freedom * tap_divide(running->squares, freedom);
-	int64_t scaled = tap_divide(squares + stat->count * drift * drift, freedom);
-
-	return scaled >> shape->variance_shift >> shape->variance_shift;
+	if (sums.sum[1] >> 63)
+		negate_wide(sums.sum, 2);
+	for (unsigned i = 0; i < 4; i++)
+		add_product(spread, WIDEST, i / 2 + i % 2, sums.sum[i / 2], sums.sum[i % 2]);
+	negate_wide(spread, WIDEST);
+	for (unsigned i = 0; i < 3; i++)
+		add_product(spread, WIDEST, i, sums.squares[i], (uint64_t)stat->count);
+	divide_wide(spread, (uint64_t)stat->count);
+	divide_wide(spread, (uint64_t)stat->count - 1);
+	return spread[3] || spread[2] || spread[1] || spread[0] >> 63 ? TAP_VARIANCE_OVERFLOW
+								      : (int64_t)spread[0];
 }
 
 void tap_stat_add_shaped(struct tap_stat *stat, const struct tap_stat_shape *shape, int64_t value)

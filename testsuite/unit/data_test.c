@@ -217,18 +217,47 @@ static void samples_fall_in_their_buckets(void **state)
 	}
 }
 
-static void variance_gives_the_documented_figures(void **state)
+static int64_t variance_of(const int64_t *samples, size_t count)
 {
-	(void)state;
-	for (unsigned shift = 0; shift < 2; shift++) {
-		struct tap_stat_shape shape = { .has_variance = true, .variance_shift = shift };
-		struct tap_stat *stat = calloc(1, TAP_STAT_BYTES(0, true));
+	struct tap_stat_shape shape = { .has_variance = true };
+	struct tap_stat *stat = calloc(1, TAP_STAT_BYTES(0, true));
 
-		for (int sample = 1; sample <= 5; sample++)
-			tap_stat_add(stat, &shape, sample);
-		assert_int_equal(tap_stat_extract(stat, &shape, TAP_VARIANCE), shift ? 2 : 12);
-		assert_int_equal(tap_stat_extract(stat, &shape, TAP_AVG), 3);
-		free(stat);
+	for (size_t i = 0; i < count; i++)
+		tap_stat_add(stat, &shape, samples[i]);
+
+	int64_t variance = tap_stat_extract(stat, &shape, TAP_VARIANCE);
+
+	free(stat);
+	return variance;
+}
+
+/* The variance does not change when all samples are moved, even to where their sum overflows. */
+static void variance_is_exact(void **state)
+{
+	enum {
+		MOST = 40
+	};
+	static const int64_t shifts[] = { 0, -5, INT64_MAX - (1LL << 32), INT64_MIN, 1LL << 45 };
+
+	(void)state;
+	assert_int_equal(variance_of((int64_t[]){ 100, 1, -2 }, 3), 3369);
+	assert_int_equal(variance_of((int64_t[]){ 0, 4000000000 }, 2), 8000000000000000000);
+	assert_int_equal(variance_of((int64_t[]){ 0, 5000000000 }, 2), TAP_VARIANCE_OVERFLOW);
+	assert_int_equal(variance_of((int64_t[]){ INT64_MIN, INT64_MAX }, 2),
+			 TAP_VARIANCE_OVERFLOW);
+	for (int round = 0; round < 2000; round++) {
+		int64_t samples[MOST], count = 2 + random() % (MOST - 1);
+		int64_t squares = 0, sum = 0;
+
+		/* With 24 bits, nothing below overflows. */
+		for (int i = 0; i < count; i++) {
+			samples[i] = random() >> (7 + round % 20);
+			sum += samples[i];
+			squares += samples[i] * samples[i];
+			samples[i] += shifts[round % 5];
+		}
+		assert_int_equal(variance_of(samples, count),
+				 (count * squares - sum * sum) / (count * (count - 1)));
 	}
 }
 
@@ -391,7 +420,7 @@ int main(void)
 		cmocka_unit_test_setup(joining_may_overlap, reset),
 		cmocka_unit_test_setup(division_agrees_with_c, reset),
 		cmocka_unit_test_setup(samples_fall_in_their_buckets, reset),
-		cmocka_unit_test_setup(variance_gives_the_documented_figures, reset),
+		cmocka_unit_test_setup(variance_is_exact, reset),
 		cmocka_unit_test_setup(random_operations_agree_with_a_table, reset),
 		cmocka_unit_test_setup(a_full_array_fails_or_wraps, reset),
 		cmocka_unit_test_setup(sorting_is_stable_and_nests, reset),

@@ -54,7 +54,7 @@ static bool suits_per_cpu_totals(const struct global *global)
 	const struct variable *variable = global->variable;
 	bool has_adder = false;
 
-	/* Wrapping deletes, and a variance depends on the order of its samples. */
+	/* Wrapping deletes, and a variance is not kept in parts. */
 	if (variable->wraps || global->is_seen_by_c ||
 	    (variable->extractors & 1u << (OP_VARIANCE - OP_COUNT)))
 		return false;

@@ -42,7 +42,6 @@ struct variable {
 	enum value_type key_types[MAX_KEYS];
 	struct histogram_shape histogram;
 	unsigned extractors; /* bit (op - OP_COUNT) for each one applied to it */
-	unsigned variance_shift;
 	unsigned index; /* its position in the list that holds it */
 	struct variable_facts *facts; /* elaboration's own notes */
 };

@@ -112,14 +112,10 @@ static void settle_extractor(struct elaboration *work, const struct node *node)
 	struct variable *variable = variable_of(node->kids[0]);
 
 	variable->extractors |= 1U << (node->op - OP_COUNT);
-	if (node->op != OP_VARIANCE || node->number < 0)
-		return;
-	if (node->number > 62)
+
+	/* The shift once gave precision; the figure is exact without it. */
+	if (node->op == OP_VARIANCE && node->number > 62)
 		diag_error(work->diag, node->location, "@variance's shift must be from 0 to 62");
-	else if (variable->variance_shift && variable->variance_shift != node->number)
-		diag_error(work->diag, node->location,
-			   "'%s' already has a @variance with another shift", variable->name);
-	variable->variance_shift = node->number;
 }
 
 static void settle_print(struct elaboration *work, struct node *print)

@@ -9,7 +9,7 @@
 
 /* A string's buffer is rounded up so that whatever follows it is aligned. */
 #define TAP_STRING_BYTES(string_size) (((string_size) + 7) / 8 * 8)
-#define TAP_STAT_BYTES(buckets, has_variance) (8 * (4 + (buckets) + ((has_variance) ? 2 : 0)))
+#define TAP_STAT_BYTES(buckets, has_variance) (8 * (4 + (buckets) + ((has_variance) ? 5 : 0)))
 
 /* An array's entry is a header, the value, then the keys. */
 #define TAP_ENTRY_HEADER_BYTES(word_size) (4 * (word_size))

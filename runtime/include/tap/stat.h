@@ -12,12 +12,11 @@
 struct tap_stat_shape {
 	struct tap_histogram_shape histogram; /* with no buckets, if there is none */
 	bool has_variance;
-	uint8_t variance_shift;
 };
 
 struct tap_stat {
 	int64_t count, sum, min, max;
-	int64_t buckets[]; /* followed by the variance's two running figures */
+	int64_t buckets[]; /* followed by the variance's sums */
 };
 
 enum tap_extractor {
@@ -29,13 +28,16 @@ enum tap_extractor {
 	TAP_VARIANCE
 };
 
+/* The variance, if it is too large for a number. */
+#define TAP_VARIANCE_OVERFLOW ((int64_t)(~(uint64_t)0 >> 1))
+
 /* What a missing element of an array reads as. It has room for every shape. */
 extern const struct tap_stat *const tap_empty_stat;
 
 /* Everywhere, `shape` is NULL for a statistic with neither histogram nor variance. */
 void tap_stat_add_shaped(struct tap_stat *stat, const struct tap_stat_shape *shape, int64_t value);
 void tap_stat_clear(struct tap_stat *stat, const struct tap_stat_shape *shape);
-/* Adds `part` to `total` and clears it. A variance cannot be kept in parts. */
+/* Adds `part` to `total` and clears it. A variance is not kept in parts. */
 void tap_stat_drain(struct tap_stat *total, struct tap_stat *part,
 		    const struct tap_stat_shape *shape);
 /* Every figure of an empty statistic is 0. */

@@ -70,11 +70,15 @@ struct value write_extract(struct writer *writer, const struct node *node)
 	const char *stat = node->op == OP_COUNT || node->op == OP_SUM
 				   ? find_stat(writer, node)
 				   : find_filled_stat(writer, node);
+	struct value figure = hold(writer, mark, TYPE_LONG,
+				   TEXT(writer, "tap_stat_extract(%s, %s, %s)", stat,
+					stat_shape(writer->emitter, stat_global(writer, node)),
+					extractor_name(node->op)));
 
-	return hold(writer, mark, TYPE_LONG,
-		    TEXT(writer, "tap_stat_extract(%s, %s, %s)", stat,
-			 stat_shape(writer->emitter, stat_global(writer, node)),
-			 extractor_name(node->op)));
+	if (node->op == OP_VARIANCE)
+		require(writer, node, TEXT(writer, "%s != TAP_VARIANCE_OVERFLOW", figure.text),
+			"the variance does not fit a long; scale the samples down");
+	return figure;
 }
 
 static const char *is_bucket(struct writer *writer, const struct node *histogram, const char *index)

@@ -94,8 +94,7 @@ static void write_shape(struct emitter *emitter, const struct global *global)
 			c_number(emitter->arena, histogram->step));
 	buffer_printf(out, "\t.histogram.bucket_count = %u,\n", bucket_count(variable));
 	if (has_variance(variable))
-		buffer_printf(out, "\t.has_variance = true, .variance_shift = %u,\n",
-			      variable->variance_shift);
+		buffer_add_text(out, "\t.has_variance = true,\n");
 	buffer_add_text(out, "};\n");
 }
 

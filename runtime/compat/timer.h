@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Timer calls that were renamed. */
+/* Setting up a timer, which was renamed. */
 #pragma once
 
 #include <linux/hrtimer.h>
-#include <linux/timer.h>
 
 /* Else PREEMPT_RT would run the timer in a thread, and not in the task that it interrupts. */
-#define TAP_HRTIMER_MODE HRTIMER_MODE_REL_HARD
+#define TAP_HRTIMER_MODE HRTIMER_MODE_ABS_HARD
 
 static inline void tap_hrtimer_setup(struct hrtimer *timer,
 				     enum hrtimer_restart (*function)(struct hrtimer *))
@@ -18,9 +17,3 @@ static inline void tap_hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 #endif
 }
-
-#ifdef TAP_EXPORTED_timer_delete_sync
-#define tap_timer_delete_sync timer_delete_sync
-#else
-#define tap_timer_delete_sync del_timer_sync
-#endif

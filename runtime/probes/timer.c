@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Periodic probes, on high-resolution timers or on the kernel's tick. */
+/*
+ * Periodic probes. Those that count jiffies are on high-resolution timers too, since the kernel's
+ * other kind is late by a tick, or by up to an eighth of its period.
+ */
 #include <linux/math64.h>
 #include <linux/mm.h>
 #include <linux/prandom.h>
@@ -13,10 +16,7 @@ struct periodic {
 	const struct tap_site *site;
 	const struct tap_timer_site *setting;
 	struct rnd_state random;
-	union {
-		struct hrtimer precise;
-		struct timer_list coarse;
-	};
+	struct hrtimer precise;
 };
 
 static struct periodic *timers;
@@ -35,7 +35,8 @@ static u64 next_period(struct periodic *timer)
 		div64_u64_rem(random, 2 * setting->spread + 1, &shift);
 		period += shift - setting->spread;
 	}
-	return setting->counts_jiffies ? period : max_t(u64, period, TAP_SHORTEST_PERIOD);
+	return setting->counts_jiffies ? period * TICK_NSEC
+				       : max_t(u64, period, TAP_SHORTEST_PERIOD);
 }
 
 static void run_timer(const struct periodic *timer)
@@ -58,12 +59,13 @@ static enum hrtimer_restart on_precise_timer(struct hrtimer *precise)
 	return HRTIMER_RESTART;
 }
 
-static void on_coarse_timer(struct timer_list *coarse)
+/* Half-way between two ticks, so that a little delay does not change the count of them. */
+static ktime_t first_expiry(struct periodic *timer)
 {
-	struct periodic *timer = container_of(coarse, struct periodic, coarse);
+	ktime_t now =
+		timer->setting->counts_jiffies ? ktime_get_coarse() + TICK_NSEC / 2 : ktime_get();
 
-	run_timer(timer);
-	mod_timer(coarse, jiffies + next_period(timer));
+	return now + next_period(timer);
 }
 
 static int arm_timers(const struct tap_site *sites, unsigned count)
@@ -78,26 +80,16 @@ static int arm_timers(const struct tap_site *sites, unsigned count)
 		timer->site = &sites[i];
 		timer->setting = sites[i].data;
 		prandom_seed_state(&timer->random, ktime_get_ns() + i);
-		if (timer->setting->counts_jiffies) {
-			timer_setup(&timer->coarse, on_coarse_timer, 0);
-			mod_timer(&timer->coarse, jiffies + next_period(timer));
-		} else {
-			tap_hrtimer_setup(&timer->precise, on_precise_timer);
-			hrtimer_start(&timer->precise, ns_to_ktime(next_period(timer)),
-				      TAP_HRTIMER_MODE);
-		}
+		tap_hrtimer_setup(&timer->precise, on_precise_timer);
+		hrtimer_start(&timer->precise, first_expiry(timer), TAP_HRTIMER_MODE);
 	}
 	return 0;
 }
 
 static void disarm_timers(void)
 {
-	for (struct periodic *timer = timers; timer < timers + timer_count; timer++) {
-		if (timer->setting->counts_jiffies)
-			tap_timer_delete_sync(&timer->coarse);
-		else
-			hrtimer_cancel(&timer->precise);
-	}
+	for (struct periodic *timer = timers; timer < timers + timer_count; timer++)
+		hrtimer_cancel(&timer->precise);
 	kvfree(timers);
 }
 

@@ -32,6 +32,7 @@ dd if=/dev/zero of=new bs=7 seek=1 count=1 conv=fsync 2>/dev/null
 mkdir directory
 mv new newer
 rm newer
+: >empty
 cd /
 umount /tmp/mounted
 echo 0 >/proc/fs/nfsd/threads

@@ -4,12 +4,16 @@
  * route, the list of sites that want it. A return is matched by what was remembered at entry,
  * since after exec and sigreturn the kernel reports another number, or another ABI.
  */
-// needs: services/syscall_event probes/syscall/pending services/task_filter
+// needs: services/syscall_event probes/syscall/pending probes/syscall/filtered
+// needs: services/task_filter
 #include "tap/syscall.h"
 
 #include <linux/slab.h>
 
+#include <asm/syscall.h>
+
 #include "core/mechanism.h"
+#include "probes/syscall/filtered.h"
 #include "probes/syscall/pending.h"
 #include "services/kernel_tracepoint.h"
 #include "services/syscall_abi.h"
@@ -182,7 +186,7 @@ static noinline void enter_plain_call(const struct route *route, struct pt_regs 
 		run_entered(c, site->handler, &event);
 }
 
-static void on_entry(void *unused, struct pt_regs *regs, long reported)
+static __always_inline void begin_call(struct pt_regs *regs, long reported)
 {
 	long number = tap_arch_syscall_number(regs, reported);
 	const struct tap_abi *abi = tap_arch_call_abi(number);
@@ -197,6 +201,20 @@ static void on_entry(void *unused, struct pt_regs *regs, long reported)
 		enter_call(route, regs, number, abi, form);
 }
 
+static noinline void begin_filtered_call(struct pt_regs *regs, long reported)
+{
+	tap_filtered_enter();
+	begin_call(regs, reported);
+}
+
+static void on_entry(void *unused, struct pt_regs *regs, long reported)
+{
+	if (unlikely(tap_is_filtered(current)))
+		begin_filtered_call(regs, reported);
+	else
+		begin_call(regs, reported);
+}
+
 static noinline void leave_call(struct tap_pending_bucket *bucket, int way, long result)
 {
 	struct pending_call *call = tap_pending_record(&pending, bucket, way);
@@ -209,13 +227,42 @@ static noinline void leave_call(struct tap_pending_bucket *bucket, int way, long
 	tap_pending_release(bucket, way);
 }
 
-static void on_return(void *unused, struct pt_regs *regs, long result)
+static noinline void end_call(long result)
 {
 	struct tap_pending_bucket *bucket = tap_pending_bucket(&pending);
 	int way = tap_pending_find(bucket);
 
 	if (way >= 0)
 		leave_call(bucket, way, result);
+}
+
+/* A new task, or a thread that exec has given another id, ends a call that it did not begin. */
+static bool starts_task(long number, long result)
+{
+	unsigned call = tap_forms[tap_abi_form(tap_arch_call_abi(number), number)].call;
+
+	return !result &&
+	       (call == TAP_SYS_clone || call == TAP_SYS_clone3 || call == TAP_SYS_fork ||
+		call == TAP_SYS_vfork || call == TAP_SYS_execve || call == TAP_SYS_execveat);
+}
+
+/* The entry of a call that seccomp has answered is reported now, just before its return. */
+static noinline void end_filtered_call(struct pt_regs *regs, long result)
+{
+	long number = syscall_get_nr(current, regs);
+
+	if (tap_filtered_leave() && number >= 0 && !starts_task(number, result))
+		begin_call(regs, number);
+	if (pending.buckets)
+		end_call(result);
+}
+
+static void on_return(void *unused, struct pt_regs *regs, long result)
+{
+	if (unlikely(tap_is_filtered(current)))
+		end_filtered_call(regs, result);
+	else if (pending.buckets)
+		end_call(result);
 }
 
 TAP_CHECK_HOOK(sys_enter, on_entry);
@@ -355,7 +402,9 @@ static void disarm(void)
 		tracepoint_probe_unregister(entry_hook, on_entry, NULL);
 	if (return_hook)
 		tracepoint_probe_unregister(return_hook, on_return, NULL);
+	tap_filtered_unhook();
 	tracepoint_synchronize_unregister();
+	tap_filtered_free();
 	tap_pending_destroy(&pending);
 	for (unsigned form = 0; form < TAP_FORM_COUNT; form++)
 		kvfree(routes[form]);
@@ -369,10 +418,12 @@ static int arm(const struct tap_site *sites, unsigned count)
 	int error = open_listeners(sites, count) ?: make_routes();
 
 	/* The return first, so that no call is remembered and then missed. */
-	if (!error && pending.buckets)
+	if (!error && (pending.buckets || TAP_SEES_FILTERED_CALLS))
 		error = tap_hook_tracepoint("sys_exit", on_return, &return_hook);
 	if (!error)
 		error = tap_hook_tracepoint("sys_enter", on_entry, &entry_hook);
+	if (!error && TAP_SEES_FILTERED_CALLS)
+		error = tap_filtered_start();
 	if (error)
 		disarm();
 	return error;

@@ -43,11 +43,10 @@ static struct slot *slot_of(u64 tag)
 	return &slots[tag >> (64 - SLOT_BITS)];
 }
 
-void tap_entry_value_keep(struct tap_context *c, int64_t key, int64_t number, int64_t frame_offset)
+void tap_entry_value_keep(struct tap_context *c, int64_t key, int64_t value, int64_t frame_offset)
 {
 	u64 tag = tag_of(key,
 			 tap_frame_word(c, tap_frame_convention(c)->stack_pointer) + frame_offset);
-	u64 value = tap_frame_word(c, number);
 
 	*slot_of(tag) = (struct slot){ value, value ^ tag };
 }

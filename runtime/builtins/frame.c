@@ -26,6 +26,16 @@ int64_t tap_write_register(struct tap_context *c, int64_t number, int64_t value)
 	return value;
 }
 
+int64_t tap_write_register_pair(struct tap_context *c, int64_t low, int64_t high, int64_t value)
+{
+	if (!is_saved(c, high))
+		return fail_register(c, high);
+	tap_write_register(c, low, (u32)value);
+	if (!c->error)
+		tap_write_register(c, high, (u64)value >> 32);
+	return value;
+}
+
 int64_t tap_fn_registers_valid(struct tap_context *c)
 {
 	return c->regs != NULL;

@@ -12,6 +12,10 @@ ccflags-y += $(call tap-feature,TASK_CPU,include/linux/sched.h,p->cpu)
 ccflags-y += $(call tap-feature,PAGES_WITHOUT_VMAS,include/linux/mm.h,get_user_page_vma_remote)
 ccflags-y += $(call tap-feature,NEON_BUFFER,arch/arm64/include/asm/neon.h,user_fpsimd_state)
 ccflags-y += $(call tap-feature,BARE_TRACE_PUTS,include/linux/trace_printk.h,__trace_puts._THIS_IP_. str.;)
+ccflags-y += $(call tap-feature,FPSTATE,arch/x86/include/asm/fpu/types.h,__fpstate)
+ccflags-y += $(call tap-feature,FPU_AFTER_TASK,arch/x86/include/asm/processor.h,x86_task_fpu)
+ccflags-y += $(call tap-feature,FP_TYPE,arch/arm64/include/asm/processor.h,fp_type)
+ccflags-y += $(call tap-feature,FSNOTIFY_FLAGS,include/linux/fsnotify_backend.h,FSNOTIFY_GROUP_USER)
 
 # Before Linux 5.18 the kernel was written in C89.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Matches tasks against process(...) filters. Programs are compared by inode, so links and mounts
- * do not matter. The target's tree is a bit for each process id, inherited at fork, so a daemon
- * that leaves its parent stays in it.
+ * do not matter, and by their place, so that a reinstalled one counts. The target's tree is a bit
+ * for each process id, inherited at fork, so a daemon that leaves its parent stays in it.
  */
 #include "services/task_filter.h"
 
@@ -161,23 +161,32 @@ int tap_task_match_open(struct tap_task_match *match, const struct tap_task_filt
 	*match = (struct tap_task_match){ .in_target_tree = !filter->pid && tap_target_pid() };
 	if (filter->pid)
 		return find_process(filter->pid, &match->pid);
-	return tap_follow_target_tree()
-		       ?: filter->path ? tap_find_program(filter->path, &match->program)
-				       : 0;
+
+	int error = tap_follow_target_tree();
+
+	if (error || !filter->path || (error = tap_find_program(filter->path, &match->program)))
+		return error;
+	match->directory = dget_parent(match->program.dentry);
+	match->name_hash = match->program.dentry->d_name.hash_len;
+	return 0;
 }
 
 void tap_task_match_close(struct tap_task_match *match)
 {
 	if (match->program.dentry)
 		path_put(&match->program);
+	dput(match->directory);
 	*match = (struct tap_task_match){};
 }
 
-static bool runs_program(struct mm_struct *mm, const struct inode *program)
+static bool runs_program(struct mm_struct *mm, const struct tap_task_match *match)
 {
 	rcu_read_lock();
 	struct file *file = mm ? rcu_dereference(mm->exe_file) : NULL;
-	bool runs = file && file_inode(file) == program;
+	const struct dentry *entry = file ? READ_ONCE(file->f_path.dentry) : NULL;
+	bool runs = entry && (file_inode(file) == d_inode(match->program.dentry) ||
+			      (entry->d_parent == match->directory &&
+			       entry->d_name.hash_len == match->name_hash));
 
 	rcu_read_unlock();
 	return runs;
@@ -190,5 +199,5 @@ bool tap_process_matches(const struct tap_task_match *match, struct task_struct 
 		return false;
 	if (match->in_target_tree && !tap_in_target_tree(task->tgid))
 		return false;
-	return !match->program.dentry || runs_program(mm, d_inode(match->program.dentry));
+	return !match->program.dentry || runs_program(mm, match);
 }

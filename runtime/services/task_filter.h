@@ -12,6 +12,8 @@
 
 struct tap_task_match {
 	struct path program; /* held, or zeroed */
+	struct dentry *directory; /* that the program was in; held */
+	u64 name_hash; /* of its name there */
 	int pid; /* in the initial namespace, or 0 */
 	bool in_target_tree;
 };

@@ -20,13 +20,13 @@ enum {
 };
 
 struct opened_image {
-	struct file *file;
-	struct inode *inode;
 	int error; /* -ESTALE for another build */
 	unsigned char found_id[LONGEST_BUILD_ID];
 };
 
 static struct opened_image *opened;
+static struct tap_user_copy *copies;
+static unsigned copy_count;
 
 static int compare_contents(const struct tap_user_image *image, struct opened_image *state,
 			    struct file *file, unsigned char *page)
@@ -48,6 +48,17 @@ static int compare_contents(const struct tap_user_image *image, struct opened_im
 	return hash == image->check_hash ? 0 : -ESTALE;
 }
 
+int tap_user_image_check(unsigned image, struct file *file)
+{
+	unsigned char *page = kmalloc(PAGE_SIZE, GFP_KERNEL);
+	int error =
+		page ? compare_contents(&tap_user_images.items[image], &opened[image], file, page)
+		     : -ENOMEM;
+
+	kfree(page);
+	return error;
+}
+
 static int find_file(const struct tap_user_image *image, struct path *path)
 {
 	int error = kern_path(image->path, LOOKUP_FOLLOW, path);
@@ -59,10 +70,10 @@ static int find_file(const struct tap_user_image *image, struct path *path)
 	return tap_find_program(image->written_path, path);
 }
 
-static int open_image(const struct tap_user_image *image, struct opened_image *state)
+static int open_image(unsigned image)
 {
 	struct path path;
-	int error = find_file(image, &path);
+	int error = find_file(&tap_user_images.items[image], &path);
 
 	if (error)
 		return error;
@@ -74,49 +85,99 @@ static int open_image(const struct tap_user_image *image, struct opened_image *s
 	path_put(&path);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	state->file = file;
-
-	unsigned char *page = kmalloc(PAGE_SIZE, GFP_KERNEL);
-
-	error = page ? compare_contents(image, state, file, page) : -ENOMEM;
-	kfree(page);
+	copies[image].file = file;
+	error = tap_user_image_check(image, file);
 	if (!error)
-		state->inode = d_real_inode(file->f_path.dentry);
+		copies[image].inode = d_real_inode(file->f_path.dentry);
 	return error;
-}
-
-static int open_images(void)
-{
-	opened = tap_allocate_table(tap_user_images.count + 1, sizeof(*opened),
-				    "the probed programs");
-	if (!opened)
-		return -ENOMEM;
-	for (unsigned i = 0; i < tap_user_images.count; i++) {
-		opened[i].error = open_image(&tap_user_images.items[i], &opened[i]);
-		if (!opened[i].inode && tap_user_images.items[i].is_for_symbols)
-			tap_user_image_explain(i, false);
-	}
-	return 0;
 }
 
 static void close_images(void)
 {
-	for (unsigned i = 0; opened && i < tap_user_images.count; i++)
-		if (opened[i].file)
-			fput(opened[i].file);
+	for (unsigned i = 0; i < copy_count; i++)
+		if (copies[i].file)
+			fput(copies[i].file);
+	kvfree(copies);
 	kvfree(opened);
+	copies = NULL;
+	opened = NULL;
+}
+
+static int open_images(void)
+{
+	static const char purpose[] = "the probed programs";
+
+	opened = tap_allocate_table(tap_user_images.count + 1, sizeof(*opened), purpose);
+	if (opened)
+		copies = tap_allocate_table(tap_user_images.count + TAP_MOST_NEW_COPIES,
+					    sizeof(*copies), purpose);
+	if (!copies) {
+		close_images();
+		return -ENOMEM;
+	}
+	copy_count = tap_user_images.count;
+	for (unsigned i = 0; i < tap_user_images.count; i++) {
+		copies[i].image = i;
+		opened[i].error = open_image(i);
+		if (!copies[i].inode && tap_user_images.items[i].is_for_symbols)
+			tap_user_image_explain(i, false);
+	}
+	return 0;
 }
 
 TAP_SERVICE(user_images_service, open_images, close_images);
 
 struct inode *tap_user_image_inode(unsigned image)
 {
-	return image < tap_user_images.count ? opened[image].inode : NULL;
+	return image < tap_user_images.count ? copies[image].inode : NULL;
 }
 
 struct file *tap_user_image_file(unsigned image)
 {
-	return tap_user_image_inode(image) ? opened[image].file : NULL;
+	return tap_user_image_inode(image) ? copies[image].file : NULL;
+}
+
+unsigned tap_user_copy_count(void)
+{
+	return smp_load_acquire(&copy_count);
+}
+
+struct tap_user_copy *tap_user_copy(unsigned number)
+{
+	return &copies[number];
+}
+
+struct tap_user_copy *tap_user_copy_of(const struct inode *inode)
+{
+	for (unsigned i = 0, count = tap_user_copy_count(); i < count; i++)
+		if (copies[i].inode == inode)
+			return &copies[i];
+	return NULL;
+}
+
+bool tap_user_file_is_changed(const struct inode *inode)
+{
+	const struct tap_user_copy *copy = tap_user_copy_of(inode);
+
+	return copy && READ_ONCE(copy->is_changed);
+}
+
+bool tap_user_file_holds(const struct inode *inode, unsigned image)
+{
+	if (copies[image].inode == inode)
+		return !READ_ONCE(copies[image].is_changed);
+	for (unsigned i = tap_user_images.count, count = tap_user_copy_count(); i < count; i++)
+		if (copies[i].inode == inode && copies[i].image == image)
+			return !READ_ONCE(copies[i].is_changed);
+	return false;
+}
+
+unsigned tap_user_copy_add(unsigned image, struct file *file)
+{
+	copies[copy_count] =
+		(struct tap_user_copy){ file, d_real_inode(file->f_path.dentry), image };
+	smp_store_release(&copy_count, copy_count + 1);
+	return copy_count - 1;
 }
 
 void tap_user_image_explain(unsigned index, bool is_error)

@@ -132,7 +132,7 @@ bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_us
 		.image = -1,
 	};
 	for (unsigned i = 0; place->file && i < tap_user_images.count; i++) {
-		if (tap_user_image_inode(i) == file_inode(place->file) &&
+		if (tap_user_file_holds(file_inode(place->file), i) &&
 		    tap_user_image_address(&tap_user_images.items[i], place->file_offset,
 					   &place->address)) {
 			place->image = i;
@@ -172,7 +172,8 @@ int64_t tap_user_bias(struct tap_context *c, int64_t index)
 	for (int i = 0; mapping && i < MOST_MAPPINGS;
 	     i++, mapping = find_mapping(c, mm, mapping->vm_end))
 		if ((mapping->vm_flags & VM_EXEC) && mapping->vm_file &&
-		    file_inode(mapping->vm_file) == inode && bias_from(image, mapping, &bias))
+		    tap_user_file_holds(file_inode(mapping->vm_file), index) &&
+		    bias_from(image, mapping, &bias))
 			return bias;
 	if (!inode)
 		tap_fail(c, "%s is missing on the target, or is another build", image->name);

@@ -7,6 +7,12 @@
 
 #include "tap/types.h"
 
+/* The older ones move a register to itself. */
+#define TAP_A32_ARM_NOP 0xe320f000
+#define TAP_A32_OLD_ARM_NOP 0xe1a00000
+#define TAP_A32_THUMB_NOP 0xbf00
+#define TAP_A32_OLD_THUMB_NOP 0x46c0
+
 enum {
 	TAP_A32_SP = 13,
 	TAP_A32_LR,

@@ -65,6 +65,11 @@ enum tap_syscall_part {
 	TAP_PART_SCOPE,
 };
 
+/* In place of a register's number: Go keeps the running goroutine just below the thread pointer. */
+enum {
+	TAP_GOROUTINE_IN_THREAD = 255
+};
+
 /* How the return of a function in a program is seen. None of the ways changes its stack. */
 enum tap_return_way {
 	TAP_NO_RETURN_PROBE,

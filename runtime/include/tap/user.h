@@ -82,6 +82,20 @@ struct tap_uprobe_site {
 	unsigned exit_count;
 	bool tolerates_trampoline; /* nothing in the program depends on its return address */
 	unsigned goroutine_register; /* in Go, whose stacks move; else 0 */
+	bool has_own_convention; /* so that its arguments cannot be read by position */
+	bool returns_on_stack; /* and neither can its result */
+
+	/*
+	 * The jumps back to `spot` within one call, and where they go on to if they are not taken.
+	 */
+	const struct tap_user_spot *turns, *loop_exits;
+	unsigned turn_count, loop_exit_count;
+
+	/* For a return: where @entry is evaluated, if that has to wait for the prologue. */
+	const struct tap_user_spot *body;
+	/* There, this plus the offset is what the stack pointer was at the entry. */
+	int body_register;
+	int64_t body_offset;
 };
 
 struct tap_process_site {

@@ -133,6 +133,18 @@ struct tap_call *tap_calls_take(const struct tap_call_key *key)
 	return take_chosen(bucket_of(key), has_key, key);
 }
 
+struct tap_call *tap_call_find(const struct tap_call_key *key, const struct tap_site *site)
+{
+	struct bucket *bucket = bucket_of(key);
+	struct tap_call *call;
+
+	raw_spin_lock(&bucket->lock);
+	for (call = bucket->calls; call && !(has_frame(call, key) && call->site == site);)
+		call = call->next;
+	raw_spin_unlock(&bucket->lock);
+	return call;
+}
+
 static bool is_made_by(const struct tap_call *call, const void *task)
 {
 	return call->thread == ((const struct task_struct *)task)->pid;
@@ -159,12 +171,12 @@ static void on_fork(void *unused, struct task_struct *parent, struct task_struct
 		struct tap_call *calls = take_chosen(bucket, is_made_by, parent);
 
 		for (struct tap_call *call = calls; call; call = call->next) {
-			struct tap_call *copy = tap_pool_take(&pool);
+			struct tap_call *copy = call->site ? tap_pool_take(&pool) : NULL;
 
-			if (!copy) {
+			if (!copy && call->site)
 				tap_count_skipped(call->site, TAP_SKIP_NO_MEMORY, 1);
+			if (!copy)
 				continue;
-			}
 			memcpy(copy, call, pool.size);
 			copy->process = child->tgid;
 			copy->thread = child->pid;
@@ -220,7 +232,8 @@ int tap_calls_start(const struct tap_site *sites, unsigned count)
 	for (unsigned i = 0; i < count; i++) {
 		const struct tap_uprobe_site *data = sites[i].data;
 
-		if (sites[i].entry_handler || data->return_way > TAP_RETURN_BY_OWN_EXITS)
+		if (sites[i].entry_handler || data->return_way > TAP_RETURN_BY_OWN_EXITS ||
+		    data->turn_count)
 			size = max(size, sizeof(struct tap_call) + sites[i].saved_size);
 	}
 	if (!size)

@@ -16,9 +16,10 @@ struct tap_call {
 	struct tap_call *next;
 	struct tap_call_key key;
 	int process, thread;
-	const struct tap_site *site;
+	const struct tap_site *site; /* NULL for a mere note that a loop is turning */
 	const struct tap_place *entry;
 	unsigned long returns_to;
+	bool awaits_body; /* where its @entry values are yet to be saved */
 	int64_t bias;
 	uint64_t saved[];
 };
@@ -34,4 +35,6 @@ struct tap_call *tap_call_new(void);
 void tap_call_keep(struct tap_call *call);
 /* Those with this key, linked by `next`: a function comes before the one that tail-called it. */
 struct tap_call *tap_calls_take(const struct tap_call_key *key);
+/* That of one site, which stays where it is; or NULL. */
+struct tap_call *tap_call_find(const struct tap_call_key *key, const struct tap_site *site);
 void tap_call_free(struct tap_call *call);

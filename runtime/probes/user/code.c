@@ -5,6 +5,7 @@
  */
 // needs: services/task_filter services/user_images
 // needs: probes/user/places probes/user/hit probes/user/uprobe probes/user/calls
+// needs: probes/user/reinstall
 #include <linux/fs.h>
 #include <linux/mm.h>
 
@@ -29,13 +30,15 @@ bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm)
 	const struct tap_use *use = place->uses;
 	bool is_wanted = false;
 
+	if (tap_user_file_is_changed(place->inode))
+		return false;
 	rcu_read_lock();
 #ifdef CONFIG_MEMCG
 	task = task ?: rcu_dereference(mm->owner);
 #endif
 	for (; use && use->probe && !is_wanted; use = use->next)
 		is_wanted = !task || tap_is_traced(use->probe, task, mm);
-	if (use || !place->uses || place->is_start)
+	if (use || !place->uses || place->duties.is_start)
 		for (use = general_uses; use && !is_wanted; use = use->next)
 			is_wanted = !task || tap_is_traced(use->probe, task, mm);
 	rcu_read_unlock();
@@ -84,6 +87,30 @@ static void add_general_use(const struct tap_user_probe *probe)
 	append_use(&general_uses, probe, TAP_ROLE_HIT);
 }
 
+/* The places besides its own that a site needs at its function's start. */
+static int add_companions(const struct tap_user_probe *probe)
+{
+	const struct tap_uprobe_site *data = probe->data;
+	struct tap_place *place;
+
+	for (unsigned i = 0; i < data->turn_count + data->loop_exit_count; i++) {
+		bool is_turn = i < data->turn_count;
+
+		place = place_at(data->image, is_turn ? &data->turns[i]
+						      : &data->loop_exits[i - data->turn_count]);
+		if (!place)
+			return -ENOMEM;
+		*(is_turn ? &place->duties.turns_loop : &place->duties.leaves_loop) = true;
+		append_use(&place->uses, probe, TAP_ROLE_LOOP);
+	}
+	if (!data->body || !probe->site->entry_handler)
+		return 0;
+	if (!(place = place_at(data->image, data->body)))
+		return -ENOMEM;
+	append_use(&place->uses, probe, TAP_ROLE_BODY);
+	return 0;
+}
+
 static int add_uses(const struct tap_user_probe *probe)
 {
 	const struct tap_uprobe_site *data = probe->data;
@@ -93,7 +120,7 @@ static int add_uses(const struct tap_user_probe *probe)
 	for (unsigned i = 0; i < data->exit_count; i++) {
 		if (!(place = place_at(data->image, &data->exits[i])))
 			return -ENOMEM;
-		place->exit_of = probe;
+		place->duties.exit_of = probe;
 		place->spot.popped = data->exits[i].popped;
 		append_use(&place->uses, probe, is_lone ? TAP_ROLE_LONE_EXIT : TAP_ROLE_EXIT);
 	}
@@ -102,15 +129,16 @@ static int add_uses(const struct tap_user_probe *probe)
 	if (!(place = place_at(data->image, data->spot)))
 		return -ENOMEM;
 	append_use(&place->uses, probe, data->return_way ? TAP_ROLE_CALL : TAP_ROLE_HIT);
+	place->duties.heads_loop |= data->turn_count;
 	if (data->semaphore) {
-		place->semaphore = data->semaphore;
-		place->semaphore_offset = file_offset(data->image, data->semaphore);
+		place->duties.semaphore = data->semaphore;
+		place->duties.semaphore_offset = file_offset(data->image, data->semaphore);
 	}
 	if (data->return_way == TAP_RETURN_BY_DESTINATION)
 		tap_watcher = data;
 	if (data->return_way == TAP_RETURN_BY_DESTINATION || data->semaphore)
 		add_general_use(probe);
-	return 0;
+	return add_companions(probe);
 }
 
 static int prepare(struct tap_user_probe *probe, const struct tap_site *site)
@@ -146,7 +174,7 @@ static int add_image_places(unsigned index)
 	if (image->start) {
 		if (!(place = place_at(index, image->start)))
 			return -ENOMEM;
-		place->is_start = true;
+		place->duties.is_start = true;
 	}
 	return 0;
 }
@@ -155,8 +183,12 @@ static int allocate(const struct tap_site *sites, unsigned count)
 {
 	unsigned use_count = 0;
 
-	for (unsigned i = 0; i < count; i++)
-		use_count += 2 + ((const struct tap_uprobe_site *)sites[i].data)->exit_count;
+	for (unsigned i = 0; i < count; i++) {
+		const struct tap_uprobe_site *data = sites[i].data;
+
+		use_count += 2 + data->exit_count + data->turn_count + data->loop_exit_count +
+			     !!data->body;
+	}
 	for (unsigned i = 0; i < tap_user_images.count; i++)
 		use_count += tap_user_images.items[i].setjmp_count;
 	probes = tap_allocate_table(count, sizeof(*probes), "user-space probes");
@@ -168,8 +200,35 @@ static int allocate(const struct tap_site *sites, unsigned count)
 	return tap_places_open(use_count - count);
 }
 
+static void follow_copy(unsigned number)
+{
+	const struct tap_user_copy *copy = tap_user_copy(number);
+
+	for (const struct tap_place *place = tap_first_place(); place; place = place->next) {
+		if (place->inode != tap_user_image_inode(copy->image) ||
+		    (!place->uses && !place->duties.is_start))
+			continue;
+
+		struct tap_place *twin = tap_place_add(copy->inode, place->offset, &place->spot);
+
+		if (!twin) {
+			tap_report(TAP_WARNING,
+				   "there is not enough memory to probe the new copy of %s",
+				   tap_user_images.items[copy->image].name);
+			return;
+		}
+		twin->file = twin->file ?: get_file(copy->file);
+		twin->duties = place->duties;
+		smp_store_release(&twin->uses, place->uses);
+	}
+	tap_uprobes.arm_copy(number);
+	if (own_breakpoints)
+		own_breakpoints->arm_copy(number);
+}
+
 static void disarm(void)
 {
+	tap_reinstalls_stop();
 	if (own_breakpoints)
 		own_breakpoints->disarm();
 	tap_uprobes.disarm();
@@ -199,6 +258,8 @@ static int arm(const struct tap_site *sites, unsigned count)
 		error = own_breakpoints->arm();
 	if (error)
 		disarm();
+	else
+		tap_reinstalls_start(follow_copy);
 	return error;
 }
 

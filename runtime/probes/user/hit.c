@@ -5,6 +5,10 @@
  * A return is seen at the function's return instructions if the translator found them all, and
  * otherwise at the place that the call returns to. Either way it is matched with its call by the
  * stack pointer and the return address, neither of which is changed.
+ *
+ * Where a loop begins at a function's first instruction, the jump back leaves a note under the
+ * stack pointer. The function's probes stay silent if they find one, and it is dropped if the loop
+ * ends.
  */
 #include "core/mechanism.h"
 #include "probes/user/calls.h"
@@ -13,7 +17,29 @@
 
 enum {
 	ANY_CALLER = 2, /* the destination of a call that returns through the trampoline */
+	LOOP_TURN = 4, /* that of a loop's note */
 	MOST_POPPED = 64 /* by a function of i386 that removes its own arguments */
+};
+
+static int64_t refuse_argument(struct tap_context *c, int slot, bool wide)
+{
+	tap_fail(c,
+		 "%s does not take its arguments by C's convention; read them by name, with DWARF",
+		 c->site->function);
+	return 0;
+}
+
+static int64_t refuse_result(struct tap_context *c)
+{
+	tap_fail(c, "%s leaves its results on the stack; use $return, with DWARF",
+		 c->site->function);
+	return 0;
+}
+
+/* By whether the result is on the stack. */
+static const struct tap_frame_access own_conventions[] = {
+	{ .argument = refuse_argument },
+	{ .argument = refuse_argument, .return_value = refuse_result },
 };
 
 /* False if the hit was skipped, or the handler failed. */
@@ -21,10 +47,13 @@ static __always_inline bool run(const struct tap_site *site, void (*handler)(str
 				struct pt_regs *regs, enum tap_frame_kind kind, int64_t bias,
 				struct tap_call *call)
 {
+	const struct tap_uprobe_site *data = site->data;
 	struct tap_context *c = tap_enter(site);
 
 	if (!c)
 		return false;
+	if (unlikely(data->has_own_convention) && kind != TAP_FRAME_USER)
+		c->frame_access = &own_conventions[data->returns_on_stack];
 	c->regs = regs;
 	c->frame_kind = kind;
 	c->event = &bias;
@@ -83,7 +112,10 @@ static struct tap_call_key key_of(const struct tap_uprobe_site *data, struct pt_
 	if (data->link_register < 0)
 		key.destination = destination;
 	if (data->goroutine_register) {
-		key.goroutine = register_value(regs, data->goroutine_register);
+		key.goroutine = data->goroutine_register == TAP_GOROUTINE_IN_THREAD
+					? user_word(regs, tap_arch_thread_pointer(current) -
+								  word_size(regs))
+					: register_value(regs, data->goroutine_register);
 		key.stack = user_word(regs, key.goroutine + word_size(regs)) - stack;
 	}
 	return key;
@@ -135,11 +167,48 @@ static noinline void begin_call(const struct tap_place *place, const struct tap_
 	call->entry = place;
 	call->returns_to = returns_to;
 	call->bias = bias;
-	if (!site->entry_handler ||
+	call->awaits_body = site->entry_handler && probe->data->body;
+	if (!site->entry_handler || call->awaits_body ||
 	    run(site, site->entry_handler, regs, TAP_FRAME_USER_ENTRY, bias, call))
 		tap_call_keep(call);
 	else
 		tap_call_free(call);
+}
+
+static noinline void reach_body(const struct tap_user_probe *probe, struct pt_regs *regs)
+{
+	const struct tap_uprobe_site *data = probe->data;
+	struct tap_call_key key = key_of(
+		data, regs, register_value(regs, data->body_register) + data->body_offset, 0);
+	struct tap_call *call = tap_call_find(&key, probe->site);
+
+	if (call && call->awaits_body)
+		call->awaits_body = !run(probe->site, probe->site->entry_handler, regs,
+					 TAP_FRAME_USER, call->bias, call);
+}
+
+/* Returns whether there was a note, and takes it away. */
+static noinline bool end_turn(struct pt_regs *regs)
+{
+	struct tap_call *note = tap_calls_take(&(struct tap_call_key){
+		.stack = user_stack_pointer(regs), .destination = LOOP_TURN });
+
+	if (note)
+		tap_call_free(note);
+	return note;
+}
+
+static noinline void begin_turn(const struct tap_place *place, struct pt_regs *regs)
+{
+	struct tap_call *note = tap_call_new();
+
+	if (!note) {
+		tap_count_skipped(place->uses->probe->site, TAP_SKIP_NO_MEMORY, 1);
+		return;
+	}
+	note->key = (struct tap_call_key){ .stack = user_stack_pointer(regs),
+					   .destination = LOOP_TURN };
+	tap_call_keep(note);
 }
 
 /*
@@ -172,7 +241,8 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 		return false;
 	for (; call; call = next) {
 		next = call->next;
-		if (key->destination && (!key->is_watched || has_returned(call, regs)))
+		if (key->destination && !call->awaits_body &&
+		    (!key->is_watched || has_returned(call, regs)))
 			run(call->site, call->site->handler, regs, TAP_FRAME_USER_RETURN,
 			    call->bias, call);
 		tap_call_free(call);
@@ -214,6 +284,7 @@ static void note_setjmp(const struct tap_place *place, struct pt_regs *regs)
 void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 {
 	int64_t bias = instruction_pointer(regs) - place->spot.address;
+	bool is_turn = unlikely(place->duties.heads_loop) && end_turn(regs);
 
 	if (tap_watcher)
 		end_watched_calls(place, regs);
@@ -222,7 +293,10 @@ void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 
 		if (use->role == TAP_ROLE_SETJMP)
 			note_setjmp(place, regs);
-		if (use->role > TAP_ROLE_CALL || !tap_is_traced(probe, current, current->mm) ||
+		if (use->role == TAP_ROLE_BODY)
+			reach_body(probe, regs);
+		if (use->role > TAP_ROLE_CALL || (is_turn && probe->data->turn_count) ||
+		    !tap_is_traced(probe, current, current->mm) ||
 		    (probe->data->caller_size &&
 		     !is_from_caller(probe->data, tap_return_address(probe->data, regs), bias)))
 			continue;
@@ -233,11 +307,15 @@ void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 			    probe->data->is_entry ? TAP_FRAME_USER_ENTRY : TAP_FRAME_USER, bias,
 			    NULL);
 	}
+	if (unlikely(place->duties.turns_loop))
+		begin_turn(place, regs);
+	else if (unlikely(place->duties.leaves_loop))
+		end_turn(regs);
 }
 
 void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigned long from)
 {
-	const struct tap_uprobe_site *data = place->exit_of->data;
+	const struct tap_uprobe_site *data = place->duties.exit_of->data;
 	unsigned long destination = instruction_pointer(regs);
 	int64_t bias = from - place->spot.address;
 	bool awaits_calls = false;

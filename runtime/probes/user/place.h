@@ -17,9 +17,11 @@ struct tap_user_probe {
 enum tap_role {
 	TAP_ROLE_HIT,
 	TAP_ROLE_CALL, /* the entry of a call whose return is awaited */
+	TAP_ROLE_BODY, /* the end of its prologue */
 	TAP_ROLE_EXIT, /* a return instruction of such a call */
 	TAP_ROLE_LONE_EXIT, /* one for which no entry is noted */
 	TAP_ROLE_SETJMP,
+	TAP_ROLE_LOOP, /* a jump back to a function's start, or what follows that jump */
 };
 
 struct tap_use {
@@ -28,15 +30,21 @@ struct tap_use {
 	struct tap_use *next; /* in the script's order */
 };
 
+/* What is done at a place besides its uses. It is the same in every copy of a file. */
+struct tap_duties {
+	const struct tap_user_probe *exit_of; /* one of the probes that return here, or NULL */
+	unsigned long semaphore, semaphore_offset;
+	bool is_start; /* of its image, whose semaphores can be raised from then on */
+	bool heads_loop, turns_loop, leaves_loop;
+};
+
 struct tap_place {
 	struct inode *inode;
 	unsigned long offset;
 	struct tap_place *next_in_bucket, *next;
 	struct tap_user_spot spot;
 	struct tap_use *uses;
-	const struct tap_user_probe *exit_of; /* one of the probes that return here, or NULL */
-	unsigned long semaphore, semaphore_offset;
-	bool is_start; /* of its image, whose semaphores can be raised from then on */
+	struct tap_duties duties;
 	bool follows_setjmp;
 	struct file *file; /* held; NULL for a destination in ARM code, whose image holds it */
 
@@ -50,6 +58,8 @@ struct tap_place {
 struct tap_breakpoints {
 	int (*arm)(void);
 	void (*disarm)(void);
+	/* For the places that have been added in a further copy of a file. */
+	void (*arm_copy)(unsigned copy);
 	/* The place at an address that a call will return to, armed in this process; or NULL. */
 	struct tap_place *(*watch)(unsigned long address);
 };
@@ -87,6 +97,10 @@ void tap_places_forget(void);
 
 /* code.c. Whether a process needs the breakpoint; true too where its task cannot be told. */
 bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm);
+
+/* reinstall.c. Between these, `follow` is called for each new copy of a file, before it is run. */
+void tap_reinstalls_start(void (*follow)(unsigned copy));
+void tap_reinstalls_stop(void);
 
 /* hit.c. Before the instruction; and for an exit, with the registers as it leaves them. */
 void tap_place_reached(const struct tap_place *place, struct pt_regs *regs);

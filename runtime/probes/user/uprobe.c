@@ -12,6 +12,7 @@
 #include "probes/user/place.h"
 #include "probes/user/worker.h"
 #include "services/frame.h"
+#include "services/user_images.h"
 
 static struct mm_struct *trial_mm; /* staprun's, while a probe is being registered */
 static DEFINE_MUTEX(watch_lock);
@@ -20,7 +21,7 @@ static bool is_closed, has_used_worker;
 /* The handlers see the registers as the return instruction will leave them. */
 static void foresee_return(const struct tap_place *place, struct pt_regs *regs)
 {
-	const struct tap_uprobe_site *data = place->exit_of->data;
+	const struct tap_uprobe_site *data = place->duties.exit_of->data;
 	bool is_compat = tap_arch_is_compat(regs);
 	const struct tap_convention *convention = tap_arch_convention(true, is_compat);
 	unsigned long *stack = tap_arch_register(regs, is_compat, convention->stack_pointer);
@@ -41,7 +42,7 @@ static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPR
 
 	tap_arch_on_uprobe();
 	tap_place_reached(place, regs);
-	if (place->exit_of)
+	if (place->duties.exit_of)
 		foresee_return(place, regs);
 	return 0;
 }
@@ -70,7 +71,8 @@ static int register_place(struct tap_place *place)
 		if (use->role == TAP_ROLE_CALL && tap_uses_trampoline(use->probe->data))
 			place->consumer.ret_handler = on_trampoline;
 
-	int error = tap_uprobe_register(&place->handle, place->semaphore_offset, &place->consumer);
+	int error = tap_uprobe_register(&place->handle, place->duties.semaphore_offset,
+					&place->consumer);
 
 	smp_store_release(&place->is_registered, !error);
 	return error;
@@ -128,8 +130,9 @@ static void disarm(void)
 	mutex_lock(&watch_lock);
 	is_closed = true;
 	mutex_unlock(&watch_lock);
-	tap_for_each_place(place, NULL) if (place->is_registered)
-		tap_uprobe_unregister(&place->handle, &place->consumer);
+	tap_for_each_place(place, NULL)
+		if (place->is_registered)
+			tap_uprobe_unregister(&place->handle, &place->consumer);
 	tap_uprobes_wait();
 	if (has_used_worker)
 		tap_wait_for_preempted();
@@ -167,8 +170,7 @@ static int arm(void)
 	const char *example = "setjmp";
 	int last_error = 0;
 
-	tap_for_each_place(place, NULL)
-	{
+	tap_for_each_place(place, NULL) {
 		if (tap_stopping())
 			break;
 
@@ -189,4 +191,13 @@ static int arm(void)
 	return armed ? 0 : last_error;
 }
 
-const struct tap_breakpoints tap_uprobes = { arm, disarm, watch };
+static void arm_copy(unsigned copy)
+{
+	mutex_lock(&watch_lock);
+	tap_for_each_place(place, NULL)
+		if (place->inode == tap_user_copy(copy)->inode && !place->is_registered)
+			register_place(place);
+	mutex_unlock(&watch_lock);
+}
+
+const struct tap_breakpoints tap_uprobes = { arm, disarm, arm_copy, watch };

@@ -45,10 +45,10 @@ static inline unsigned tap_a32_scripts_at(unsigned long address, bool is_thumb)
 	return tap_a32_scripts_of(is_thumb, code);
 }
 
-/* trap.c. Between these, this script's breakpoints are served. The first sets tap_a32_own_bit. */
+/* trap.c. Between these, this script's breakpoints are served. The first chooses its bit. */
 int tap_a32_traps_start(void);
 void tap_a32_traps_stop(void);
-extern unsigned tap_a32_own_bit;
+unsigned tap_a32_own_bit(void);
 
 /* patch.c */
 extern bool tap_a32_is_removing;

@@ -31,7 +31,7 @@ struct lookout {
 	bool is_registered;
 };
 
-static struct lookout *lookouts; /* by image */
+static struct lookout *lookouts; /* by copy of a file */
 static bool has_started;
 bool tap_a32_is_removing;
 
@@ -75,7 +75,7 @@ static int access_memory(struct mm_struct *mm, unsigned long address, enum acces
 static int change_semaphore(struct mm_struct *mm, const struct tap_place *place,
 			    unsigned long address, u32 change)
 {
-	unsigned long semaphore = address - place->spot.address + place->semaphore;
+	unsigned long semaphore = address - place->spot.address + place->duties.semaphore;
 	const struct vm_area_struct *data = find_vma(mm, semaphore);
 
 	if (!data || data->vm_start > semaphore || semaphore % 2 || !data->vm_file ||
@@ -95,17 +95,18 @@ static int set_breakpoint(struct mm_struct *mm, const struct tap_place *place,
 	int error = access_memory(mm, address, READ_CODE, !is_thumb, &code);
 	unsigned scripts = error ? 0 : tap_a32_scripts_of(is_thumb, code);
 
-	if (error || !!(scripts & tap_a32_own_bit) == is_wanted)
+	if (error || !!(scripts & tap_a32_own_bit()) == is_wanted)
 		return error;
 	if (!scripts && code != original)
 		return -EBUSY;
-	if (is_wanted && place->semaphore && (error = change_semaphore(mm, place, address, 1)))
+	if (is_wanted && place->duties.semaphore &&
+	    (error = change_semaphore(mm, place, address, 1)))
 		return error;
 	tap_places_forget();
-	scripts ^= tap_a32_own_bit;
+	scripts ^= tap_a32_own_bit();
 	code = scripts ? tap_a32_breakpoint(is_thumb, instruction->size == 4, scripts) : original;
 	error = access_memory(mm, address, WRITE_CODE, !is_thumb, &code);
-	if (place->semaphore && is_wanted == !!error)
+	if (place->duties.semaphore && is_wanted == !!error)
 		change_semaphore(mm, place, address, -1);
 	return error ?: 1;
 }
@@ -175,8 +176,7 @@ static void patch_mapping(struct vm_area_struct *mapping, struct changes *change
 
 	if (is_removing ? !mapping->anon_vma : !(mapping->vm_flags & VM_EXEC))
 		return;
-	tap_for_each_place(place, &tap_a32_breakpoints)
-	{
+	tap_for_each_place(place, &tap_a32_breakpoints) {
 		unsigned long distance = place->offset - (mapping->vm_pgoff << PAGE_SHIFT);
 		int result = 0;
 
@@ -185,7 +185,7 @@ static void patch_mapping(struct vm_area_struct *mapping, struct changes *change
 			continue;
 		if (is_removing)
 			result = remove_breakpoint(mm, place, mapping->vm_start + distance);
-		else if ((place->uses || place->is_start) && tap_place_is_wanted(place, mm))
+		else if ((place->uses || place->duties.is_start) && tap_place_is_wanted(place, mm))
 			result = set_breakpoint(mm, place, mapping->vm_start + distance, true);
 		if (result < 0 && !is_removing)
 			report_failure(place, result);
@@ -193,14 +193,6 @@ static void patch_mapping(struct vm_area_struct *mapping, struct changes *change
 			note_change(changes, mapping->vm_start + distance);
 		cond_resched();
 	}
-}
-
-static int image_of(const struct inode *inode)
-{
-	for (unsigned i = 0; i < tap_user_images.count; i++)
-		if (tap_user_image_inode(i) == inode)
-			return i;
-	return -1;
 }
 
 /* Its mappings are locked for writing. With an inode, only those of that file are looked at. */
@@ -212,7 +204,7 @@ static void patch_process(struct mm_struct *mm, const struct inode *inode)
 	     mapping = find_vma(mm, mapping->vm_end)) {
 		const struct inode *mapped = mapping->vm_file ? file_inode(mapping->vm_file) : NULL;
 
-		if (mapped && (inode ? mapped == inode : image_of(mapped) >= 0) &&
+		if (mapped && (inode ? mapped == inode : tap_user_copy_of(mapped) != NULL) &&
 		    !(mapping->vm_flags & (VM_MAYSHARE | VM_HUGETLB)))
 			patch_mapping(mapping, &changes);
 	}
@@ -242,14 +234,13 @@ static int ignore_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP
 }
 
 /* It stands at the last of the file's places, whose code is the last to be mapped. */
-static int post_lookout(unsigned image)
+static int post_lookout(unsigned copy)
 {
-	struct lookout *lookout = &lookouts[image];
+	struct lookout *lookout = &lookouts[copy];
 
 	*lookout = (struct lookout){ .consumer = { .handler = ignore_hit, .filter = on_mapping } };
-	tap_for_each_place(place, &tap_a32_breakpoints)
-	{
-		if (place->inode == tap_user_image_inode(image)) {
+	tap_for_each_place(place, &tap_a32_breakpoints) {
+		if (place->inode == tap_user_copy(copy)->inode) {
 			lookout->handle.inode = place->inode;
 			lookout->handle.offset =
 				max_t(loff_t, lookout->handle.offset, place->offset & ~3UL);
@@ -266,7 +257,7 @@ static int post_lookout(unsigned image)
 
 static void withdraw_lookouts(void)
 {
-	for (unsigned i = 0; i < tap_user_images.count; i++)
+	for (unsigned i = 0; i < tap_user_copy_count(); i++)
 		if (lookouts[i].is_registered)
 			tap_uprobe_unregister(&lookouts[i].handle, &lookouts[i].consumer);
 	tap_uprobes_wait();
@@ -306,7 +297,7 @@ static void remove_everywhere(void *unused)
 		patch_process(mm, NULL);
 		mmap_write_unlock(mm);
 	}
-	for (unsigned i = 0; i < tap_user_images.count; i++)
+	for (unsigned i = 0; i < tap_user_copy_count(); i++)
 		while (post_lookout(i) == -ENOMEM)
 			msleep(100);
 	withdraw_lookouts();
@@ -328,24 +319,25 @@ static void disarm(void)
 
 static int arm(void)
 {
-	lookouts =
-		tap_allocate_table(tap_user_images.count, sizeof(*lookouts), "user-space probes");
+	lookouts = tap_allocate_table(tap_user_images.count + TAP_MOST_NEW_COPIES,
+				      sizeof(*lookouts), "user-space probes");
 
 	int error = lookouts ? tap_a32_traps_start() : -ENOMEM;
 
 	has_started = !error;
-	for (unsigned i = 0; i < tap_user_images.count && !error; i++)
+	for (unsigned i = 0; i < tap_user_copy_count() && !error; i++)
 		error = post_lookout(i);
 	return error;
 }
 
 static struct tap_place *add_destination(const struct tap_code_location *location, bool is_thumb)
 {
-	int index = image_of(location->inode);
-	const struct tap_user_image *image = &tap_user_images.items[max(index, 0)];
+	const struct tap_user_copy *copy = tap_user_copy_of(location->inode);
+	const struct tap_user_image *image = &tap_user_images.items[copy ? copy->image : 0];
 	struct tap_user_spot spot = { .breakpoints = &tap_a32_breakpoints };
 
-	if (index < 0 || !tap_user_image_address(image, location->offset, &spot.address))
+	if (!copy || copy->is_changed ||
+	    !tap_user_image_address(image, location->offset, &spot.address))
 		return NULL;
 
 	const struct tap_a32_return_place *known =
@@ -367,7 +359,7 @@ static struct tap_place *watch(unsigned long destination)
 	struct tap_code_location location;
 	int result = -EAGAIN;
 
-	if (tap_a32_scripts_at(address, is_thumb) & tap_a32_own_bit)
+	if (tap_a32_scripts_at(address, is_thumb) & tap_a32_own_bit())
 		return tap_place_at_breakpoint(address);
 	if (!tap_locate_code(address, false, &location))
 		return NULL;
@@ -391,4 +383,11 @@ static struct tap_place *watch(unsigned long destination)
 	return result < 0 ? NULL : place;
 }
 
-const struct tap_breakpoints tap_a32_breakpoints = { arm, disarm, watch };
+static void arm_copy(unsigned copy)
+{
+	if (post_lookout(copy))
+		tap_report(TAP_WARNING, "the kernel refuses to have the new copy of %s probed",
+			   tap_user_images.items[tap_user_copy(copy)->image].name);
+}
+
+const struct tap_breakpoints tap_a32_breakpoints = { arm, disarm, arm_copy, watch };

@@ -15,9 +15,9 @@
 
 static bool may_be_place(unsigned long address)
 {
-	tap_for_each_place(place,
-			   &tap_a32_breakpoints) if (offset_in_page(place->offset ^ address) ==
-						     0) return true;
+	tap_for_each_place(place, &tap_a32_breakpoints)
+		if (offset_in_page(place->offset ^ address) == 0)
+			return true;
 	return false;
 }
 

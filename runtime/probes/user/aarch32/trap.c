@@ -38,7 +38,11 @@ struct server {
 };
 
 static struct server own;
-unsigned tap_a32_own_bit;
+
+unsigned tap_a32_own_bit(void)
+{
+	return own.bit;
+}
 
 /* The caller holds the RCU lock, and our own kprobe is registered. */
 static struct server *other_server(unsigned bit)
@@ -108,7 +112,7 @@ static bool serve(struct trap *trap)
 	/* It was taken out just now, so the thread can try again. */
 	if (!trap->is_set)
 		return READ_ONCE(tap_a32_is_removing);
-	if (place->is_start)
+	if (place->duties.is_start)
 		tap_a32_patch_current();
 	if (is_hit(place, regs))
 		tap_place_reached(place, regs);
@@ -116,7 +120,7 @@ static bool serve(struct trap *trap)
 		trap->step.instruction = place->spot.instruction;
 		tap_a32_emulate(&trap->step);
 	}
-	if (place->exit_of && trap->step.outcome == TAP_A32_JUMPED)
+	if (place->duties.exit_of && trap->step.outcome == TAP_A32_JUMPED)
 		tap_place_left(place, regs, address);
 	return true;
 }
@@ -198,9 +202,11 @@ static bool claim_bit(void)
 	for (unsigned bit = 1; bit < TAP_A32_ALL_SCRIPTS; bit *= 2) {
 		smp_store_mb(own.bit, bit);
 		rcu_read_lock();
-		tap_a32_own_bit = other_server(bit) ? 0 : bit;
+
+		bool is_free = !other_server(bit);
+
 		rcu_read_unlock();
-		if (tap_a32_own_bit)
+		if (is_free)
 			return true;
 	}
 	WRITE_ONCE(own.bit, 0);
@@ -234,7 +240,7 @@ int tap_a32_traps_start(void)
 			TAP_ERROR,
 			"%d other scripts are probing 32-bit ARM code, and no more can; end one of them",
 			TAP_A32_SCRIPTS);
-	if (!tap_a32_own_bit) {
+	if (!own.bit) {
 		unregister_kprobe(&own.kprobe);
 		return -EBUSY;
 	}

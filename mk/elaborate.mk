@@ -15,6 +15,7 @@ libtap_a_SOURCES += \
 	translator/elaborate/listing.c \
 	translator/elaborate/lookup.c \
 	translator/elaborate/match.c \
+	translator/elaborate/member.c \
 	translator/elaborate/names.c \
 	translator/elaborate/object.c translator/elaborate/object.h \
 	translator/elaborate/point_tree.c translator/elaborate/point_tree.h \

@@ -105,6 +105,12 @@ static void check_place(const struct place *place)
 			check_place(piece->place);
 }
 
+static struct node *entry_value(UNUSED struct expression_context *context, UNUSED uint64_t number,
+				struct node *value)
+{
+	return value;
+}
+
 static void translate(Dwarf_Attribute *attribute, unsigned word_size, uint8_t choices)
 {
 	struct arena *arena = arena_new();
@@ -112,12 +118,14 @@ static void translate(Dwarf_Attribute *attribute, unsigned word_size, uint8_t ch
 	struct expression_context context = {
 		.frame = &frame,
 		.attribute = attribute,
-		.word_size = word_size,
-		.is_big_endian = choices & 2,
+		.arch = arch_find(word_size == 4 ? "arm"
+				  : choices & 2	 ? "s390x"
+						 : "x86_64"),
+		.value_size = choices >> 3 & 15,
 		.is_at_entry = choices & 4,
 		.address = address,
 		.thread_address = address,
-		.entry_value = address,
+		.entry_value = entry_value,
 		.frame_base = frame_address,
 		.frame_address = frame_address,
 	};

@@ -72,7 +72,8 @@ static int64_t evaluate(const struct node *node)
 
 static struct place place_of(unsigned word_size, const Dwarf_Op *ops, size_t count)
 {
-	struct expression_context context = { .frame = &frame, .word_size = word_size };
+	struct expression_context context = { .frame = &frame,
+					      .arch = arch_find(word_size == 4 ? "arm" : "arm64") };
 	struct place place;
 
 	assert_true(expression_place(&context, ops, count, &place));
@@ -86,7 +87,7 @@ static int64_t value_of(unsigned word_size, const Dwarf_Op *ops, size_t count)
 
 static const char *why_not(const Dwarf_Op *ops, size_t count)
 {
-	struct expression_context context = { .frame = &frame, .word_size = 8 };
+	struct expression_context context = { .frame = &frame, .arch = arch_find("arm64") };
 	struct place place;
 
 	assert_false(expression_place(&context, ops, count, &place));
@@ -131,8 +132,7 @@ static void pieces_follow_the_targets_byte_order(UNUSED void **state)
 			4, OPS(OP(reg2), OP(piece, .number = 4), OP(reg3), OP(piece, .number = 4)));
 
 		place.type = ctype_integer(frame.maker.arena, 8, false, false);
-		assert_true(place_join_pieces(
-			frame.maker, &(struct arch){ .is_big_endian = is_big_endian }, &place));
+		assert_true(place_join_pieces(frame.maker, is_big_endian, &place));
 		assert_int_equal(evaluate(place.node),
 				 is_big_endian ? 0x89abcdef01234567 : 0x0123456789abcdef);
 	}
@@ -141,7 +141,7 @@ static void pieces_follow_the_targets_byte_order(UNUSED void **state)
 		place_of(4, OPS(OP(reg2), OP(piece, .number = 4), OP(piece, .number = 4)));
 
 	half.type = ctype_integer(frame.maker.arena, 8, false, false);
-	assert_false(place_join_pieces(frame.maker, &(struct arch){ 0 }, &half));
+	assert_false(place_join_pieces(frame.maker, false, &half));
 }
 
 static void failures_have_reasons(UNUSED void **state)

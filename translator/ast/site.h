@@ -146,6 +146,18 @@ struct user_code_site {
 	uint64_t caller, caller_size;
 	enum tap_return_way return_way;
 	user_spot_vec exits;
+	bool has_own_convention; /* so that its arguments cannot be read by position */
+
+	/*
+	 * The jumps back to `spot` within one call, and where they go on to if they are not taken.
+	 */
+	user_spot_vec turns, loop_exits;
+
+	/* For a return: where @entry is evaluated, if that has to wait for the prologue. */
+	const struct user_spot *body;
+	/* There, this plus the offset is what the stack pointer was at the entry. */
+	int body_register;
+	int64_t body_offset;
 	bool tolerates_trampoline; /* nothing in the program depends on its return address */
 };
 

@@ -54,6 +54,8 @@ struct symbol {
 	struct image_address address;
 	uint64_t size;
 	bool is_function, is_global, is_thumb;
+	/* an old version of a name for which the loader now chooses a function */
+	bool is_superseded;
 	uint8_t local_entry; /* how far in every call passes, where some skip the start */
 };
 
@@ -96,9 +98,11 @@ struct code_point {
 	unsigned line;
 	const char *label;
 	bool is_entry; /* the symbol's first instruction */
+	bool is_start; /* of the function or of its inlined copy, so that no statement has run */
 	bool is_inlined;
 	bool is_clone; /* .isra, .constprop or .part: arguments may have moved */
 	bool is_exported; /* external linkage */
+	bool is_known_arm, is_known_thumb; /* where no symbol tells */
 	const struct code_point *caller; /* of a point from code_point_callees() */
 	struct dwarf_scope *scope; /* debuginfo's own */
 };
@@ -126,11 +130,25 @@ code_point_vec image_statements(struct image *image, struct diag *diag,
 				const struct code_query *query);
 code_point_vec code_point_labels(const struct code_point *function, const char *pattern);
 code_point_vec code_point_callees(const struct code_point *function, const char *pattern);
-/* Moves an unoptimised function's entry to where its parameters can be read, if it must. */
-void code_point_skip_prologue(struct code_point *function);
+/*
+ * Moves an unoptimised function's entry to where its parameters are in memory, if that is better
+ * or, with `must`, the only way. Returns whether it did.
+ */
+bool code_point_skip_prologue(struct code_point *function, bool must);
+/* The stack pointer as it was at the function's entry: a register at this point, plus a number. */
+bool code_point_entry_stack(const struct code_point *point, int *number, int64_t *offset);
+/* Whether int_arg() and its kin would find the function's arguments by C's convention. */
+bool code_point_has_positions(const struct code_point *function);
 /* Moves an inlined copy to where the kernel takes a kprobe, if it must. False if it cannot. */
 bool code_point_fit_kprobe(struct code_point *copy);
 bool image_point_at(struct image *image, struct image_address address, struct code_point *point);
+/*
+ * The same for an address that a user has given, which needs no symbol, but must be an
+ * instruction's or, with `is_function`, within a function that can be found. Returns NULL, or what
+ * is wrong with it.
+ */
+const char *program_point_at(struct image *program, struct image_address address, bool is_function,
+			     struct code_point *point);
 
 /*
  * A type by its C name ("struct file", "file", "size_t"). `where` is @cast's third argument:

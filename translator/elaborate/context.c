@@ -71,6 +71,7 @@ static struct node *take_address(const struct asker *asker, struct node *node)
 	}
 	if (!designate(asker, operand, &object))
 		return NULL;
+	object_leave_this_cpu(&object);
 	return carrying(asker, object_address(&access, &object),
 			(struct resolution){ .type = object.place.type
 							     ? ctype_pointer_to(object.place.type)

@@ -344,8 +344,11 @@ static const struct ctype *designated_type(const struct asker *asker, struct nod
 	struct diag ignored = { .arena = asker->work->arena };
 	struct object object;
 
-	if (!designate(&(struct asker){ asker->work, asker->draft, &ignored }, node, &object) ||
-	    !object.place.type)
+	if (!designate(&(struct asker){ asker->work, asker->draft, &ignored }, node, &object))
+		return NULL;
+	if (of_address)
+		object_leave_this_cpu(&object);
+	if (!object.place.type)
 		return NULL;
 	return of_address ? ctype_pointer_to(object.place.type) : object_value_type(&object);
 }

@@ -107,6 +107,7 @@ struct elaboration {
 	VEC(struct draft *) unbound;
 	struct map failed_places;
 	struct map repeated_loads; /* to calls of the functions that make them */
+	struct map enumerator_names; /* a call of the function that names them, by enumeration */
 
 	/* As of the last count_usage(). */
 	unsigned round;

@@ -2,7 +2,6 @@
 /* Turns `->`, `[]`, reads and writes of C objects into arithmetic and guarded loads and stores. */
 #include "elaborate/object.h"
 
-#include "common/text.h"
 #include "tap/terms.h"
 
 #define FAIL(access, ...) diag_error((access)->diag, (access)->maker.location, __VA_ARGS__)
@@ -41,30 +40,81 @@ static unsigned shift_within(const struct access *access, uint64_t word_bits, ui
 	return access->is_big_endian ? word_bits - offset - size : offset;
 }
 
+/* The part of a piece from `skipped` bits on; NULL if it cannot be had alone. */
+static const struct place *clip_piece(const struct access *access, const struct place_piece *piece,
+				      uint64_t skipped, uint64_t size)
+{
+	const struct place *whole = piece->place;
+
+	if (!whole || size == piece->bit_size)
+		return whole;
+
+	struct place *part = ARENA_NEW(access->maker.arena, struct place);
+	struct node *node = node_clone(access->maker.arena, whole->node);
+
+	part->kind = whole->kind;
+	if (whole->kind == PLACE_MEMORY && skipped % 8 == 0)
+		part->node = with_constant(access, OP_ADD, node, (int64_t)skipped / 8);
+	else if (whole->kind == PLACE_VALUE && piece->bit_size <= 64)
+		part->node = extract_bits(access, node,
+					  shift_within(access, piece->bit_size, skipped, size),
+					  size, false);
+	return part->node ? part : NULL;
+}
+
 static bool narrow_to_piece(const struct access *access, struct place *place, uint64_t *offset,
 			    uint64_t size, uint64_t *whole)
 {
 	struct place rest = { .kind = PLACE_PIECES };
+	uint64_t end = *offset + size;
 
 	VEC_EACH(piece, &place->pieces) {
-		if (piece->bit_offset >= *offset &&
-		    piece->bit_offset + piece->bit_size <= *offset + size &&
-		    piece->bit_size < size) {
-			VEC_PUSH(access->maker.arena, &rest.pieces, *piece);
-			rest.pieces.items[rest.pieces.count - 1].bit_offset -= *offset;
-		} else if (piece->place && piece->bit_offset <= *offset &&
-			   *offset + size <= piece->bit_offset + piece->bit_size) {
+		uint64_t piece_end = piece->bit_offset + piece->bit_size;
+		uint64_t from = piece->bit_offset > *offset ? piece->bit_offset : *offset;
+		uint64_t to = piece_end < end ? piece_end : end;
+
+		if (piece->place && from == *offset && to == end) {
 			*offset -= piece->bit_offset;
 			*whole = piece->bit_size;
 			*place = *piece->place;
 			place->node = node_clone(access->maker.arena, place->node);
-			return true;
+			return place->kind != PLACE_PIECES ||
+			       narrow_to_piece(access, place, offset, size, whole);
 		}
+
+		const struct place *part =
+			from < to ? clip_piece(access, piece, from - piece->bit_offset, to - from)
+				  : NULL;
+
+		if (part)
+			VEC_PUSH(access->maker.arena, &rest.pieces,
+				 (struct place_piece){ from - *offset, to - from, part });
 	}
 	*place = rest;
 	*offset = 0;
 	return rest.pieces.count ||
 	       FAIL(access, "the compiler has optimised this member away at this point");
+}
+
+static bool enter_virtual_base(const struct access *access, struct place *place,
+			       const struct ctype_member *base)
+{
+	unsigned word = (unsigned)ctype_pointer_to(base->type)->size;
+	struct node_maker maker = access->maker;
+
+	if (place->kind != PLACE_MEMORY)
+		return FAIL(
+			access,
+			"the object is not in memory here, so its virtual base cannot be found");
+
+	struct node *table =
+		place_load(maker, true, node_clone(maker.arena, place->node), word, false);
+	struct node *slot = with_constant(access, OP_SUBTRACT, table, (int64_t)base->virtual_slot);
+
+	place->node =
+		node_binary(maker, OP_ADD, place->node, place_load(maker, true, slot, word, true));
+	place->type = base->type;
+	return true;
 }
 
 bool object_part(const struct access *access, struct object *object,
@@ -74,6 +124,8 @@ bool object_part(const struct access *access, struct object *object,
 	uint64_t offset = member->bit_offset, whole = place->type->size * 8;
 	uint64_t size = member->bit_size ? member->bit_size : member->type->size * 8;
 
+	if (member->virtual_slot)
+		return enter_virtual_base(access, place, member);
 	if (place->kind == PLACE_PIECES && !narrow_to_piece(access, place, &offset, size, &whole))
 		return false;
 	if (place->kind == PLACE_VALUE) {
@@ -99,43 +151,8 @@ bool object_part(const struct access *access, struct object *object,
 					    (int64_t)((offset - object->bit_offset) / 8));
 	}
 	place->type = member->type;
-	return true;
-}
-
-/* A struct that is being searched, and where it lies in the outermost. */
-struct open_record {
-	const ctype_member_vec *members;
-	size_t next;
-	uint64_t bit_offset;
-};
-
-/* Looks into each anonymous struct or base class once, however often it is included. */
-static bool find_member(const struct ctype *record, const char *name, struct ctype_member *found,
-			struct arena *arena, string_vec *names)
-{
-	VEC(struct open_record) outer = { 0 };
-	struct open_record open = { ctype_members(record), 0, 0 };
-	struct map entered = { 0 };
-
-	while (open.next < open.members->count || outer.count) {
-		if (open.next == open.members->count) {
-			open = outer.items[--outer.count];
-			continue;
-		}
-		*found = open.members->items[open.next++];
-		found->bit_offset += open.bit_offset;
-		if (found->name && text_equal(found->name, name))
-			return true;
-		if (found->name && names)
-			VEC_PUSH(arena, names, found->name);
-		const ctype_member_vec *inner = found->name ? NULL : ctype_members(found->type);
-
-		if (inner && map_add(arena, &entered, arena_printf(arena, "%p", (void *)inner))) {
-			VEC_PUSH(arena, &outer, open);
-			open = (struct open_record){ inner, 0, found->bit_offset };
-		}
-	}
-	return false;
+	return place_join_pieces(access->maker, access->is_big_endian, place) ||
+	       FAIL(access, "the compiler has optimised part of this member away at this point");
 }
 
 bool object_follow(const struct access *access, struct object *object)
@@ -155,8 +172,7 @@ bool object_follow(const struct access *access, struct object *object)
 bool object_member(const struct access *access, struct object *object, const char *name)
 {
 	const struct ctype *written = object->place.type;
-	struct ctype_member member;
-	string_vec names = { 0 };
+	ctype_member_vec path = { 0 };
 
 	if (!written)
 		return FAIL(
@@ -179,14 +195,12 @@ bool object_member(const struct access *access, struct object *object, const cha
 			access,
 			"'%s' is only declared here; say where it is defined, as in @cast(value, \"%s\", \"MODULE\")",
 			ctype_spelling(record), ctype_spelling(record));
-	if (find_member(record, name, &member, access->maker.arena, NULL))
-		return object_part(access, object, &member);
-	find_member(record, name, &member, access->maker.arena, &names);
-	FAIL(access, "'%s' has no member '%s'", ctype_spelling(record), name);
-	diag_suggest(access->diag, name, &names);
-	diag_note(access->diag, NULL, "its members are: %s",
-		  text_join(access->maker.arena, &names, " "));
-	return false;
+	if (!member_path(access, record, name, &path))
+		return false;
+	VEC_EACH(step, &path)
+		if (!object_part(access, object, step))
+			return false;
+	return true;
 }
 
 bool object_element(const struct access *access, struct object *object, struct node *index)
@@ -216,6 +230,20 @@ bool object_element(const struct access *access, struct object *object, struct n
 		node_binary(access->maker, OP_ADD, object->place.node,
 			    with_constant(access, OP_MULTIPLY, index, (int64_t)element->size));
 	return true;
+}
+
+void object_leave_this_cpu(struct object *object)
+{
+	struct node **address = &object->place.node;
+
+	if (object->place.kind != PLACE_MEMORY)
+		return;
+	while ((*address)->kind == NODE_BINARY && (*address)->op == OP_ADD)
+		address = &(*address)->kids[0];
+	if (node_is_intrinsic(*address, INTRINSIC_THIS_CPU_ADDRESS)) {
+		*address = (*address)->kids[0];
+		object->place.type = NULL;
+	}
 }
 
 /* The bytes to load: the object's own, or the word around a bit-field. */

@@ -37,6 +37,16 @@ bool object_part(const struct access *access, struct object *object,
 		 const struct ctype_member *member);
 bool object_element(const struct access *access, struct object *object, struct node *index);
 
+/*
+ * As in C, `&` gives a per-CPU variable's own address, to which any CPU's offset can be added. It
+ * points at no object, so it carries no type. Other objects stay as they are.
+ */
+void object_leave_this_cpu(struct object *object);
+
+/* member.c. The base classes that lead to a record's member, and then the member. */
+bool member_path(const struct access *access, const struct ctype *record, const char *name,
+		 ctype_member_vec *path);
+
 /* NULL after a failure. The result holds the object's nodes themselves, not copies. */
 struct node *object_read(const struct access *access, const struct object *object);
 struct node *object_address(const struct access *access, const struct object *object);

@@ -17,6 +17,7 @@ enum {
 
 /* A string under construction, as a run of sprintf() calls. */
 struct description {
+	struct elaboration *work;
 	struct access access;
 	struct buffer format;
 	node_vec values;
@@ -61,16 +62,72 @@ static bool is_char_pointer(const struct ctype *type)
 	       ctype_target(type)->is_char;
 }
 
+static struct node *call_of(struct node_maker maker, const char *name, size_t count,
+			    struct node *const *arguments)
+{
+	struct node *call = node_new(maker, NODE_CALL, count, arguments);
+
+	call->text = name;
+	return arguments[0] ? call : NULL;
+}
+
+/* An array that is full has no NUL. One of no stated length runs up to its NUL. */
 static void describe_string(struct description *out, const struct object *object)
 {
-	struct node *address = object_read(&out->access, object), *call = NULL;
+	const struct ctype *type = object->place.type;
+	struct node_maker maker = out->access.maker;
 
-	if (address) {
-		call = NODE_MAKE(out->access.maker, NODE_CALL, address);
-		call->text =
-			object->place.type->is_user ? "user_string_quoted" : "kernel_string_quoted";
+	add_value(
+		out, "%s",
+		call_of(maker, "__quote_text",
+			NODE_KIDS(object_read(&out->access, object),
+				  node_number(maker, type->is_user),
+				  node_number(maker, type->length ? (int64_t)type->length : -1))));
+}
+
+static void describe_float(struct description *out, struct node *value)
+{
+	enum {
+		DIGITS = 6
+	};
+
+	add_value(out, "%s",
+		  call_of(out->access.maker, "fp_to_string",
+			  NODE_KIDS(value, node_number(out->access.maker, DIGITS))));
+}
+
+/* A call that gives the enumerator's name, or the number if there is none. */
+static struct node *call_enumerator_name(struct elaboration *work, struct node_maker maker,
+					 const struct ctype *type, struct node *value)
+{
+	const char *key = arena_printf(work->arena, "%p", (const void *)ctype_enumerators(type));
+	struct node *call = map_get(&work->enumerator_names, key);
+	node_vec tests = { 0 };
+
+	if (!call) {
+		struct description number = { .access.maker = maker, .format.arena = maker.arena };
+
+		VEC_EACH(enumerator, ctype_enumerators(type)) {
+			struct node *equal = node_binary(maker, OP_EQUAL, node_name(maker, "value"),
+							 node_number(maker, enumerator->value));
+
+			VEC_PUSH(maker.arena, &tests,
+				 NODE_MAKE(maker, NODE_IF, equal,
+					   NODE_MAKE(maker, NODE_RETURN,
+						     node_string(maker, enumerator->name)),
+					   NULL));
+		}
+		add_value(&number, "%d", node_name(maker, "value"));
+		VEC_PUSH(maker.arena, &tests, NODE_MAKE(maker, NODE_RETURN, finish(&number)));
+		call = call_new_function(work, "enumerator_name", "value",
+					 node_new(maker, NODE_BLOCK, tests.count, tests.items),
+					 NULL);
+		map_put(work->arena, &work->enumerator_names, key, call);
 	}
-	add_value(out, "%s", call);
+	call = node_clone(work->arena, call);
+	call->location = maker.location;
+	call->kids[0] = value;
+	return value ? call : NULL;
 }
 
 static bool has_room_for_part(struct description *out)
@@ -150,7 +207,11 @@ static void describe(struct description *out, struct object object, bool is_deep
 	else if (type && type->kind == CTYPE_ARRAY)
 		describe_array(out, &object, is_deep, is_top);
 	else if (type && type->kind == CTYPE_FLOAT)
-		buffer_add_char(&out->format, '?');
+		describe_float(out, object_read(&out->access, &object));
+	else if (type && ctype_enumerators(type))
+		add_value(out, "%s",
+			  call_enumerator_name(out->work, out->access.maker, type,
+					       object_read(&out->access, &object)));
 	else if (type && (type->kind == CTYPE_POINTER || type->kind == CTYPE_FUNCTION))
 		add_value(out, "%p", object_read(&out->access, &object));
 	else if (type && type->is_char && !object.bit_size)
@@ -163,7 +224,8 @@ static void describe(struct description *out, struct object object, bool is_deep
 
 static struct description description_for(const struct asker *asker, const struct node *node)
 {
-	struct description out = { .access = access_for(asker, node),
+	struct description out = { .work = asker->work,
+				   .access = access_for(asker, node),
 				   .format = { .arena = asker->work->arena } };
 
 	/* A part that cannot be read shows as "?", and is no error. */
@@ -247,8 +309,17 @@ static void describe_variable(const struct asker *asker, struct description *out
 		add_value(out, "%s", value);
 	} else if (found && type && (ctype_is_record(type) || type->kind == CTYPE_ARRAY)) {
 		buffer_add_text(&out->format, type->kind == CTYPE_ARRAY ? "[...]" : "{...}");
+	} else if (!found || !object_read(&out->access, &object)) {
+		buffer_add_char(&out->format, '?');
+	} else if (type && type->kind == CTYPE_FLOAT) {
+		describe_float(out, value);
 	} else {
-		add_value(out, "%#x", found && object_read(&out->access, &object) ? value : NULL);
+		/* In hexadecimal, a negative number is as wide as its type. */
+		if (type && type->is_signed && type->size < sizeof(int64_t))
+			value = node_binary(
+				out->access.maker, OP_BIT_AND, value,
+				node_number(out->access.maker, (INT64_C(1) << 8 * type->size) - 1));
+		add_value(out, "%#x", value);
 	}
 }
 
@@ -311,11 +382,8 @@ struct node *pretty_print(const struct asker *asker, struct node *node)
 
 struct node *enumerator_name(const struct asker *asker, struct node *at)
 {
-	struct description number = description_for(asker, at);
 	struct lookup lookup = lookup_for(asker, at);
-	struct node_maker maker = lookup.maker;
 	const struct ctype *type = carried_type(asker, at->kids[0]);
-	node_vec tests = { 0 };
 
 	if (at_literal(at, 1))
 		type = debuginfo_type(lookup.environment->debuginfo, asker->diag, at_literal(at, 1),
@@ -326,19 +394,5 @@ struct node *enumerator_name(const struct asker *asker, struct node *at)
 			"@enumname needs a value of an enum type, or the type's name: @enumname(value, \"enum NAME\")");
 		return NULL;
 	}
-	VEC_EACH(enumerator, ctype_enumerators(type)) {
-		struct node *equal = node_binary(maker, OP_EQUAL, node_name(maker, "value"),
-						 node_number(maker, enumerator->value));
-
-		VEC_PUSH(maker.arena, &tests,
-			 NODE_MAKE(maker, NODE_IF, equal,
-				   NODE_MAKE(maker, NODE_RETURN,
-					     node_string(maker, enumerator->name)),
-				   NULL));
-	}
-	add_value(&number, "%d", node_name(maker, "value"));
-	VEC_PUSH(maker.arena, &tests, NODE_MAKE(maker, NODE_RETURN, finish(&number)));
-	return call_new_function(asker->work, "enumerator_name", "value",
-				 node_new(maker, NODE_BLOCK, tests.count, tests.items),
-				 at->kids[0]);
+	return call_enumerator_name(asker->work, lookup.maker, type, at->kids[0]);
 }

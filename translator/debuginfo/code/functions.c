@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "debuginfo/code/points.h"
 #include "debuginfo/dwarf/name_index.h"
+#include "debuginfo/dwarf/views.h"
 
 /* Some compilers start a function's DWARF after the instructions that they leave for ftrace. */
 enum {
@@ -41,6 +42,8 @@ bool point_moved(const struct code_point *from, Dwarf_Addr pc, struct code_point
 	*point = *from;
 	point->scope = arena_copy(image->arena, from->scope, sizeof(*from->scope));
 	point->scope->pc = pc;
+	point->scope->view = LAST_VIEW;
+	point->is_start = false;
 	if (!dwarf_file_is_code(image->dwarf, pc) ||
 	    !dwarf_file_address(image->dwarf, pc, &point->address))
 		return false;
@@ -93,8 +96,7 @@ Dwarf_Addr point_values_pc(const struct code_point *point)
 	return point->scope->pc + (at.offset - point->address.offset);
 }
 
-/* How far into a symbol its DWARF has certainly started. */
-static uint64_t past_padding(const struct symbol *symbol)
+uint64_t past_padding(const struct symbol *symbol)
 {
 	return symbol->size > LONGEST_PADDING ? LONGEST_PADDING : symbol->size - (symbol->size > 0);
 }
@@ -128,9 +130,13 @@ bool point_from_die(struct dwarf_file *file, Dwarf_Die *function, Dwarf_Die *fra
 		pc &= ~(Dwarf_Addr)1;
 	if (!point_moved(&described, pc, point))
 		return false;
+	point->is_start = true;
+	point->scope->view =
+		point->is_inlined ? (unsigned)die_number(function, DW_AT_GNU_entry_view, LAST_VIEW)
+				  : 0;
 	point->file = dwarf_file_path(file, function, die_file(function));
 	/* clang keeps the name of a function whose arguments it changes, and says so here. */
-	point->is_clone = (point->symbol && symbol_is_clone(point->symbol)) ||
+	point->is_clone = (point->symbol && symbol_is_clone(file->image, point->symbol)) ||
 			  die_number(frame, DW_AT_calling_convention, 0) == DW_CC_nocall;
 	if (!point->is_inlined)
 		move_to_symbol(point);
@@ -139,7 +145,7 @@ bool point_from_die(struct dwarf_file *file, Dwarf_Die *function, Dwarf_Die *fra
 	return point->function != NULL;
 }
 
-static struct code_point point_from_symbol(struct image_state *image, const struct symbol *symbol)
+struct code_point point_from_symbol(struct image_state *image, const struct symbol *symbol)
 {
 	return (struct code_point){
 		.image = &image->image,
@@ -147,7 +153,7 @@ static struct code_point point_from_symbol(struct image_state *image, const stru
 		.function = symbol_source_name(image->arena, symbol),
 		.symbol = symbol,
 		.is_entry = true,
-		.is_clone = symbol_is_clone(symbol),
+		.is_clone = symbol_is_clone(image, symbol),
 		.is_exported = symbol->is_global,
 	};
 }
@@ -314,7 +320,7 @@ static void search_dwarf(struct search *search)
 		if (narrows_by_file &&
 		    !bsearch(offset, with_file.items, with_file.count, sizeof(*offset), by_offset))
 			continue;
-		if (dwarf_file_die(search->file, *offset, &unit))
+		if (dwarf_file_unit(search->file, *offset, &unit))
 			unit_search(&unit, visit_top_level, search);
 	}
 }
@@ -412,85 +418,4 @@ code_point_vec image_functions(struct image *image, struct diag *diag,
 			       const struct code_query *query)
 {
 	return search_functions(image, diag, query, false);
-}
-
-static bool covers_pc(Dwarf_Die *die, void *data)
-{
-	struct dwarf_scope *scope = data;
-
-	scope->frame = *die;
-	return dwarf_tag(die) == DW_TAG_subprogram && dwarf_haspc(die, scope->pc) == 1;
-}
-
-static bool enter_block_around(Dwarf_Die *block, Dwarf_Addr pc)
-{
-	DIE_EACH_CHILD(child, block) {
-		int tag = dwarf_tag(&child);
-
-		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-		    dwarf_haspc(&child, pc) == 1) {
-			*block = child;
-			return true;
-		}
-	}
-	return false;
-}
-
-static void find_innermost(struct dwarf_scope *scope)
-{
-	for (Dwarf_Die block = scope->frame; enter_block_around(&block, scope->pc);) {
-		if (dwarf_tag(&block) == DW_TAG_inlined_subroutine)
-			scope->function = block;
-	}
-}
-
-/* `described` is an address of the same function that its DWARF covers. */
-static bool dwarf_point_at(struct dwarf_file *file, struct image_address address,
-			   struct image_address described, struct code_point *point)
-{
-	struct dwarf_scope scope;
-	struct code_point entry;
-	Dwarf_Off offset;
-	Dwarf_Die unit;
-	int line;
-
-	if (!dwarf_file_pc(file, described, &scope.pc) ||
-	    !dwarf_file_unit_at(file, scope.pc, &offset) || !dwarf_file_die(file, offset, &unit) ||
-	    !unit_search(&unit, covers_pc, &scope) ||
-	    !point_from_die(file, &scope.frame, &scope.frame, point))
-		return false;
-	if (address_equal(point->address, address))
-		return true;
-	scope.pc -= described.offset - address.offset;
-	scope.function = scope.frame;
-	find_innermost(&scope);
-	if (!point_from_die(file, &scope.function, &scope.frame, &entry) ||
-	    !point_moved(&entry, scope.pc, point))
-		return false;
-
-	Dwarf_Line *row = dwarf_getsrc_die(&unit, scope.pc);
-
-	if (row && dwarf_lineno(row, &line) == 0) {
-		point->file = dwarf_file_path(file, &unit, dwarf_linesrc(row, NULL, NULL));
-		point->line = (unsigned)line;
-	}
-	return true;
-}
-
-bool image_point_at(struct image *image, struct image_address address, struct code_point *point)
-{
-	struct dwarf_file *file = image_dwarf(image_state(image));
-	const struct symbol *symbol = image_symbol_at(image, address);
-	struct image_address described = address;
-
-	if (symbol && address_equal(symbol->address, address))
-		described.offset += past_padding(symbol);
-	if (file && dwarf_point_at(file, address, described, point))
-		return true;
-	if (!symbol)
-		return false;
-	*point = point_from_symbol(image_state(image), symbol);
-	point->is_entry = address_equal(symbol->address, address);
-	point->address = address;
-	return true;
 }

@@ -6,12 +6,14 @@
 
 #include "common/text.h"
 #include "debuginfo/code/points.h"
+#include "debuginfo/dwarf/producer.h"
 #include "debuginfo/values/locations.h"
 
 struct statement {
 	unsigned line;
 	int column;
 	Dwarf_Addr pc;
+	unsigned view;
 };
 
 typedef VEC(struct statement) statement_vec;
@@ -163,6 +165,18 @@ static size_t first_row_from(Dwarf_Lines *rows, size_t count, Dwarf_Addr pc)
 	return low;
 }
 
+/* Each row at an address is a view. */
+static unsigned row_view(Dwarf_Lines *rows, size_t index)
+{
+	unsigned view = 0;
+	bool ends = false;
+
+	while (view < index && row_pc(rows, index - view - 1) == row_pc(rows, index) &&
+	       dwarf_lineendsequence(dwarf_onesrcline(rows, index - view - 1), &ends) == 0 && !ends)
+		view++;
+	return view;
+}
+
 static bool is_statement(Dwarf_Line *row, int *line)
 {
 	bool begins = false, ends = true;
@@ -201,7 +215,7 @@ static statement_vec statements_of(const struct code_point *function)
 				       function->file))
 				VEC_PUSH(file->arena, &statements,
 					 (struct statement){ (unsigned)line, row_column(row),
-							     row_pc(rows, i) });
+							     row_pc(rows, i), row_view(rows, i) });
 		}
 	}
 	return statements;
@@ -236,19 +250,10 @@ static int by_line(const void *left_point, const void *right_point)
 /* An optimising GCC marks where each statement starts, and nothing else, as a statement. */
 static bool marks_only_starts(const struct code_point *function)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die unit;
+	const struct producer *producer =
+		die_producer(image_state(function->image)->dwarf, &function->scope->frame);
 
-	if (!dwarf_diecu(&function->scope->frame, &unit, NULL, NULL))
-		return false;
-
-	const char *producer =
-		dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
-	const char *level = NULL;
-
-	for (const char *at = producer; (at = strstr(at, " -O")); at++)
-		level = at;
-	return text_starts_with(producer, "GNU ") && level && !text_starts_with(level, " -O0");
+	return producer->is_gcc && producer->optimises;
 }
 
 /*
@@ -303,6 +308,9 @@ static void add_statements(const struct code_point *function,
 		    !point_moved(function, statement->pc, &point))
 			continue;
 		point.line = statement->line;
+		point.scope->view = statement->view;
+		point.is_start = function->is_start && statement->line == function->line &&
+				 statement->pc == function->scope->pc;
 		VEC_PUSH(image_state(function->image)->arena, points, point);
 	}
 	if (points->count > first)
@@ -348,22 +356,103 @@ code_point_vec image_statements(struct image *image, struct diag *diag,
 	return points;
 }
 
-/* Without optimisation, the second statement follows the code that stores the parameters. */
-void code_point_skip_prologue(struct code_point *function)
+static int row_line(Dwarf_Lines *rows, size_t index)
 {
-	if (!function->scope || function->is_inlined || !parameters_await_prologue(function))
-		return;
+	int line = 0;
 
+	dwarf_lineno(dwarf_onesrcline(rows, index), &line);
+	return line;
+}
+
+/* How many parameters that are declared on a line move, as those passed by address do. */
+static size_t moving_parameters(const struct code_point *function, int line)
+{
+	size_t count = 0;
+
+	DIE_EACH_CHILD(child, &function->scope->function) {
+		Dwarf_Attribute location;
+		Dwarf_Op *ops;
+		size_t length;
+
+		count += dwarf_tag(&child) == DW_TAG_formal_parameter &&
+			 (int)die_number(&child, DW_AT_decl_line, 0) >= line &&
+			 dwarf_attr(&child, DW_AT_location, &location) &&
+			 dwarf_getlocation(&location, &ops, &length) != 0;
+	}
+	return count;
+}
+
+/*
+ * On 32-bit ARM, LLVM gives the spill of such a parameter the parameter's line, and takes that for
+ * the body. The other parameters are stored next, by code that has no line.
+ */
+static size_t past_spills(const struct code_point *function, Dwarf_Lines *rows, size_t count,
+			  size_t marked)
+{
+	size_t last = marked + moving_parameters(function, row_line(rows, marked));
+
+	for (size_t i = marked + 1;
+	     function->image->arch->elf.has_thumb && i <= last && i + 1 < count; i++)
+		if (!row_line(rows, i))
+			return i + 1;
+	return marked;
+}
+
+/* LLVM and Go mark the place. With GCC it is that of the second statement. */
+Dwarf_Addr function_body_start(const struct code_point *function)
+{
+	Dwarf_Addr entry = function->scope->pc,
+		   end = entry + (function->symbol ? function->symbol->size : 0);
 	statement_vec statements = statements_of(function);
-	struct code_point moved;
+	Dwarf_Lines *rows;
+	Dwarf_Die unit;
+	size_t count;
 
-	VEC_EACH(statement, &statements) {
-		if (statement->pc > function->scope->pc &&
-		    point_moved(function, statement->pc, &moved)) {
-			*function = moved;
-			return;
+	if (dwarf_diecu(&function->scope->frame, &unit, NULL, NULL) &&
+	    dwarf_getsrclines(&unit, &rows, &count) == 0) {
+		for (size_t i = first_row_from(rows, count, entry);
+		     i < count && row_pc(rows, i) < end; i++) {
+			bool is_marked = false;
+
+			if (dwarf_lineprologueend(dwarf_onesrcline(rows, i), &is_marked) == 0 &&
+			    is_marked)
+				return row_pc(rows, past_spills(function, rows, count, i));
 		}
 	}
+	VEC_EACH(statement, &statements)
+		if (statement->pc > entry)
+			return statement->pc;
+	return entry;
+}
+
+/* An optimiser may put off storing a parameter until the body has begun, or never store it. */
+bool code_point_skip_prologue(struct code_point *function, bool must)
+{
+	struct code_point moved;
+
+	if (!function->scope || !function->is_entry || function->is_inlined ||
+	    die_producer(image_state(function->image)->dwarf, &function->scope->frame)->optimises ||
+	    !parameters_await_prologue(function, must) ||
+	    !point_moved(function, function_body_start(function), &moved) || moved.is_entry)
+		return false;
+	*function = moved;
+	return true;
+}
+
+bool code_point_entry_stack(const struct code_point *point, int *number, int64_t *offset)
+{
+	struct dwarf_file *file = image_state(point->image)->dwarf;
+	struct frame_rule here, at_entry;
+
+	if (!point->symbol || !frame_rule_at(file, point->scope->pc, &here) ||
+	    !frame_rule_at(file,
+			   point->scope->pc -
+				   (point->address.offset - point->symbol->address.offset),
+			   &at_entry))
+		return false;
+	*number = here.number;
+	*offset = here.offset - at_entry.offset;
+	return true;
 }
 
 static void add_rows(struct dwarf_file *file, Dwarf_Die *unit, line_row_vec *table)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Small questions about DWARF entries and the source files that they name. */
 #include "common/text.h"
-#include "debuginfo/dwarf/file.h"
+#include "debuginfo/dwarf/qualified.h"
 
 bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
 {
@@ -29,6 +29,18 @@ bool die_flag(Dwarf_Die *die, unsigned attribute)
 	       flag;
 }
 
+/*
+ * Go gives a block, where DWARF 4 wants an expression. While it is short, both are written alike.
+ */
+Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute)
+{
+	if (!dwarf_attr_integrate(die, name, attribute))
+		return NULL;
+	if (attribute->form == DW_FORM_block1 && *attribute->valp < 0x80)
+		attribute->form = DW_FORM_exprloc;
+	return attribute;
+}
+
 /* dwarf_decl_file() takes file 0 for "none", but in DWARF 5 it is the unit's own. */
 const char *die_file(Dwarf_Die *die)
 {
@@ -53,7 +65,8 @@ const char *source_path(struct arena *arena, Dwarf_Die *die, const char *name)
 	const char *directory = NULL;
 
 	if (name[0] != '/' && dwarf_diecu(die, &unit, NULL, NULL))
-		directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+		directory =
+			dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
 	while (text_starts_with(name, "./"))
 		name += 2;
 
@@ -133,19 +146,19 @@ bool die_walk_next(struct die_walk *walk)
 	return false;
 }
 
+bool die_defines_variable(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return (tag == DW_TAG_variable || tag == DW_TAG_member) &&
+	       (dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value));
+}
+
 bool die_is_container(Dwarf_Die *die, int tag)
 {
-	Dwarf_Die unit;
-
 	if (tag == DW_TAG_namespace || tag == DW_TAG_class_type || tag == DW_TAG_module)
 		return true;
-	if (tag != DW_TAG_structure_type || !dwarf_diecu(die, &unit, NULL, NULL))
-		return false;
-
-	int language = dwarf_srclang(&unit);
-
-	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
-	       language != DW_LANG_C11;
+	return tag == DW_TAG_structure_type && die_may_have_scopes(die);
 }
 
 static bool search_below(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *die, void *data), void *data,

@@ -299,3 +299,17 @@ Dwarf_Frame *dwarf_file_frame(struct dwarf_file *file, Dwarf_Addr pc)
 	return file->eh_frame && dwarf_cfi_addrframe(file->eh_frame, pc, &frame) == 0 ? frame
 										      : NULL;
 }
+
+bool frame_rule_at(struct dwarf_file *file, Dwarf_Addr pc, struct frame_rule *rule)
+{
+	Dwarf_Frame *rules = dwarf_file_frame(file, pc);
+	Dwarf_Op *ops;
+	size_t count;
+	bool is_known = rules && dwarf_frame_cfa(rules, &ops, &count) == 0 && count == 1 &&
+			ops->atom == DW_OP_bregx;
+
+	if (is_known)
+		*rule = (struct frame_rule){ (int)ops->number, (int64_t)ops->number2 };
+	free(rules);
+	return is_known;
+}

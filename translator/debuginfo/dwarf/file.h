@@ -37,6 +37,8 @@ struct dwarf_file {
 	struct map paths; /* each source path once */
 	struct map types; /* by DIE */
 	struct map unit_paths; /* by the line table's own string */
+	struct map producers; /* by unit */
+	struct split_units *split; /* NULL until a unit is found to be split */
 };
 
 /* Where a code point is. */
@@ -44,6 +46,7 @@ struct dwarf_scope {
 	Dwarf_Die function; /* a subprogram, or an inlined copy of one */
 	Dwarf_Die frame; /* the subprogram whose code this is */
 	Dwarf_Addr pc;
+	unsigned view; /* which of the moments at that address; see views.h */
 };
 
 /* NULL if the image has none. */
@@ -59,8 +62,24 @@ bool dwarf_file_is_code(const struct dwarf_file *file, Dwarf_Addr pc);
 bool dwarf_file_unit_at(struct dwarf_file *file, Dwarf_Addr pc, Dwarf_Off *unit);
 bool dwarf_file_die(struct dwarf_file *file, Dwarf_Off offset, Dwarf_Die *die);
 
+/*
+ * split.c. The entry of the unit at an offset, or for a skeleton the one in its .dwo or .dwp file.
+ * If that is missing there is a warning, and the skeleton stays.
+ */
+bool dwarf_file_unit(struct dwarf_file *file, Dwarf_Off offset, Dwarf_Die *unit);
+bool unit_is_skeleton(Dwarf_Die *unit);
+
 /* The unwinding rules at `pc`, to be freed; NULL if there are none. */
 Dwarf_Frame *dwarf_file_frame(struct dwarf_file *file, Dwarf_Addr pc);
+
+/* A frame's address as a register plus a number. */
+struct frame_rule {
+	int number;
+	int64_t offset;
+};
+
+/* False if no table covers `pc`, or its rule is of another form. */
+bool frame_rule_at(struct dwarf_file *file, Dwarf_Addr pc, struct frame_rule *rule);
 
 #define DIE_EACH_CHILD(child, parent)                                                           \
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) == 0 ? &child : NULL; \
@@ -88,6 +107,9 @@ bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool die_flag(Dwarf_Die *die, unsigned attribute);
 
+/* An attribute that is a location, in a form that libdw accepts; or NULL. */
+Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
+
 /* The source file that a DW_AT_decl_file names, as the line table spells it; or NULL. */
 const char *die_file(Dwarf_Die *die);
 
@@ -101,6 +123,9 @@ bool die_entry(Dwarf_Die *die, Dwarf_Addr *pc);
 
 /* The entry that a concrete one is an instance of; itself if there is none. */
 Dwarf_Die die_origin(Dwarf_Die *die);
+
+/* A variable with a place or a value. Before DWARF 5, a class's constants count as members. */
+bool die_defines_variable(Dwarf_Die *die);
 
 /* Namespaces and classes, whose children count as being at the top level. */
 bool die_is_container(Dwarf_Die *die, int tag);

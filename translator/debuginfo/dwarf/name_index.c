@@ -11,13 +11,16 @@
 #include "common/buffer.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "debuginfo/dwarf/qualified.h"
 
-#define INDEX_MAGIC "tapidx1"
+#define INDEX_MAGIC "tapidx2"
 #define IN_SHARED_FILE (UINT64_C(1) << 63)
+#define IN_SPLIT_UNIT (UINT64_C(1) << 62)
 
 enum {
 	SMALLEST_WORTH_CACHING = 1 << 20, /* bytes of DWARF */
 	UNITS_PER_SESSION = 64,
+	SKELETON_SHIFT = 32, /* an offset in a split unit has that of its skeleton above it */
 };
 
 struct index_header {
@@ -40,8 +43,10 @@ struct name_index {
 
 struct builder {
 	struct arena *arena;
+	struct arena *passing; /* lasts for a few units */
 	struct map names[NAME_KINDS]; /* of die_offset_vec */
-	bool wants_files;
+	struct map defined[NAME_KINDS]; /* the qualified names of types and enumerators */
+	bool wants_files, has_split_units;
 	Dwarf_Off unit, flag;
 	const char *last_file;
 	struct die_walk walk;
@@ -64,24 +69,35 @@ enum name_kind name_kind_of_type(int tag)
 	return NAME_KINDS;
 }
 
-/* Returns whether the name is new. */
-static bool add(struct builder *builder, enum name_kind kind, const char *name, Dwarf_Off offset)
+static void add(struct builder *builder, enum name_kind kind, const char *name, Dwarf_Off offset)
 {
 	if (!name)
-		return false;
+		return;
 
 	die_offset_vec *offsets = map_get(&builder->names[kind], name);
-	bool is_new = !offsets;
 
-	if (is_new) {
+	if (!offsets) {
 		offsets = ARENA_NEW(builder->arena, die_offset_vec);
 		map_put(builder->arena, &builder->names[kind], arena_strdup(builder->arena, name),
 			offsets);
 	}
-	offset |= builder->flag;
-	if (is_new || (kind <= NAME_VARIABLE && offsets->items[offsets->count - 1] != offset))
+	offset |= kind >= NAME_VARIABLE ? builder->flag : builder->flag & IN_SHARED_FILE;
+	if (!offsets->count || offsets->items[offsets->count - 1] != offset)
 		VEC_PUSH(builder->arena, offsets, offset);
-	return is_new;
+}
+
+/* Only the first definition of each qualified name counts. Returns whether this is that. */
+static bool add_first(struct builder *builder, enum name_kind kind, const char *scopes,
+		      const char *name, Dwarf_Off offset)
+{
+	const char *key =
+		name && *scopes ? arena_printf(builder->passing, "%s%s", scopes, name) : name;
+
+	if (!key || map_get(&builder->defined[kind], key))
+		return false;
+	map_add(builder->arena, &builder->defined[kind], arena_strdup(builder->arena, key));
+	add(builder, kind, name, offset);
+	return true;
 }
 
 static void add_function(struct builder *builder, Dwarf_Die *die)
@@ -112,41 +128,66 @@ static void add_inlined_copies(struct builder *builder, Dwarf_Die *function)
 	}
 }
 
-static void add_type(struct builder *builder, Dwarf_Die *die, enum name_kind kind)
+static const char *scopes_within(struct builder *builder, const char *scopes, Dwarf_Die *die)
+{
+	return arena_printf(builder->passing, "%s%s::", scopes, dwarf_diename(die) ?: "");
+}
+
+static void add_type(struct builder *builder, const char *scopes, Dwarf_Die *die,
+		     enum name_kind kind)
 {
 	if (kind != NAME_TYPEDEF && dwarf_hasattr(die, DW_AT_declaration))
 		return;
-	add(builder, kind, dwarf_diename(die), dwarf_dieoffset(die));
+	add_first(builder, kind, scopes, dwarf_diename(die), dwarf_dieoffset(die));
 	if (kind != NAME_ENUM)
 		return;
+	if (dwarf_hasattr(die, DW_AT_enum_class))
+		scopes = scopes_within(builder, scopes, die);
 
 	/* Most enumerations come again in every unit, and their first name shows it. */
 	DIE_EACH_CHILD(child, die)
-		if (!add(builder, NAME_ENUMERATOR, dwarf_diename(&child), dwarf_dieoffset(die)))
+		if (!add_first(builder, NAME_ENUMERATOR, scopes, dwarf_diename(&child),
+			       dwarf_dieoffset(die)))
 			break;
 }
 
-static void add_children(struct builder *builder, Dwarf_Die *parent, int depth)
+static void add_children(struct builder *builder, const char *outer, Dwarf_Die *parent, int depth)
 {
 	DIE_EACH_CHILD(child, parent) {
 		int tag = dwarf_tag(&child);
 		enum name_kind kind = name_kind_of_type(tag);
+		const char *scopes = outer;
 		Dwarf_Addr entry;
 
 		if (tag == DW_TAG_subprogram && die_entry(&child, &entry)) {
 			add_function(builder, &child);
 			add_inlined_copies(builder, &child);
 		}
+		if (kind != NAME_KINDS && dwarf_hasattr(&child, DW_AT_specification))
+			scopes = die_qualified_name(builder->passing, &child);
 		if (depth < DIE_MAX_DEPTH && die_is_container(&child, tag))
-			add_children(builder, &child, depth + 1);
+			add_children(builder, scopes_within(builder, scopes, &child), &child,
+				     depth + 1);
 		if (builder->wants_files)
 			continue;
 		if (kind != NAME_KINDS)
-			add_type(builder, &child, kind);
-		else if (tag == DW_TAG_variable && (dwarf_hasattr(&child, DW_AT_location) ||
-						    dwarf_hasattr(&child, DW_AT_const_value)))
+			add_type(builder, scopes, &child, kind);
+		else if (die_defines_variable(&child))
 			add(builder, NAME_VARIABLE, dwarf_diename(&child), dwarf_dieoffset(&child));
 	}
+}
+
+/* Its contents are joined to the skeleton in the file's own session, and only there. */
+static void add_split_unit(struct builder *builder, struct dwarf_file *file)
+{
+	Dwarf_Die unit;
+
+	builder->has_split_units = true;
+	if (!dwarf_file_unit(file, builder->unit, &unit))
+		return;
+	builder->flag = IN_SPLIT_UNIT | builder->unit << SKELETON_SHIFT;
+	add_children(builder, "", &unit, 0);
+	builder->flag = 0;
 }
 
 /* libdw keeps all that it has read, so it is started afresh every few units. */
@@ -163,6 +204,7 @@ static void add_units(struct builder *builder, struct dwarf_file *file, Dwarf *d
 			return;
 		if (dwarf == file->dwarf && file->shared)
 			dwarf_setalt(session, file->shared);
+		builder->passing = arena_new();
 		for (int i = 0; i < UNITS_PER_SESSION; i++, offset = next) {
 			more = dwarf_nextcu(session, offset, &next, &header_size, NULL, NULL,
 					    NULL) == 0 &&
@@ -171,9 +213,13 @@ static void add_units(struct builder *builder, struct dwarf_file *file, Dwarf *d
 				break;
 			builder->unit = offset + header_size;
 			builder->last_file = NULL;
-			add_children(builder, &unit, 0);
+			if (dwarf == file->dwarf && unit_is_skeleton(&unit))
+				add_split_unit(builder, file);
+			else
+				add_children(builder, "", &unit, 0);
 			elf_file_release_pages(file->file, unit.addr, next - builder->unit);
 		}
+		arena_free(builder->passing);
 		dwarf_end(session);
 	}
 }
@@ -265,7 +311,8 @@ static struct name_index *build(struct dwarf_file *file, bool wants_files, const
 	if (file->shared && !wants_files)
 		add_units(&builder, file, file->shared);
 	serialise(&builder, &block);
-	if (path)
+	/* The build-id does not tell which of a split program's files were there. */
+	if (path && !builder.has_split_units)
 		file_write(path, block.data, block.length);
 
 	struct name_index *index =
@@ -354,5 +401,8 @@ bool name_index_find(struct dwarf_file *file, enum name_kind kind, const char *n
 
 	if (offset & IN_SHARED_FILE)
 		return file->shared && dwarf_offdie(file->shared, offset & ~IN_SHARED_FILE, die);
+	if (offset & IN_SPLIT_UNIT)
+		return dwarf_file_unit(file, (offset & ~IN_SPLIT_UNIT) >> SKELETON_SHIFT, die) &&
+		       dwarf_offdie(dwarf_cu_getdwarf(die->cu), (uint32_t)offset, die);
 	return dwarf_file_die(file, offset, die);
 }

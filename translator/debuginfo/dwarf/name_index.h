@@ -8,7 +8,7 @@ enum name_kind {
 	NAME_FUNCTION, /* each unit with its code, inlined or not */
 	NAME_FILE, /* each unit with code from functions of that source file */
 	NAME_VARIABLE, /* each definition */
-	NAME_STRUCT, /* these lead to the first definition */
+	NAME_STRUCT, /* these lead to the first definition in each namespace */
 	NAME_UNION,
 	NAME_ENUM,
 	NAME_TYPEDEF, /* base types too */

@@ -40,6 +40,22 @@ static const char *map_descriptor(struct elf_file *file, int descriptor)
 	return file->is_mapped ? NULL : strerror(errno);
 }
 
+static const char *unpack(struct arena *arena, struct elf_file *file, const void *packed,
+			  size_t packed_size)
+{
+	size_t size;
+	char *plain = decompress(arena, packed, packed_size, &size);
+
+	if (!plain)
+		return "its compressed data is truncated or damaged";
+	if (file->is_mapped)
+		munmap(file->bytes, file->size);
+	file->is_mapped = false;
+	file->bytes = plain;
+	file->size = size;
+	return NULL;
+}
+
 static const char *load(struct arena *arena, struct elf_file *file)
 {
 	int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -51,17 +67,7 @@ static const char *load(struct arena *arena, struct elf_file *file)
 	close(descriptor);
 	if (problem || !is_compressed(file->bytes, file->size))
 		return problem;
-
-	size_t size;
-	char *plain = decompress(arena, file->bytes, file->size, &size);
-
-	if (!plain)
-		return "its compressed data is truncated or damaged";
-	munmap(file->bytes, file->size);
-	file->is_mapped = false;
-	file->bytes = plain;
-	file->size = size;
-	return NULL;
+	return unpack(arena, file, file->bytes, file->size);
 }
 
 static bool holds(const struct elf_file *file, uint64_t offset, uint64_t length)
@@ -101,13 +107,15 @@ static const char *parse(struct elf_file *file)
 	return NULL;
 }
 
-struct elf_file *elf_file_open(struct diag *diag, const char *path)
+/* From `section`, or without one from the path. */
+static struct elf_file *open_file(struct diag *diag, const char *path, const Elf_Data *section)
 {
 	struct elf_file *file = ARENA_NEW(diag->arena, struct elf_file);
 
 	file->path = path;
 	arena_on_free(diag->arena, close_file, file);
-	const char *problem = load(diag->arena, file);
+	const char *problem = section ? unpack(diag->arena, file, section->d_buf, section->d_size)
+				      : load(diag->arena, file);
 
 	if (problem || (problem = parse(file))) {
 		diag_error(diag, NULL, "cannot read %s: %s", path, problem);
@@ -120,6 +128,16 @@ struct elf_file *elf_file_open(struct diag *diag, const char *path)
 	if (length > 0)
 		file->build_id = text_hex(diag->arena, id, (size_t)length);
 	return file;
+}
+
+struct elf_file *elf_file_open(struct diag *diag, const char *path)
+{
+	return open_file(diag, path, NULL);
+}
+
+struct elf_file *elf_file_unpack(struct diag *diag, const char *name, const Elf_Data *section)
+{
+	return open_file(diag, name, section);
 }
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)

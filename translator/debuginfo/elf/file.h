@@ -19,6 +19,9 @@ struct elf_file {
 /* Reads .xz, .gz and .zst too. Reports what is wrong with the file and returns NULL. */
 struct elf_file *elf_file_open(struct diag *diag, const char *path);
 
+/* The same for a compressed file within a section. `name` is for messages. */
+struct elf_file *elf_file_unpack(struct diag *diag, const char *name, const Elf_Data *section);
+
 enum elfutils_job {
 	TO_RELOCATE,
 	TO_UNWIND

@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "debuginfo/image_state.h"
+#include "tap/aarch32.h"
 
 static Elf *elf_of(struct image *program)
 {
@@ -282,12 +283,6 @@ plt_entry_vec program_plt(struct image *program)
 
 bool program_code_kind(struct image *program, uint64_t address, bool *is_thumb)
 {
-	enum {
-		ARM_NOP = 0xe320f000,
-		OLD_ARM_NOP = 0xe1a00000,
-		THUMB_NOP = 0xbf00,
-		OLD_THUMB_NOP = 0x46c0,
-	};
 	const struct arch_elf *conventions = &program->arch->elf;
 	uint64_t word = 0;
 
@@ -306,11 +301,12 @@ bool program_code_kind(struct image *program, uint64_t address, bool *is_thumb)
 	/* Without a symbol, only a marker or an entry of the PLT can be recognised. */
 	program_read(program, address, 4, &word);
 	if (address % 4 == 0 &&
-	    (word == ARM_NOP || word == OLD_ARM_NOP ||
+	    (word == TAP_A32_ARM_NOP || word == TAP_A32_OLD_ARM_NOP ||
 	     (word & conventions->plt_entry_mask) == conventions->plt_entry_start))
 		return true;
 	*is_thumb = true;
-	return address % 2 == 0 && ((uint16_t)word == THUMB_NOP || (uint16_t)word == OLD_THUMB_NOP);
+	return address % 2 == 0 &&
+	       ((uint16_t)word == TAP_A32_THUMB_NOP || (uint16_t)word == TAP_A32_OLD_THUMB_NOP);
 }
 
 uint64_t program_probe_address(struct image *program, uint64_t address)

@@ -45,6 +45,12 @@ struct linkage program_linkage(struct image *program);
 
 bool program_is_go(struct image *program);
 
+/* go_table.c. The room that a function's arguments and results take on the stack; or -1. */
+int64_t go_arguments_size(struct image *program, const struct symbol *function);
+
+/* For struct tap_uprobe_site: where a program in Go keeps the running goroutine; 0 if not known. */
+unsigned go_goroutine_register(struct image *program);
+
 /* Whether it defines a function of this name, or takes one from a library. */
 bool program_names_function(struct image *program, const char *name);
 

@@ -8,6 +8,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "debuginfo/elf/program.h"
 
 /* A few symbols are found sooner by scanning the table than by hashing or sorting all of it. */
 enum {
@@ -96,29 +97,36 @@ static bool read_elf_table(struct image_state *image, const struct elf_file *fil
 	symbol_vec *all = &image->symbols->all;
 	size_t section_count;
 	const char **sections = section_names(image, file->elf, &section_count);
+	struct map indirect = { 0 };
 	GElf_Sym entry;
 
-	all->capacity = data->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
-	all->items = ARENA_ARRAY(image->arena, struct symbol, all->capacity);
+	if (!all->count) {
+		all->capacity = data->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+		all->items = ARENA_ARRAY(image->arena, struct symbol, all->capacity);
+	}
 	for (int i = 1; gelf_getsym(data, i, &entry); i++) {
 		unsigned kind = GELF_ST_TYPE(entry.st_info);
+		const char *name = elf_strptr(file->elf, header.sh_link, entry.st_name);
 
+		if (name && image->image.kind == IMAGE_USER && strchr(name, '@'))
+			name = arena_strndup(image->arena, name, strcspn(name, "@"));
+		if (name && kind == STT_GNU_IFUNC)
+			map_add(image->arena, &indirect, name);
 		if ((kind != STT_FUNC && kind != STT_OBJECT && kind != STT_NOTYPE) ||
 		    entry.st_shndx >= section_count || !sections[entry.st_shndx])
 			continue;
 
 		struct symbol symbol = from_elf(conventions, &entry);
 
-		symbol.name = elf_strptr(file->elf, header.sh_link, entry.st_name);
+		symbol.name = name;
 		if (!symbol.name || is_noise(conventions, symbol.name))
 			continue;
 		if (file->header.e_type == ET_REL)
 			symbol.address.section = sections[entry.st_shndx];
-		if (image->image.kind == IMAGE_USER && strchr(symbol.name, '@'))
-			symbol.name =
-				arena_strndup(image->arena, symbol.name, strcspn(symbol.name, "@"));
 		VEC_PUSH(image->arena, all, symbol);
 	}
+	for (size_t i = 0; indirect.entries.count && i < all->count; i++)
+		all->items[i].is_superseded |= map_get(&indirect, all->items[i].name) != NULL;
 	return all->count > 0;
 }
 
@@ -132,6 +140,22 @@ static void infer_sizes(symbol_vec *all)
 			symbol->size = next->size;
 		else if (next->address.offset > symbol->address.offset)
 			symbol->size = next->address.offset - symbol->address.offset;
+	}
+}
+
+/* Some kernels list variables as text, so the ends of the sections decide. */
+static void unmark_variables(symbol_vec *all)
+{
+	bool is_in_data = false;
+
+	VEC_EACH(symbol, all) {
+		const char *name = symbol->name;
+
+		if (!strcmp(name, "_stext") || !strcmp(name, "_sinittext"))
+			is_in_data = false;
+		else if (!strcmp(name, "_sdata") || !strcmp(name, "_einittext"))
+			is_in_data = true;
+		symbol->is_function &= !is_in_data;
 	}
 }
 
@@ -165,6 +189,7 @@ static bool read_listing(struct image_state *image, const char *path)
 	if (all.count < FEWEST_IN_A_KERNEL)
 		return false;
 	infer_sizes(&all);
+	unmark_variables(&all);
 	image->symbols->all = all;
 	return true;
 }
@@ -192,6 +217,24 @@ static const char *read_kernel_listing(struct image_state *image)
 	return NULL;
 }
 
+/* MiniDebugInfo: a compressed file with the symbols that the dynamic table lacks. */
+static const struct elf_file *mini_debug_file(struct image_state *image)
+{
+	const Elf_Data *data =
+		image->file ? elf_section_contents(image->file->elf, ".gnu_debugdata") : NULL;
+	struct diag held = { .arena = image->arena };
+
+	if (!data)
+		return NULL;
+
+	struct elf_file *file = elf_file_unpack(
+		&held, arena_printf(image->arena, "the .gnu_debugdata of %s", image->file->path),
+		data);
+
+	debuginfo_warn_of(image->debuginfo, &held);
+	return file;
+}
+
 /* Returns where they came from. */
 static const char *read_symbols(struct image_state *image)
 {
@@ -203,7 +246,9 @@ static const char *read_symbols(struct image_state *image)
 		return source;
 	if (read_elf_table(image, image_debug_file(image), SHT_SYMTAB))
 		return image->debug_file->path;
-	return read_elf_table(image, image->file, SHT_DYNSYM) ? image->file->path : NULL;
+	read_elf_table(image, image->file, SHT_DYNSYM);
+	read_elf_table(image, mini_debug_file(image), SHT_SYMTAB);
+	return image->symbols->all.count ? image->file->path : NULL;
 }
 
 static struct symbol_table *table_of(struct image_state *image)
@@ -225,9 +270,19 @@ bool image_has_symbols(struct image_state *image)
 	return table_of(image)->all.count > 0;
 }
 
-static const char *stem_of(struct arena *arena, const char *name)
+/* What the compiler has added to a name, or NULL. Within Rust's names, ".." stands for "::". */
+static const char *suffix_of(const char *name)
 {
 	const char *dot = name[0] ? strchr(name + 1, '.') : NULL;
+
+	while (dot && dot[1] == '.' && text_starts_with(name, "_ZN"))
+		dot = strchr(dot + 2, '.');
+	return dot;
+}
+
+static const char *stem_of(struct arena *arena, const char *name)
+{
+	const char *dot = suffix_of(name);
 
 	return dot ? arena_strndup(arena, name, (size_t)(dot - name)) : name;
 }
@@ -296,12 +351,37 @@ const char *symbol_source_name(struct arena *arena, const struct symbol *symbol)
 	return symbol_demangle(arena, stem_of(arena, symbol->name));
 }
 
-bool symbol_is_clone(const struct symbol *symbol)
+int symbol_parameter_count(const char *name)
 {
-	const char *suffix = strchr(symbol->name + 1, '.');
+	char *text = cplus_demangle(name, DMGL_PARAMS | DMGL_RET_DROP | DMGL_GNU_V3);
+	const char *end = text ? strrchr(text, ')') : NULL;
+	int count = end ? end[-1] != '(' : -1, depth = 0;
 
-	/* ThinLTO only renames a static function that another unit has come to call. */
-	return suffix && !text_starts_with(suffix, ".llvm.");
+	for (const char *at = end; at && at > text && (at == end || depth > 0); at--) {
+		depth += !!strchr(")>]}", *at) - !!strchr("(<[{", *at);
+		count += *at == ',' && depth == 1;
+	}
+	free(text);
+	return count;
+}
+
+bool symbol_is_go(struct image_state *image, const struct symbol *symbol)
+{
+	return image->image.kind == IMAGE_USER && strchr(symbol->name, '.') &&
+	       program_is_go(&image->image);
+}
+
+bool symbol_is_clone(struct image_state *image, const struct symbol *symbol)
+{
+	/*
+	 * Link-time optimisation only renames a static function that another unit has come to call.
+	 */
+	static const char *const renamed[] = { ".llvm.*",	  ".__uniq.*",
+					       ".lto_priv.[0-9]", ".lto_priv.[0-9][0-9]",
+					       ".localalias*",	  NULL };
+	const char *suffix = suffix_of(symbol->name);
+
+	return suffix && !text_matches_any(renamed, suffix) && !symbol_is_go(image, symbol);
 }
 
 symbol_pointer_vec function_symbols(struct image_state *image, const char *pattern)
@@ -311,7 +391,7 @@ symbol_pointer_vec function_symbols(struct image_state *image, const char *patte
 	symbol_pointer_vec possible = candidates(image, may_be_mangled ? "*" : pattern);
 
 	VEC_EACH(symbol, &possible)
-		if ((*symbol)->is_function &&
+		if ((*symbol)->is_function && !(*symbol)->is_superseded &&
 		    (text_matches(pattern, (*symbol)->name) ||
 		     text_matches(pattern, symbol_source_name(image->arena, *symbol))))
 			VEC_PUSH(image->arena, &found, *symbol);
@@ -327,7 +407,14 @@ const struct symbol *data_symbol(struct image_state *image, const char *name)
 		if (!(*symbol)->is_function && text_equal((*symbol)->name, name) &&
 		    (!found || (*symbol)->is_global))
 			found = *symbol;
-	return found;
+	if (found || !strstr(name, "::"))
+		return found;
+	possible = candidates(image, "_[ZR]*");
+	VEC_EACH(symbol, &possible)
+		if (!(*symbol)->is_function &&
+		    text_equal(symbol_source_name(image->arena, *symbol), name))
+			return *symbol;
+	return NULL;
 }
 
 /* Among aliases, the last is the one to show: global, and with the plainest name. */

@@ -17,8 +17,14 @@ const struct symbol *data_symbol(struct image_state *image, const char *name);
 /* "f" for f.isra.0, and "n::f" for _ZN1n1fEv. */
 const char *symbol_source_name(struct arena *arena, const struct symbol *symbol);
 
+/* How many parameters a C++ symbol names, with `...` but without `this`; -1 if it is malformed. */
+int symbol_parameter_count(const char *name);
+
 /* Whether the compiler has given the symbol a suffix, and so is free to move its arguments. */
-bool symbol_is_clone(const struct symbol *symbol);
+bool symbol_is_clone(struct image_state *image, const struct symbol *symbol);
+
+/* Go's names begin with their package and a dot. A program in Go may hold C as well. */
+bool symbol_is_go(struct image_state *image, const struct symbol *symbol);
 
 bool address_equal(struct image_address left, struct image_address right);
 int address_compare(struct image_address left, struct image_address right);

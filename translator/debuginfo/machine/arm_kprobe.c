@@ -99,8 +99,10 @@ bool code_point_fit_kprobe(struct code_point *copy)
 		return false;
 
 	/* DWARF describes a copy's variables best at its start. */
-	if (keeps_registers)
-		moved.scope->pc = copy->scope->pc;
+	if (keeps_registers) {
+		*moved.scope = *copy->scope;
+		moved.is_start = copy->is_start;
+	}
 	*copy = moved;
 	return true;
 }

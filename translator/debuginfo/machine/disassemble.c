@@ -38,26 +38,32 @@ struct machine_code *machine_code_of(struct image *public)
 		if (file->header.e_type == ET_REL)
 			start = (struct image_address){ elf_section_name(file->elf, &header), 0 };
 		VEC_PUSH(image->arena, &image->machine_code->sections,
-			 (struct code_section){ start,
-						(unsigned char *)file->bytes + header.sh_offset,
-						header.sh_size });
+			 (struct code_section){ .start = start,
+						.bytes = (unsigned char *)file->bytes +
+							 header.sh_offset,
+						.size = header.sh_size });
 	}
 	return image->machine_code;
 }
 
+struct code_section *code_section_at(struct image *image, struct image_address address)
+{
+	VEC_EACH(section, &machine_code_of(image)->sections)
+		if (address.offset - section->start.offset < section->size &&
+		    address_equal((struct image_address){ address.section, section->start.offset },
+				  section->start))
+			return section;
+	return NULL;
+}
+
 const unsigned char *code_bytes(struct image *image, struct image_address address, size_t *length)
 {
-	VEC_EACH(section, &machine_code_of(image)->sections) {
-		uint64_t distance = address.offset - section->start.offset;
+	const struct code_section *section = code_section_at(image, address);
 
-		if (distance < section->size &&
-		    address_equal((struct image_address){ address.section, section->start.offset },
-				  section->start)) {
-			*length = section->size - distance;
-			return section->bytes + distance;
-		}
-	}
-	return NULL;
+	if (!section)
+		return NULL;
+	*length = section->size - (address.offset - section->start.offset);
+	return section->bytes + (address.offset - section->start.offset);
 }
 
 static csh decoder_for(struct image *image, bool is_thumb)
@@ -99,6 +105,7 @@ bool disassemble(struct image *image, struct image_address address, bool is_thum
 	};
 	snprintf(assembly->mnemonic, sizeof(assembly->mnemonic), "%s", found->mnemonic);
 	snprintf(assembly->operands, sizeof(assembly->operands), "%s", found->op_str);
+	snprintf(assembly->text, sizeof(assembly->text), "%s %s", found->mnemonic, found->op_str);
 	cs_free(found, 1);
 	return true;
 }

@@ -13,6 +13,7 @@ struct assembly {
 	uint32_t encoding; /* its first bytes, as a little-endian load gives them */
 	bool is_thumb;
 	char mnemonic[32], operands[160];
+	char text[192]; /* both, with a space between them */
 };
 
 /* False if the bytes are no instruction that is known, or the architecture has no decoder. */

@@ -39,6 +39,7 @@ struct piece {
 	bool is_in_doubt;
 	VEC(struct function_exit) exits;
 	VEC(uint64_t) jumps_out;
+	jump_vec jumps_within;
 };
 
 struct walk {
@@ -142,6 +143,11 @@ static void walk_from(struct walk *walk, uint64_t address)
 			marks[i] = i ? LATER_BYTE : FIRST_BYTE;
 		}
 		follow(walk, address, &flow);
+		if (flow.kind == FLOW_JUMP && is_inside(piece, flow.target))
+			VEC_PUSH(walk->arena, &piece->jumps_within,
+				 (struct jump){ address, flow.target,
+						flow.may_go_on || conditional ? address + flow.size
+									      : 0 });
 		if (flow.kind == FLOW_TABLE)
 			follow_table(walk, address, &flow, before);
 		if (!flow.size || (!flow.may_go_on && !conditional))
@@ -192,7 +198,7 @@ static void walk_piece(struct walk *walk)
 	uint64_t gap = 0;
 
 	walk->has_misread = piece->is_in_doubt = false;
-	piece->exits.count = piece->jumps_out.count = 0;
+	piece->exits.count = piece->jumps_out.count = piece->jumps_within.count = 0;
 	for (uint64_t at = 0; at < piece->size; at++)
 		if (walk->marks[at] < CONSTANT)
 			walk->marks[at] = UNSEEN;
@@ -261,6 +267,11 @@ static const struct piece *piece_at(struct image *program, uint64_t address, boo
 		piece->is_in_doubt |= !piece->is_named && exit->emulation &&
 				      arm_may_be_constant(program, exit->address, piece->is_thumb);
 	return piece;
+}
+
+jump_vec program_function_jumps(struct image *program, const struct symbol *function)
+{
+	return piece_at(program, function->address.offset, function->is_thumb)->jumps_within;
 }
 
 static bool enters(const struct piece *from, const struct piece *to)

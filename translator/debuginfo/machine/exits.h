@@ -17,4 +17,15 @@ struct function_exits {
 	bool are_shared; /* a call of another function may end at one of them */
 };
 
+/* A branch to an address that it holds. */
+struct jump {
+	uint64_t address, target;
+	uint64_t otherwise; /* where it goes if it is not taken; 0 if it always is */
+};
+
+typedef VEC(struct jump) jump_vec;
+
+/* Those that stay within the function, as far as it can be followed. */
+jump_vec program_function_jumps(struct image *program, const struct symbol *function);
+
 struct function_exits program_function_exits(struct image *program, const struct symbol *function);

@@ -2,7 +2,6 @@
 /* Tells branches, calls and returns apart: on ARM by what they do, and elsewhere by their names. */
 #include "debuginfo/machine/flow.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/text.h"
@@ -22,10 +21,9 @@ static uint64_t last_number(const char *operands)
 
 static struct flow flow_by_name(const struct arch_flow *names, const struct assembly *assembly)
 {
-	char text[sizeof(assembly->mnemonic) + sizeof(assembly->operands)];
+	const char *text = assembly->text;
 	uint64_t number = last_number(assembly->operands);
 
-	snprintf(text, sizeof(text), "%s %s", assembly->mnemonic, assembly->operands);
 	if (text_matches_any(names->returns, text))
 		return (struct flow){ .kind = FLOW_RETURN, .popped = number };
 	if (text_matches_any(names->stops, text))
@@ -57,13 +55,9 @@ static bool copies_link_register(const struct tap_a32_instruction *instruction)
 
 static bool is_arm_padding(const struct tap_a32_instruction *instruction)
 {
-	enum {
-		OLD_ARM_NOP = 0xe1a00000,
-		OLD_THUMB_NOP = 0x46c0
-	};
-
 	return instruction->operation == TAP_A32_NOTHING || !instruction->encoding ||
-	       instruction->encoding == OLD_ARM_NOP || instruction->encoding == OLD_THUMB_NOP;
+	       instruction->encoding == TAP_A32_OLD_ARM_NOP ||
+	       instruction->encoding == TAP_A32_OLD_THUMB_NOP;
 }
 
 static enum flow_kind arm_flow_kind(const struct tap_a32_instruction *instruction)
@@ -104,25 +98,46 @@ static struct flow arm_flow(const struct tap_a32_instruction *instruction, uint6
 	return flow;
 }
 
-struct flow flow_at(struct image *program, uint64_t address, bool is_thumb)
+struct flow flow_of(struct image *image, const struct assembly *assembly)
 {
-	const struct arch_flow *names = &program->arch->flow;
-	struct assembly assembly;
-	uint64_t word;
+	const struct arch_flow *names = &image->arch->flow;
 
-	/* Go pads with zeroes, even where they are no instruction. */
-	if (!disassemble(program, (struct image_address){ .offset = address }, is_thumb, &assembly))
-		return program_read(program, address, 4, &word) && !word
-			       ? (struct flow){ .kind = FLOW_STOP, .size = 4 }
-			       : (struct flow){ .kind = FLOW_UNKNOWN };
-	if (names->doubtful_prefix && (assembly.encoding & 0xff) == names->doubtful_prefix)
+	if (names->doubtful_prefix && (assembly->encoding & 0xff) == names->doubtful_prefix)
 		return (struct flow){ .kind = FLOW_UNKNOWN };
 
 	const struct tap_a32_instruction *emulation =
-		program->arch->elf.has_thumb ? arm_emulation(program, &assembly) : NULL;
+		image->arch->elf.has_thumb ? arm_emulation(image, assembly) : NULL;
 	struct flow flow =
-		emulation ? arm_flow(emulation, address) : flow_by_name(names, &assembly);
+		emulation ? arm_flow(emulation, assembly->address) : flow_by_name(names, assembly);
 
-	flow.size = assembly.size;
+	flow.size = assembly->size;
 	return flow;
+}
+
+struct flow flow_at(struct image *program, uint64_t address, bool is_thumb)
+{
+	struct assembly assembly;
+	uint64_t word;
+
+	if (disassemble(program, (struct image_address){ .offset = address }, is_thumb, &assembly))
+		return flow_of(program, &assembly);
+
+	/* Go pads with zeroes, even where they are no instruction. */
+	return program_read(program, address, 4, &word) && !word
+		       ? (struct flow){ .kind = FLOW_STOP, .size = 4 }
+		       : (struct flow){ .kind = FLOW_UNKNOWN };
+}
+
+bool may_start_instruction(struct image *image, struct image_address known, bool is_thumb,
+			   uint64_t offset)
+{
+	struct assembly assembly;
+
+	while (known.offset < offset) {
+		if (!disassemble(image, known, is_thumb, &assembly) ||
+		    !flow_of(image, &assembly).size)
+			return true;
+		known.offset += assembly.size;
+	}
+	return known.offset == offset;
 }

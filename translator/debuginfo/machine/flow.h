@@ -28,3 +28,8 @@ struct flow {
 };
 
 struct flow flow_at(struct image *program, uint64_t address, bool is_thumb);
+struct flow flow_of(struct image *image, const struct assembly *assembly);
+
+/* False if decoding onwards from a known instruction shows that `offset` is within another. */
+bool may_start_instruction(struct image *image, struct image_address known, bool is_thumb,
+			   uint64_t offset);

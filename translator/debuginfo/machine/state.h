@@ -3,11 +3,14 @@
 #pragma once
 
 #include "debuginfo/image_state.h"
+#include "debuginfo/machine/callers.h"
 
 struct code_section {
 	struct image_address start;
 	const unsigned char *bytes;
 	size_t size;
+	VEC(struct direct_call) calls; /* by target */
+	bool has_found_calls;
 };
 
 struct machine_code {
@@ -22,3 +25,6 @@ struct machine_code {
 };
 
 struct machine_code *machine_code_of(struct image *image);
+
+/* NULL if no section of code holds the address. */
+struct code_section *code_section_at(struct image *image, struct image_address address);

@@ -281,7 +281,7 @@ static struct type_layer read_layer(struct type *type)
 	case BTF_KIND_FUNC_PROTO:
 		layer.kind = LAYER_FUNCTION;
 		read_prototype(type->image, named, &layer.prototype);
-		layer.is_variadic = layer.prototype.parameters.count < btf_vlen(named);
+		layer.prototype.is_variadic = layer.prototype.parameters.count < btf_vlen(named);
 		break;
 	}
 	return layer;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The type interface: asks a type's reader for each detail once, and completes declarations. */
+#include "common/text.h"
 #include "debuginfo/types/reader.h"
 
 /* Pointers, arrays, qualifiers and function types that one spelling shows. */
@@ -48,6 +49,32 @@ const struct ctype *ctype_integer(struct arena *arena, unsigned size, bool is_si
 	return &type->ctype;
 }
 
+const struct ctype *ctype_float(struct arena *arena, unsigned size)
+{
+	struct type *type = type_of(ctype_integer(arena, size, false, true));
+
+	type->ctype.kind = CTYPE_FLOAT;
+	type->spelling = size == sizeof(float) ? "float" : "double";
+	return &type->ctype;
+}
+
+const struct ctype *ctype_tuple(struct image_state *image, const parameter_vec *members)
+{
+	struct type *type = type_new(image, NULL);
+
+	type->ctype.kind = CTYPE_STRUCT;
+	type->spelling = "struct {...}";
+	type->read_members = true;
+	VEC_EACH(member, members) {
+		VEC_PUSH(type->arena, &type->members,
+			 (struct ctype_member){ .name = member->name,
+						.type = member->type,
+						.bit_offset = type->ctype.size * 8 });
+		type->ctype.size += (member->type->size + 7) / 8 * 8;
+	}
+	return &type->ctype;
+}
+
 const char *ctype_spelling(const struct ctype *ctype)
 {
 	struct type *type = type_of(ctype);
@@ -77,6 +104,11 @@ static struct type *completed(const struct ctype *ctype)
 		type->definition = types_complete(type->image, kind, type->tag) ?: ctype;
 	}
 	return type_of(type->definition);
+}
+
+const struct ctype *ctype_definition(const struct ctype *ctype)
+{
+	return &completed(ctype)->ctype;
 }
 
 const struct ctype *ctype_target(const struct ctype *ctype)
@@ -124,6 +156,15 @@ const ctype_member_vec *ctype_members(const struct ctype *ctype)
 		type->reader->members(type);
 	type->read_members = true;
 	return &type->members;
+}
+
+bool ctype_has_static(const struct ctype *ctype, const char *name)
+{
+	if (ctype_members(ctype))
+		VEC_EACH(member, &completed(ctype)->statics)
+			if (text_equal(member->name ?: "", name))
+				return true;
+	return false;
 }
 
 const ctype_enumerator_vec *ctype_enumerators(const struct ctype *ctype)

@@ -25,6 +25,7 @@ struct ctype {
 	uint64_t length; /* of an array; 0 if unknown */
 	bool is_signed;
 	bool is_char;
+	bool is_exotic; /* a vector, a complex number or the like, which conventions treat apart */
 	bool is_user; /* belongs to a program, so its memory is the process's */
 };
 
@@ -33,6 +34,9 @@ struct ctype_member {
 	const struct ctype *type;
 	uint64_t bit_offset; /* from the start of the struct, as DW_AT_data_bit_offset counts */
 	unsigned bit_size; /* 0 unless a bit-field */
+	const char *base_name; /* set for a base class */
+	uint64_t
+		virtual_slot; /* of a virtual base: its offset is so far before the virtual table */
 };
 
 struct ctype_enumerator {
@@ -45,6 +49,9 @@ typedef VEC(struct ctype_enumerator) ctype_enumerator_vec;
 
 /* For a value whose width is all that is known. */
 const struct ctype *ctype_integer(struct arena *arena, unsigned size, bool is_signed, bool is_user);
+
+/* A program's `float` or `double`. */
+const struct ctype *ctype_float(struct arena *arena, unsigned size);
 
 /* As -L shows it: "struct file*", "size_t", "char const*". */
 const char *ctype_spelling(const struct ctype *type);
@@ -59,6 +66,10 @@ const char *ctype_as_c(struct arena *arena, const struct ctype *type, string_vec
 const struct ctype *ctype_target(const struct ctype *type);
 const struct ctype *ctype_pointer_to(const struct ctype *type);
 
+/* The definition of a struct, union or enum that is only declared, if one is found; else itself. */
+const struct ctype *ctype_definition(const struct ctype *type);
+
 /* Direct members only. NULL if the type is only declared. */
 const ctype_member_vec *ctype_members(const struct ctype *type);
+bool ctype_has_static(const struct ctype *type, const char *name);
 const ctype_enumerator_vec *ctype_enumerators(const struct ctype *type);

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 
 #include "common/buffer.h"
+#include "common/text.h"
+#include "debuginfo/dwarf/producer.h"
+#include "debuginfo/dwarf/qualified.h"
 #include "debuginfo/types/reader.h"
 
 static const struct type_reader reader;
@@ -119,23 +122,41 @@ static const struct ctype *read_target(struct type *type)
 	return &row->ctype;
 }
 
-/* False for a virtual base, whose place is known only at run time. */
-static bool member_byte_offset(Dwarf_Die *member, uint64_t *offset)
+/*
+ * A virtual base is found through the virtual table:
+ * dup, deref, a constant, minus, deref, plus.
+ */
+static uint64_t virtual_slot_of(const Dwarf_Op *ops, size_t count)
+{
+	if (count != 6 || ops[0].atom != DW_OP_dup || ops[1].atom != DW_OP_deref ||
+	    ops[3].atom != DW_OP_minus || ops[4].atom != DW_OP_deref || ops[5].atom != DW_OP_plus)
+		return 0;
+	if (ops[2].atom >= DW_OP_lit0 && ops[2].atom <= DW_OP_lit31)
+		return ops[2].atom - DW_OP_lit0;
+	return ops[2].atom >= DW_OP_const1u && ops[2].atom <= DW_OP_consts ? ops[2].number : 0;
+}
+
+static bool locate_member(Dwarf_Die *die, struct ctype_member *member)
 {
 	Dwarf_Attribute attribute;
+	Dwarf_Word offset = 0;
 	Dwarf_Op *ops;
 	size_t count;
 
-	*offset = 0;
-	if (!dwarf_attr(member, DW_AT_data_member_location, &attribute))
+	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
 		return true;
 
-	/* libdw presents a constant as this expression too. */
-	if (dwarf_getlocation(&attribute, &ops, &count) == 0) {
-		*offset = count ? ops[0].number : 0;
-		return count == 1 && ops[0].atom == DW_OP_plus_uconst;
+	/* libdw presents a constant as an expression too. */
+	if (dwarf_getlocation(&attribute, &ops, &count) != 0) {
+		if (dwarf_formudata(&attribute, &offset) != 0)
+			return false;
+	} else if (count == 1 && ops[0].atom == DW_OP_plus_uconst) {
+		offset = ops[0].number;
+	} else if (!(member->virtual_slot = virtual_slot_of(ops, count))) {
+		return false;
 	}
-	return dwarf_formudata(&attribute, offset) == 0;
+	member->bit_offset = offset * 8;
+	return true;
 }
 
 /* Before DWARF 4, and in GCC until 5, bits count from the top of a unit of storage. */
@@ -158,11 +179,8 @@ static void read_members(struct type *type)
 {
 	DIE_EACH_CHILD(child, &type->dwarf.bare) {
 		int tag = dwarf_tag(&child);
-		uint64_t offset;
 
-		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
-		    dwarf_hasattr(&child, DW_AT_declaration) ||
-		    !member_byte_offset(&child, &offset))
+		if (tag != DW_TAG_member && tag != DW_TAG_inheritance && tag != DW_TAG_variable)
 			continue;
 
 		struct ctype_member member = {
@@ -170,10 +188,15 @@ static void read_members(struct type *type)
 			.type = dwarf_type_of(type->image->dwarf, &child),
 			.bit_size = (unsigned)die_number(&child, DW_AT_bit_size, 0),
 		};
+		bool is_static = tag == DW_TAG_variable || dwarf_hasattr(&child, DW_AT_declaration);
 
-		member.bit_offset = offset * 8 + bit_field_offset(type, &child, &member);
-		if (member.bit_size <= 8 * sizeof(uint64_t))
-			VEC_PUSH(type->arena, &type->members, member);
+		if (!locate_member(&child, &member) || member.bit_size > 8 * sizeof(uint64_t))
+			continue;
+		member.bit_offset += bit_field_offset(type, &child, &member);
+		if (tag == DW_TAG_inheritance)
+			member.base_name =
+				dwarf_diename(&((struct type *)member.type)->dwarf.bare) ?: "";
+		VEC_PUSH(type->arena, is_static ? &type->statics : &type->members, member);
 	}
 }
 
@@ -195,8 +218,6 @@ static struct type_layer function_layer(struct type *type)
 	struct type_layer layer = { .kind = LAYER_FUNCTION };
 
 	dwarf_prototype(type->image->dwarf, &type->dwarf.named, &layer.prototype);
-	DIE_EACH_CHILD(child, &type->dwarf.named)
-		layer.is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
 	return layer;
 }
 
@@ -246,6 +267,20 @@ static void describe_encoding(struct ctype *ctype, uint64_t encoding)
 	if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
 	    encoding == DW_ATE_decimal_float)
 		ctype->kind = CTYPE_FLOAT;
+	ctype->is_exotic =
+		ctype->size > sizeof(uint64_t) ||
+		(ctype->kind == CTYPE_FLOAT && (encoding != DW_ATE_float || ctype->size < 4));
+}
+
+/* A pointer to a member function is two words: the function, and an adjustment of `this`. */
+static void describe_member_pointer(struct type *type)
+{
+	Dwarf_Die target;
+
+	type->ctype.kind = CTYPE_POINTER;
+	type->ctype.is_exotic = die_reference(&type->dwarf.bare, DW_AT_type, &target) &&
+				dwarf_tag(&target) == DW_TAG_subroutine_type;
+	type->ctype.size = type->image->image.arch->word_size << type->ctype.is_exotic;
 }
 
 static uint64_t enum_encoding(Dwarf_Die *die)
@@ -272,12 +307,18 @@ static void describe(struct type *type)
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
-	case DW_TAG_ptr_to_member_type:
 		ctype->kind = CTYPE_POINTER;
 		ctype->size = type->image->image.arch->word_size;
 		return;
+	case DW_TAG_ptr_to_member_type:
+		describe_member_pointer(type);
+		return;
+	case DW_TAG_unspecified_type: /* such as a result that is `auto` */
+		ctype->is_exotic = true;
+		return;
 	case DW_TAG_array_type:
 		describe_array(type);
+		ctype->is_exotic = die_flag(bare, DW_AT_GNU_vector);
 		return;
 	case DW_TAG_subroutine_type:
 		ctype->kind = CTYPE_FUNCTION;
@@ -297,6 +338,16 @@ static void describe(struct type *type)
 	}
 	type->tag = dwarf_diename(bare);
 	type->is_declaration = dwarf_hasattr(bare, DW_AT_declaration);
+	if (type->tag && type->is_declaration && die_may_have_scopes(bare))
+		type->tag =
+			arena_printf(type->arena, "::%s", die_qualified_name(type->arena, bare));
+}
+
+Dwarf_Die *ctype_die(const struct ctype *ctype)
+{
+	struct type *type = (struct type *)ctype_definition(ctype);
+
+	return type->reader == &reader ? &type->dwarf.bare : NULL;
 }
 
 const struct ctype *dwarf_type_at(struct dwarf_file *file, Dwarf_Die *die)
@@ -326,14 +377,54 @@ const struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die)
 						     : type_void(file->image);
 }
 
+/* GCC describes a constructor once, with parameters that only some of its versions take. */
+static bool is_left_out(Dwarf_Die *parameter, Dwarf_Die *function)
+{
+	if (!die_flag(parameter, DW_AT_artificial) ||
+	    !text_starts_with(dwarf_diename(parameter) ?: "", "__"))
+		return false;
+	DIE_EACH_CHILD(child, function)
+		if (child.addr == parameter->addr || die_origin(&child).addr == parameter->addr)
+			return false;
+	return true;
+}
+
+static void add_parameter(struct dwarf_file *file, Dwarf_Die *die, struct prototype *prototype)
+{
+	struct parameter parameter = { dwarf_diename(die), dwarf_type_of(file, die) };
+
+	VEC_PUSH(file->arena, die_is_go_result(die) ? &prototype->results : &prototype->parameters,
+		 parameter);
+}
+
+/* Go calls a result that has no name "~r0". */
+static const struct ctype *go_result(struct dwarf_file *file, parameter_vec *results)
+{
+	VEC_EACH(result, results)
+		result->name += result->name && *result->name == '~';
+	return results->count == 1 ? results->items->type : ctype_tuple(file->image, results);
+}
+
 void dwarf_prototype(struct dwarf_file *file, Dwarf_Die *function, struct prototype *prototype)
 {
 	Dwarf_Die origin = die_origin(function);
 
+	/* Go's abstract entries leave out what has no name. */
+	if (die_language(function) == LANGUAGE_GO && dwarf_tag(function) == DW_TAG_subprogram)
+		origin = *function;
 	*prototype = (struct prototype){ .result = dwarf_type_of(file, function) };
-	DIE_EACH_CHILD(child, &origin)
-		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
-			VEC_PUSH(file->arena, &prototype->parameters,
-				 (struct parameter){ dwarf_diename(&child),
-						     dwarf_type_of(file, &child) });
+	prototype->promotes =
+		die_language(function) == LANGUAGE_C && !die_flag(function, DW_AT_prototyped);
+	DIE_EACH_CHILD(child, &origin) {
+		int tag = dwarf_tag(&child);
+
+		prototype->is_variadic |= tag == DW_TAG_unspecified_parameters;
+		if (tag == DW_TAG_formal_parameter && !is_left_out(&child, function))
+			add_parameter(file, &child, prototype);
+		if (tag == DW_TAG_GNU_formal_parameter_pack)
+			DIE_EACH_CHILD(packed, &child)
+				add_parameter(file, &packed, prototype);
+	}
+	if (prototype->results.count)
+		prototype->result = go_result(file, &prototype->results);
 }

@@ -105,8 +105,8 @@ static const char *write_function(struct writer *writer, struct type_layer layer
 			return NULL;
 		VEC_PUSH(writer->arena, &parameters, text);
 	}
-	if (layer.is_variadic || !parameters.count)
-		VEC_PUSH(writer->arena, &parameters, layer.is_variadic ? "..." : "void");
+	if (layer.prototype.is_variadic || !parameters.count)
+		VEC_PUSH(writer->arena, &parameters, layer.prototype.is_variadic ? "..." : "void");
 	return result ? arena_printf(writer->arena, "__typeof__(%s (%s))", result,
 				     text_join(writer->arena, &parameters, ", "))
 		      : NULL;

@@ -11,9 +11,15 @@ struct parameter {
 	const struct ctype *type;
 };
 
+typedef VEC(struct parameter) parameter_vec;
+
 struct prototype {
 	const struct ctype *result;
-	VEC(struct parameter) parameters;
+	parameter_vec parameters;
+	/* Go names its results. If there are several, `result` is a struct of them. */
+	parameter_vec results;
+	bool is_variadic;
+	bool promotes; /* it is defined in the old style of C, without a prototype */
 };
 
 /* The outermost step in the making of a type, as it was named. */
@@ -31,7 +37,6 @@ struct type_layer {
 	const char *name;
 	const struct ctype *inner;
 	struct prototype prototype;
-	bool is_variadic;
 };
 
 struct type_reader {
@@ -49,13 +54,13 @@ struct type {
 	struct image_state *image;
 
 	/* Of a struct, union or enum. */
-	const char *tag;
+	const char *tag; /* if it is only declared, with "::" and its namespaces before it */
 	bool is_declaration;
 
 	/* Read on demand. */
 	const char *spelling;
 	const struct ctype *target, *pointer, *definition;
-	ctype_member_vec members;
+	ctype_member_vec members, statics;
 	ctype_enumerator_vec enumerators;
 	bool read_members, read_enumerators;
 
@@ -93,6 +98,21 @@ const struct ctype *types_complete(struct image_state *image, enum name_kind kin
 const struct ctype *dwarf_type_of(struct dwarf_file *file, Dwarf_Die *die);
 const struct ctype *dwarf_type_at(struct dwarf_file *file, Dwarf_Die *type);
 void dwarf_prototype(struct dwarf_file *file, Dwarf_Die *function, struct prototype *prototype);
+
+/* classes.c. How C++ passes a class; everything of C's goes by value. */
+enum class_passing {
+	CLASS_BY_VALUE,
+	CLASS_BY_REFERENCE, /* it cannot be copied as bytes, so the caller passes a pointer */
+	CLASS_UNKNOWN,
+};
+
+enum class_passing ctype_class_passing(const struct ctype *type);
+
+/* The entry of a type that comes from DWARF, without typedefs and qualifiers; else NULL. */
+Dwarf_Die *ctype_die(const struct ctype *type);
+
+/* A struct with these members, one after another. */
+const struct ctype *ctype_tuple(struct image_state *image, const parameter_vec *members);
 
 /* btf.c. For a module these see its own BTF alone. NAME_ENUMERATOR gives the enumeration. */
 bool image_has_btf(struct image_state *image);

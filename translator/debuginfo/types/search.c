@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds a type or an enumerator by name, in the best source at hand: DWARF, BTF, the headers. */
 #include "common/text.h"
+#include "debuginfo/dwarf/qualified.h"
 #include "debuginfo/types/reader.h"
 
 struct wanted {
-	const char *name;
+	const char *name; /* without its scopes */
 	unsigned kinds; /* a bit for each enum name_kind */
+	struct name_choice choice;
 	Dwarf_Die found;
 };
+
+static struct wanted wanted_name(struct arena *arena, const char *written, unsigned kinds)
+{
+	return (struct wanted){ .name = name_without_scopes(written),
+				.kinds = kinds,
+				.choice = { .arena = arena, .written = written } };
+}
 
 void types_tell_source(struct image_state *image, enum type_source source, const char *path)
 {
@@ -24,18 +33,24 @@ static bool has_name(Dwarf_Die *die, const char *name)
 	return text_equal(dwarf_diename(die) ?: "", name);
 }
 
-static bool is_wanted(Dwarf_Die *die, void *data)
+/* True if there is no need to look further. */
+static bool consider(Dwarf_Die *die, void *data)
 {
 	struct wanted *wanted = data;
 	enum name_kind kind = name_kind_of_type(dwarf_tag(die));
+	Dwarf_Die named = { 0 };
 
-	wanted->found = *die;
 	if (kind == NAME_ENUM && (wanted->kinds & 1u << NAME_ENUMERATOR))
 		DIE_EACH_CHILD(child, die)
 			if (has_name(&child, wanted->name))
-				return true;
-	return (wanted->kinds & 1u << kind) && has_name(die, wanted->name) &&
-	       !dwarf_hasattr(die, DW_AT_declaration);
+				named = child;
+	if ((wanted->kinds & 1u << kind) && has_name(die, wanted->name) &&
+	    !dwarf_hasattr(die, DW_AT_declaration))
+		named = *die;
+	if (!named.addr || name_choice_offer(&wanted->choice, &named) != NAME_BETTER)
+		return false;
+	wanted->found = *die;
+	return !die_may_have_scopes(die);
 }
 
 /* A tag may mean different things in different units, and the probe's own has the last word. */
@@ -43,27 +58,40 @@ static const struct ctype *in_unit(const struct code_point *point, struct wanted
 {
 	Dwarf_Die unit;
 
-	if (!point || !point->scope || !dwarf_diecu(&point->scope->frame, &unit, NULL, NULL) ||
-	    !unit_search(&unit, is_wanted, wanted))
+	if (!point || !point->scope || !dwarf_diecu(&point->scope->frame, &unit, NULL, NULL))
+		return NULL;
+	wanted->choice.function = &point->scope->function;
+	unit_search(&unit, consider, wanted);
+	if (!name_choice_is_in_scope(&wanted->choice))
 		return NULL;
 	return dwarf_type_at(image_state(point->image)->dwarf, &wanted->found);
 }
 
+static const struct ctype *in_dwarf(struct dwarf_file *file, struct wanted *wanted)
+{
+	Dwarf_Die die;
+
+	wanted->choice.rank = 0;
+	for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+		for (size_t i = 0; (wanted->kinds & 1u << kind) &&
+				   name_index_find(file, kind, wanted->name, i, &die);
+		     i++)
+			consider(&die, wanted);
+	if (!wanted->choice.rank)
+		return NULL;
+	types_tell_source(file->image, TYPES_FROM_DWARF, file->file->path);
+	return dwarf_type_at(file, &wanted->found);
+}
+
 static const struct ctype *in_image(struct image_state *image, struct wanted *wanted)
 {
-	struct dwarf_file *file = image ? image_dwarf(image) : NULL;
 	const struct ctype *type = NULL;
 
-	for (enum name_kind kind = 0; image && !type && kind < NAME_KINDS; kind++) {
-		if (!(wanted->kinds & 1u << kind))
-			continue;
-		if (!file)
-			type = btf_type_named(image, kind, wanted->name);
-		else if (name_index_find(file, kind, wanted->name, 0, &wanted->found))
-			type = dwarf_type_at(file, &wanted->found);
-	}
-	if (type && file)
-		types_tell_source(image, TYPES_FROM_DWARF, file->file->path);
+	if (image && image_dwarf(image))
+		return in_dwarf(image->dwarf, wanted);
+	for (enum name_kind kind = 0; image && !type && kind < NAME_KINDS; kind++)
+		if (wanted->kinds & 1u << kind)
+			type = btf_type_named(image, kind, wanted->choice.written);
 	return type;
 }
 
@@ -87,7 +115,7 @@ static const struct ctype *in_image_or_kernel(struct image_state *image, struct 
 
 const struct ctype *types_complete(struct image_state *image, enum name_kind kind, const char *tag)
 {
-	struct wanted wanted = { .name = tag, .kinds = 1u << kind };
+	struct wanted wanted = wanted_name(image->arena, tag, 1u << kind);
 
 	/* Compiling the headers is not worth it for what a kernel's own DWARF or BTF lacks. */
 	if (image->image.kind == IMAGE_KERNEL)
@@ -167,7 +195,16 @@ static void report_missing(struct diag *diag, const struct diag *held, const cha
 		diag_note(diag, NULL, "%s", message->message);
 }
 
-static struct wanted parse_type_name(const char *name)
+static bool is_unambiguous(struct diag *diag, const char *what, const struct wanted *wanted)
+{
+	if (wanted->choice.best.count < 2)
+		return true;
+	return diag_error(diag, NULL, "the %s '%s' is ambiguous; write one of: %s", what,
+			  wanted->choice.written,
+			  text_join(diag->arena, &wanted->choice.best, ", "));
+}
+
+static struct wanted parse_type_name(struct arena *arena, const char *name)
 {
 	static const struct {
 		const char *keyword;
@@ -178,25 +215,16 @@ static struct wanted parse_type_name(const char *name)
 		{ "union ", NAME_UNION },
 		{ "enum ", NAME_ENUM },
 	};
-	struct wanted wanted = {
-		.name = name,
-		.kinds =
-			1u << NAME_STRUCT | 1u << NAME_UNION | 1u << NAME_ENUM | 1u << NAME_TYPEDEF,
-	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(keywords); i++) {
 		if (text_starts_with(name, keywords[i].keyword)) {
-			wanted.name += strlen(keywords[i].keyword);
-			wanted.name += strspn(wanted.name, " ");
-			wanted.kinds = 1u << keywords[i].kind;
+			name += strlen(keywords[i].keyword);
+			return wanted_name(arena, name + strspn(name, " "), 1u << keywords[i].kind);
 		}
 	}
-
-	/* Names are indexed without their namespaces. */
-	for (const char *colons; (colons = strstr(wanted.name, "::")) &&
-				 !memchr(wanted.name, '<', (size_t)(colons - wanted.name));)
-		wanted.name = colons + 2;
-	return wanted;
+	return wanted_name(arena, name,
+			   1u << NAME_STRUCT | 1u << NAME_UNION | 1u << NAME_ENUM |
+				   1u << NAME_TYPEDEF);
 }
 
 /* GCC's names for the integer types that people spell otherwise. */
@@ -222,16 +250,16 @@ const struct ctype *debuginfo_type(struct debuginfo *debuginfo, struct diag *dia
 				   const char *where, const struct code_point *near)
 {
 	struct diag held = { .arena = debuginfo->arena };
-	struct wanted wanted = parse_type_name(compilers_spelling(name) ?: name);
+	struct wanted wanted = parse_type_name(debuginfo->arena, compilers_spelling(name) ?: name);
 	const struct ctype *type = search(debuginfo, &held, where, near, &wanted);
 
 	if (!type && compilers_spelling(name)) {
-		wanted.name = name;
+		wanted = parse_type_name(debuginfo->arena, name);
 		type = search(debuginfo, &held, where, near, &wanted);
 	}
 	if (!type)
 		report_missing(diag, &held, "type", name, where, near);
-	return type;
+	return is_unambiguous(diag, "type", &wanted) ? type : NULL;
 }
 
 static bool enumerator_value(const struct ctype *type, const char *name, int64_t *value)
@@ -249,19 +277,22 @@ static bool enumerator_value(const struct ctype *type, const char *name, int64_t
 
 bool unit_enumerator(const struct code_point *point, const char *name, int64_t *value)
 {
-	struct wanted wanted = { .name = name, .kinds = 1u << NAME_ENUMERATOR };
+	struct image_state *image = image_state(point->image);
+	struct wanted wanted = wanted_name(image->arena, name, 1u << NAME_ENUMERATOR);
 
-	return enumerator_value(in_unit(point, &wanted), name, value);
+	in_unit(point, &wanted);
+	return wanted.choice.best.count == 1 &&
+	       enumerator_value(dwarf_type_at(image->dwarf, &wanted.found), wanted.name, value);
 }
 
 bool debuginfo_enumerator(struct debuginfo *debuginfo, struct diag *diag, const char *name,
 			  const char *where, const struct code_point *near, int64_t *value)
 {
 	struct diag held = { .arena = debuginfo->arena };
-	struct wanted wanted = { .name = name, .kinds = 1u << NAME_ENUMERATOR };
+	struct wanted wanted = wanted_name(debuginfo->arena, name, 1u << NAME_ENUMERATOR);
 
-	if (enumerator_value(search(debuginfo, &held, where, near, &wanted), name, value))
-		return true;
+	if (enumerator_value(search(debuginfo, &held, where, near, &wanted), wanted.name, value))
+		return is_unambiguous(diag, "enumerator", &wanted);
 	report_missing(diag, &held, "enumerator", name, where, near);
 	return false;
 }

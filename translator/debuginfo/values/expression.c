@@ -21,6 +21,7 @@ struct value {
 	struct node *node;
 	unsigned size; /* 0 for an untyped word */
 	bool is_signed;
+	bool is_float; /* its bits can be passed on, but no more */
 	unsigned weight;
 };
 
@@ -36,6 +37,7 @@ struct evaluator {
 
 static const char malformed[] = "its DWARF location is malformed";
 static const char too_complex[] = "its DWARF location is too complex";
+static const char in_floating_point[] = "it is computed in floating point, or in more than 64 bits";
 static const char optimised_out[] = "it has been optimised out";
 
 static bool fail(struct expression_context *context, const char *why)
@@ -52,7 +54,7 @@ static struct node *with_number(struct evaluator *e, enum op op, struct node *le
 
 static struct node *cut(struct evaluator *e, struct node *node, unsigned size, bool is_signed)
 {
-	unsigned spare = 64 - 8 * (size ?: e->context->word_size);
+	unsigned spare = 64 - 8 * (size ?: e->context->arch->word_size);
 
 	if (!spare)
 		return node;
@@ -129,16 +131,22 @@ static bool rotate(struct evaluator *e, unsigned count)
 	return true;
 }
 
+static bool register_place(struct expression_context *context, uint64_t number, uint64_t size,
+			   struct place *place)
+{
+	return place_in_registers(context->arch, context->frame, number, size, place) ||
+	       fail(context,
+		    number < context->arch->elf.register_count
+			    ? "its DWARF names only one of its registers"
+			    : "it is in a floating-point or vector register that probes cannot read here");
+}
+
 static struct node *read_register(struct expression_context *context, uint64_t number)
 {
-	struct node *node = number <= INT16_MAX
-				    ? context->frame->read_register(context->frame, (int)number)
-				    : NULL;
+	struct place place;
 
-	if (!node)
-		fail(context,
-		     "it is in a floating-point or vector register, which probes cannot read");
-	return node;
+	return register_place(context, number, context->arch->word_size, &place) ? place.node
+										 : NULL;
 }
 
 static bool names_register(const Dwarf_Op *op, uint64_t *number)
@@ -160,9 +168,9 @@ static bool operand_type(struct evaluator *e, const Dwarf_Op *op, struct value *
 
 	int size = dwarf_bytesize(&type);
 
-	if (encoding == DW_ATE_float || size < 1 || size > 8)
-		return fail(e->context,
-			    "it is computed in floating point, or in more than 64 bits");
+	if (size < 1 || size > 8)
+		return fail(e->context, in_floating_point);
+	value->is_float = encoding == DW_ATE_float;
 	value->size = (unsigned)size;
 	value->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	return true;
@@ -178,10 +186,11 @@ static bool run_typed_constant(struct evaluator *e, const Dwarf_Op *op)
 	    dwarf_getlocation_attr(e->context->attribute, op, &constant) != 0 ||
 	    dwarf_formblock(&constant, &block) != 0 || block.length > 8)
 		return fail(e->context, malformed);
-	return push_cut(e,
-			node_number(e->maker, (int64_t)number_from_bytes(e->context->is_big_endian,
-									 block.data, block.length)),
-			value);
+	return push_cut(
+		e,
+		node_number(e->maker, (int64_t)number_from_bytes(e->context->arch->is_big_endian,
+								 block.data, block.length)),
+		value);
 }
 
 static bool run_convert(struct evaluator *e, const Dwarf_Op *op)
@@ -190,6 +199,10 @@ static bool run_convert(struct evaluator *e, const Dwarf_Op *op)
 
 	if (!pop(e, &value) || (op->number && !operand_type(e, op, &result)))
 		return false;
+	if ((op->atom == DW_OP_convert || op->atom == DW_OP_GNU_convert) &&
+	    (value.is_float || result.is_float) &&
+	    (value.is_float != result.is_float || value.size != result.size))
+		return fail(e->context, in_floating_point);
 	result.weight = value.weight;
 	return push_cut(e, value.node, result);
 }
@@ -234,23 +247,26 @@ static bool run_entry_value(struct evaluator *e, const Dwarf_Op *op)
 	    dwarf_getlocation(&inner, &ops, &count) != 0 || count != 1)
 		return fail(e->context, too_complex);
 
-	__auto_type read = e->context->is_at_entry ? read_register : e->context->entry_value;
 	struct value value = { 0 };
+	struct place place;
 
-	if (names_register(ops, &number))
-		return push_word(e, read(e->context, number));
-
-	if (ops->atom != DW_OP_regval_type || !operand_type(e, ops, &value))
-		return fail(e->context, too_complex);
-
-	/* GCC 16 on ARM names a pair of registers, and then keeps only the low one. */
-	if (value.size > e->context->word_size && !e->context->is_big_endian &&
-	    op + 1 < e->ops + e->count && op[1].atom == DW_OP_convert && op[1].number &&
-	    !operand_type(e, op + 1, &value))
+	if (!names_register(ops, &number)) {
+		number = ops->number;
+		if ((ops->atom != DW_OP_regval_type && ops->atom != DW_OP_GNU_regval_type) ||
+		    !operand_type(e, ops, &value))
+			return fail(e->context, too_complex);
+	} else if (arch_float_bank(e->context->arch, number)) {
+		value = (struct value){ .size = e->context->value_size == 4 ? 4 : 8,
+					.is_float = true };
+	}
+	if (!register_place(e->context, number, value.size ?: e->context->arch->word_size, &place))
 		return false;
-	if (value.size > e->context->word_size)
-		return fail(e->context, too_complex);
-	return push_cut(e, read(e->context, ops->number), value);
+
+	/* One register may be read at several sizes. */
+	if (!e->context->is_at_entry)
+		place.node =
+			e->context->entry_value(e->context, number * 16 + value.size, place.node);
+	return value.size ? push_cut(e, place.node, value) : push_word(e, place.node);
 }
 
 static bool run_thread_address(struct evaluator *e)
@@ -273,6 +289,8 @@ static bool run_unary(struct evaluator *e, unsigned atom)
 
 	if (!pop(e, &value))
 		return false;
+	if (value.is_float)
+		return fail(e->context, in_floating_point);
 	if (atom != DW_OP_abs)
 		return push_cut(e,
 				node_unary(e->maker, atom == DW_OP_neg ? OP_NEGATE : OP_COMPLEMENT,
@@ -327,6 +345,8 @@ static bool run_binary(struct evaluator *e, enum op op)
 
 	if (!pop(e, &right) || !pop(e, &left))
 		return false;
+	if (left.is_float || right.is_float)
+		return fail(e->context, in_floating_point);
 	left.weight += right.weight;
 	if (op_is_comparison(op))
 		return push(e,
@@ -345,6 +365,7 @@ static bool run_binary(struct evaluator *e, enum op op)
 static bool step_typed(struct evaluator *e, const Dwarf_Op *op)
 {
 	struct value value = { 0 };
+	struct place place;
 
 	switch (op->atom) {
 	case DW_OP_const_type:
@@ -353,8 +374,8 @@ static bool step_typed(struct evaluator *e, const Dwarf_Op *op)
 	case DW_OP_regval_type:
 	case DW_OP_GNU_regval_type:
 		return operand_type(e, op, &value) &&
-		       (value.size <= e->context->word_size || fail(e->context, too_complex)) &&
-		       push_cut(e, read_register(e->context, op->number), value);
+		       register_place(e->context, op->number, value.size, &place) &&
+		       push_cut(e, place.node, value);
 	case DW_OP_deref_type:
 	case DW_OP_GNU_deref_type:
 		return operand_type(e, op, &value) && run_load(e, op->number, value);
@@ -410,7 +431,7 @@ static bool step_in_frame(struct evaluator *e, const Dwarf_Op *op)
 	case DW_OP_GNU_push_tls_address:
 		return run_thread_address(e);
 	case DW_OP_deref:
-		return run_load(e, context->word_size, (struct value){ 0 });
+		return run_load(e, context->arch->word_size, (struct value){ 0 });
 	case DW_OP_deref_size:
 		return run_load(e, op->number, (struct value){ 0 });
 	}
@@ -512,8 +533,9 @@ void expression_constant(const struct expression_context *context, const unsigne
 
 	if (size <= sizeof(uint64_t)) {
 		place->kind = PLACE_VALUE;
-		place->node = node_number(
-			maker, (int64_t)number_from_bytes(context->is_big_endian, bytes, size));
+		place->node =
+			node_number(maker, (int64_t)number_from_bytes(context->arch->is_big_endian,
+								      bytes, size));
 		return;
 	}
 	place->kind = PLACE_PIECES;
@@ -537,12 +559,15 @@ static bool simple_place(struct expression_context *context, const Dwarf_Op *ops
 	count -= count && ops[count - 1].atom == DW_OP_GNU_uninit;
 	if (!count)
 		return fail(context, optimised_out);
-	if (count == 1 && names_register(ops, &number)) {
-		place->kind = PLACE_VALUE;
-		place->node = read_register(context, number);
-		if (place->node && frame->write_register)
-			place->store = frame->write_register(frame, (int)number);
-		return place->node != NULL;
+	if (count == 1 && names_register(ops, &number))
+		return register_place(context, number, context->value_size, place);
+
+	/* LLVM writes a constant of any width as if it were a word. */
+	if (count == 2 && ops->atom >= DW_OP_const1u && ops->atom <= DW_OP_consts &&
+	    ops[1].atom == DW_OP_stack_value && context->value_size > context->arch->word_size) {
+		*place = (struct place){ .kind = PLACE_VALUE,
+					 .node = node_number(frame->maker, (int64_t)ops->number) };
+		return true;
 	}
 	if (count == 1 && ops->atom == DW_OP_implicit_value) {
 		if (!context->attribute ||
@@ -563,6 +588,9 @@ static bool simple_place(struct expression_context *context, const Dwarf_Op *ops
 
 	if (!run_from(&evaluator, 0, &result))
 		return false;
+	if (is_value && context->value_size > (result.size ?: context->arch->word_size) &&
+	    result.node->kind != NODE_NUMBER)
+		return fail(context, "its DWARF describes only a part of it");
 	place->kind = is_value ? PLACE_VALUE : PLACE_MEMORY;
 	place->node = result.node;
 	return true;
@@ -604,6 +632,8 @@ bool expression_place(struct expression_context *context, const Dwarf_Op *ops, s
 			continue;
 		if (!ops[i].number || ops[i].number > UINT32_MAX)
 			return fail(context, malformed);
+		context->value_size =
+			in_bits ? (ops[i].number + ops[i].number2 + 7) / 8 : ops[i].number;
 
 		struct place_piece piece = {
 			.bit_offset = bit_offset,

@@ -10,13 +10,15 @@
 struct expression_context {
 	const struct frame *frame;
 	Dwarf_Attribute *attribute; /* that the operations came from; NULL for the frame's rules */
-	unsigned word_size;
-	bool is_big_endian, is_user;
+	const struct arch *arch;
+	uint64_t value_size; /* of the object, or of the piece in hand; 0 if not known */
+	bool is_user;
 	bool is_at_entry; /* so that the registers still have their values at entry */
 	struct node *(*address)(struct expression_context *context, uint64_t address);
 	struct node *(*thread_address)(struct expression_context *context, uint64_t offset);
-	struct node *(*entry_value)(struct expression_context *context,
-				    uint64_t number); /* may be NULL */
+	/* May be NULL. `value` reads that register. */
+	struct node *(*entry_value)(struct expression_context *context, uint64_t number,
+				    struct node *value);
 	struct node *(*frame_base)(struct expression_context *context);
 	struct node *(*frame_address)(struct expression_context *context);
 	const char *why_not; /* after a failure: "it has been optimised out" */

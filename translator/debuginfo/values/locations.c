@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "debuginfo/code/points.h"
+#include "debuginfo/dwarf/views.h"
 #include "debuginfo/values/expression.h"
 
 struct surroundings {
@@ -12,6 +13,8 @@ struct surroundings {
 	struct dwarf_file *file;
 	const struct code_point *point;
 	unsigned nesting;
+	struct image_address named; /* the address that the expression last named */
+	struct node *named_node;
 };
 
 static struct node *refuse(struct expression_context *context, const char *why)
@@ -22,12 +25,14 @@ static struct node *refuse(struct expression_context *context, const char *why)
 
 static struct node *static_address(struct expression_context *context, uint64_t pc)
 {
-	struct dwarf_file *file = ((struct surroundings *)context)->file;
-	struct image_address address;
+	struct surroundings *around = (struct surroundings *)context;
+	struct dwarf_file *file = around->file;
 
-	if (!dwarf_file_address(file, pc, &address))
+	if (!dwarf_file_address(file, pc, &around->named))
 		return refuse(context, "the linker has discarded it");
-	return context->frame->address(context->frame, &file->image->image, address)
+	around->named_node =
+		context->frame->address(context->frame, &file->image->image, around->named);
+	return around->named_node
 		       ?: refuse(context, "its address cannot be worked out at run time");
 }
 
@@ -52,6 +57,7 @@ static struct node *inner_value(struct surroundings *outer, Dwarf_Attribute *att
 	struct place place;
 
 	inner.context.attribute = attribute;
+	inner.context.value_size = 0;
 	if (++inner.nesting <= DEEPEST && expression_place(&inner.context, ops, count, &place) &&
 	    place.node)
 		return place.node;
@@ -84,41 +90,28 @@ static struct node *frame_base(struct expression_context *context)
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!scope || !dwarf_attr(&scope->frame, DW_AT_frame_base, &attribute) ||
+	if (!scope || !die_location(&scope->frame, DW_AT_frame_base, &attribute) ||
 	    dwarf_getlocation_addr(&attribute, scope->pc, &ops, &count, 1) != 1)
 		return refuse(context,
 			      "it is on the stack, and its function has no frame base here");
 	return inner_value(around, &attribute, ops, count);
 }
 
-/* How far the frame's address is from the stack pointer at a function's first instruction. */
-static bool frame_offset_at_entry(struct dwarf_file *file, Dwarf_Die *function, int64_t *offset)
-{
-	Dwarf_Addr pc;
-	Dwarf_Frame *rules = die_entry(function, &pc) ? dwarf_file_frame(file, pc) : NULL;
-	Dwarf_Op *ops;
-	size_t count;
-	bool is_known = rules && dwarf_frame_cfa(rules, &ops, &count) == 0 && count == 1 &&
-			ops->atom == DW_OP_bregx;
-
-	*offset = is_known ? (int64_t)ops->number2 : 0;
-	free(rules);
-	return is_known;
-}
-
-static struct node *entry_value(struct expression_context *context, uint64_t number)
+static struct node *entry_value(struct expression_context *context, uint64_t number,
+				struct node *value)
 {
 	struct surroundings *around = (struct surroundings *)context;
 	struct dwarf_scope *scope = around->point->scope;
-	struct entry_register wanted = { .number = (int)number };
+	struct entry_register wanted = { .value = value, .number = (int)number };
 	struct node *node = NULL;
+	struct frame_rule at_entry;
 	struct code_point entry;
 
-	if (number < around->point->image->arch->elf.register_count &&
-	    point_from_die(around->file, &scope->frame, &scope->frame, &entry) && entry.is_entry &&
-	    frame_offset_at_entry(around->file, &scope->frame, &wanted.frame_offset) &&
+	if (point_from_die(around->file, &scope->frame, &scope->frame, &entry) && entry.is_entry &&
+	    frame_rule_at(around->file, entry.scope->pc, &at_entry) &&
 	    (wanted.frame_address = frame_address(context))) {
 		wanted.function = entry.symbol;
+		wanted.frame_offset = at_entry.offset;
 		node = context->frame->entry_value(context->frame, &wanted);
 	}
 	return node
@@ -142,22 +135,31 @@ static const char *constant_place(struct expression_context *context, Dwarf_Attr
 	return NULL;
 }
 
-static const char *listed_place(struct expression_context *context, Dwarf_Addr pc,
+static const char *listed_place(struct surroundings *around, Dwarf_Die *variable,
 				struct place *place)
 {
-	enum {
-		MOST_ALTERNATIVES = 4
-	};
-	Dwarf_Op *ops[MOST_ALTERNATIVES];
-	size_t counts[MOST_ALTERNATIVES];
-	int found = dwarf_getlocation_addr(context->attribute, pc, ops, counts, MOST_ALTERNATIVES);
+	struct expression_context *context = &around->context;
+	const struct code_point *point = around->point;
+	struct arena *arena = context->frame->maker.arena;
+	Dwarf_Addr pc = point ? point_values_pc(point) : 0;
+	unsigned view = point && pc == point->scope->pc ? point->scope->view : LAST_VIEW;
+	uint64_t size = context->value_size;
+	listed_location_vec found = { 0 };
 
-	if (found < 0)
-		return arena_printf(context->frame->maker.arena,
-				    "libdw cannot read its location: %s", dwarf_errmsg(-1));
-	for (int i = 0; i < found; i++)
-		if (expression_place(context, ops[i], counts[i], place))
+	/* A parameter cannot have changed before it has had a place. */
+	bool takes_next =
+		point && dwarf_tag(variable) == DW_TAG_formal_parameter && point->is_start;
+
+	if (!locations_at(arena, variable, context->attribute, pc, view, takes_next, &found))
+		return arena_printf(arena, "libdw cannot read its location: %s", dwarf_errmsg(-1));
+	VEC_EACH(each, &found) {
+		context->value_size = size;
+		if (point &&
+		    is_misdescribed(point, variable, context->attribute, each->ops, each->count))
+			refuse(context, "the compiler's description of it cannot be right");
+		else if (expression_place(context, each->ops, each->count, place))
 			return NULL;
+	}
 	return context->why_not
 		       ?: "it has no value at this address: it is not yet set, or no longer needed";
 }
@@ -171,8 +173,8 @@ const char *variable_place(struct dwarf_file *file, const struct code_point *poi
 		.context = {
 			.frame = frame,
 			.attribute = &attribute,
-			.word_size = image->arch->word_size,
-			.is_big_endian = image->arch->is_big_endian,
+			.arch = image->arch,
+			.value_size = dwarf_type_of(file, variable)->size,
 			.is_user = image->kind == IMAGE_USER,
 			.is_at_entry = point && point->is_entry,
 			.address = static_address,
@@ -186,43 +188,18 @@ const char *variable_place(struct dwarf_file *file, const struct code_point *poi
 	};
 	const char *why_not = "it has been optimised out";
 
-	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute))
-		why_not = listed_place(&around.context, point ? point_values_pc(point) : 0, place);
+	if (die_location(variable, DW_AT_location, &attribute))
+		why_not = listed_place(&around, variable, place);
 	else if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))
 		why_not = constant_place(&around.context, &attribute, place);
 	if (why_not)
 		return why_not;
+	if (place->kind == PLACE_MEMORY && place->node == around.named_node)
+		choose_this_cpu(&file->image->image, around.named, frame->maker, place);
 	place->type = dwarf_type_of(file, variable);
-	return place_join_pieces(frame->maker, image->arch, place)
+	if (point && !correct_place(point, variable, frame->maker, place))
+		return "the compiler's description of it does not fit its type";
+	return place_join_pieces(frame->maker, image->arch->is_big_endian, place)
 		       ? NULL
 		       : "part of it has been optimised out";
-}
-
-/* An optimising compiler gives a list of locations, each of which is true where it says. */
-bool variable_awaits_prologue(const struct code_point *point, Dwarf_Die *variable)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (!point->is_entry || point->is_inlined ||
-	    dwarf_tag(variable) != DW_TAG_formal_parameter ||
-	    !dwarf_attr(variable, DW_AT_location, &attribute) ||
-	    dwarf_getlocation(&attribute, &ops, &count) != 0 || !count)
-		return false;
-	if (ops->atom >= DW_OP_breg0 && ops->atom <= DW_OP_breg31)
-		return true;
-	if (ops->atom != DW_OP_fbreg)
-		return false;
-
-	/* Above the frame's address, past any room for registers, is what the caller put there. */
-	const struct arch *arch = point->image->arch;
-	int room = arch->elf.link_register < 0 ? 0
-					       : arch->user_calls->stack_arguments_offset -
-							 arch->elf.frame_address_bias;
-	bool is_callers = (int64_t)ops->number >= room;
-
-	return !is_callers || !dwarf_attr(&point->scope->frame, DW_AT_frame_base, &attribute) ||
-	       dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 ||
-	       ops->atom != DW_OP_call_frame_cfa;
 }

@@ -2,29 +2,43 @@
 /* Where a variable is: by its DWARF, or by the calling convention. */
 #pragma once
 
-#include "debuginfo/types/reader.h"
-#include "debuginfo/values/scope.h"
+#include "debuginfo/convention/convention.h"
 
 /* locations.c. `point` may be NULL for a global. NULL on success, or why it cannot be had. */
 const char *variable_place(struct dwarf_file *file, const struct code_point *point,
 			   const struct frame *frame, Dwarf_Die *variable, struct place *place);
 
-/* Whether the location is a slot in the frame, which the prologue has yet to fill. */
+/*
+ * prologue.c. At a function's first instruction, whether a parameter's location is a slot in a
+ * frame that the prologue has yet to make or fill.
+ */
 bool variable_awaits_prologue(const struct code_point *point, Dwarf_Die *variable);
+bool is_argument_register(const struct arch *arch, int number);
 
-/* convention.c. Both hold only at a function's first instruction, or just after its last. */
-bool convention_parameter(const struct image *image, const struct frame *frame,
-			  const struct prototype *prototype, size_t index, struct place *place);
-bool convention_result(const struct image *image, const struct frame *frame,
-		       const struct ctype *type, struct place *place);
+/*
+ * Whether its first location is in slots that the caller has filled, and so holds at the entry too.
+ */
+bool variable_is_on_callers_stack(const struct code_point *point, Dwarf_Die *variable,
+				  struct passing *passing);
 
-/* place.c. Joining makes one value of a scalar in pieces, and fails if any is missing. */
-bool ctype_is_scalar(const struct ctype *type);
-bool place_join_pieces(struct node_maker maker, const struct arch *arch, struct place *place);
+/* misdescribed.c. Whether an expression in a variable's location is of a kind that is wrong. */
+bool is_misdescribed(const struct code_point *point, Dwarf_Die *variable, Dwarf_Attribute *location,
+		     const Dwarf_Op *ops, size_t count);
 
-/* scope.c */
-bool parameters_await_prologue(const struct code_point *function);
+/* For a place that has its type. False if it is wrong and cannot be put right. */
+bool correct_place(const struct code_point *point, Dwarf_Die *variable, struct node_maker maker,
+		   struct place *place);
 
-/* globals.c. Reports nothing; `why_not` is set only if there is such a variable. */
+/* scope.c. With `must`, only if one could not be read at all, and not merely in fewer ways. */
+bool parameters_await_prologue(const struct code_point *function, bool must);
+
+/*
+ * globals.c. A per-CPU variable is linked as a template that never changes. If `address` is one's,
+ * this moves the place to the running CPU's copy.
+ */
+void choose_this_cpu(struct image *image, struct image_address address, struct node_maker maker,
+		     struct place *place);
+
+/* Reports nothing; `why_not` is set only if there is such a variable. */
 bool global_in_scope(const struct code_point *point, const struct frame *frame, const char *name,
 		     struct place *place, const char **why_not);

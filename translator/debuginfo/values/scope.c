@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parameters and locals at a code point, and its function's result. */
 #include "common/text.h"
+#include "debuginfo/dwarf/producer.h"
 #include "debuginfo/elf/symbols.h"
 #include "debuginfo/values/locations.h"
 
@@ -20,6 +21,8 @@ struct scope {
 	struct arena *arena;
 	struct prototype prototype;
 	bool has_prototype;
+	struct call_plan plan; /* only at a function's first instruction */
+	bool is_misplanned; /* the DWARF shows that an attribute has changed the convention */
 	local_vec locals;
 };
 
@@ -39,14 +42,12 @@ static bool read_btf_prototype(const struct code_point *point, struct prototype 
 static bool read_prototype(const struct code_point *point, struct prototype *prototype)
 {
 	struct image_state *image = image_state(point->image);
-	Dwarf_Die unit;
 
 	if (!point->scope)
 		return read_btf_prototype(point, prototype);
 
 	/* The assembler describes its functions, but knows nothing of their types. */
-	if (dwarf_diecu(&point->scope->frame, &unit, NULL, NULL) &&
-	    dwarf_srclang(&unit) == DW_LANG_Mips_Assembler)
+	if (die_language(&point->scope->frame) == LANGUAGE_ASSEMBLER)
 		return false;
 	types_tell_source(image, TYPES_FROM_DWARF, image->dwarf->file->path);
 	dwarf_prototype(image->dwarf, &point->scope->function, prototype);
@@ -66,7 +67,7 @@ static void add_local(struct scope *scope, Dwarf_Die *die, bool is_parameter)
 {
 	const char *name = dwarf_diename(die);
 
-	if (!name || dwarf_hasattr_integrate(die, DW_AT_declaration) ||
+	if (!name || *name == '~' || dwarf_hasattr_integrate(die, DW_AT_declaration) ||
 	    (!is_parameter && die_flag(die, DW_AT_artificial)))
 		return;
 
@@ -96,7 +97,8 @@ static void add_variables_of(struct scope *scope, Dwarf_Die *block)
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
-			add_local(scope, &child, tag == DW_TAG_formal_parameter);
+			add_local(scope, &child,
+				  tag == DW_TAG_formal_parameter && !die_is_go_result(&child));
 	}
 }
 
@@ -124,6 +126,47 @@ static void add_blocks(struct scope *scope)
 	}
 }
 
+static const struct passing *planned(const struct scope *scope, const struct local *local)
+{
+	return local->is_parameter && local->position < scope->plan.parameters.count
+		       ? &scope->plan.parameters.items[local->position]
+		       : NULL;
+}
+
+static bool awaits_prologue(const struct scope *scope, struct local *local)
+{
+	return local->die.addr && variable_awaits_prologue(scope->point, &local->die);
+}
+
+/* GCC says nothing of `regparm` or `ms_abi`, but it leaves a word that came on the stack there. */
+static bool contradicts_plan(const struct scope *scope, struct local *local)
+{
+	const struct passing *passing = planned(scope, local);
+	struct passing described;
+
+	if (!passing || passing->is_indirect || passing->parts.count != 1 ||
+	    !ctype_is_scalar(local->type) || !awaits_prologue(scope, local) ||
+	    !keeps_parameter(scope->point, true))
+		return false;
+
+	const struct passed_part *part = passing->parts.items;
+
+	if (variable_is_on_callers_stack(scope->point, &local->die, &described))
+		return part->number != ON_STACK ||
+		       part->stack_offset != described.parts.items->stack_offset;
+	return part->number == ON_STACK && part->size == scope->point->image->arch->word_size &&
+	       scope->point->image->arch->user_calls->rules == PASSING_ON_STACK &&
+	       die_producer(scope->image->dwarf, &local->die)->is_gcc &&
+	       !die_producer(scope->image->dwarf, &local->die)->optimises;
+}
+
+static void plan_call(struct scope *scope)
+{
+	scope->plan = call_plan(scope->point, &scope->prototype);
+	VEC_EACH(local, &scope->locals)
+		scope->is_misplanned |= contradicts_plan(scope, local);
+}
+
 static struct scope read_scope(const struct code_point *point)
 {
 	struct scope scope = { .point = point, .image = image_state(point->image) };
@@ -142,16 +185,32 @@ static struct scope read_scope(const struct code_point *point)
 	}
 	if (point->scope)
 		add_blocks(&scope);
+	if (scope.has_prototype && point->is_entry && !point->is_inlined)
+		plan_call(&scope);
 	return scope;
 }
 
-static bool by_convention(const struct scope *scope, const struct local *local,
-			  const struct frame *frame, struct place *place)
+static bool by_convention(const struct scope *scope, struct local *local, const struct frame *frame,
+			  struct place *place)
+{
+	const struct passing *passing = planned(scope, local);
+	bool is_used = !local->die.addr || dwarf_hasattr(&local->die, DW_AT_location);
+
+	return passing && !scope->is_misplanned && keeps_parameter(scope->point, is_used) &&
+	       parameter_place(scope->point->image, frame, passing, local->type, place);
+}
+
+static bool on_callers_stack(const struct scope *scope, struct local *local,
+			     const struct frame *frame, struct place *place)
 {
 	const struct code_point *point = scope->point;
+	struct passing passing;
 
-	return local->is_parameter && point->is_entry && !point->is_inlined && !point->is_clone &&
-	       convention_parameter(point->image, frame, &scope->prototype, local->position, place);
+	return !scope->is_misplanned && point->is_entry && !point->is_inlined &&
+	       local->is_parameter && local->die.addr &&
+	       variable_is_on_callers_stack(point, &local->die, &passing) &&
+	       parameter_place(point->image, frame, &passing, local->type, place) &&
+	       correct_place(point, &local->die, frame->maker, place);
 }
 
 /* NULL on success, or why not. */
@@ -163,20 +222,25 @@ static const char *local_place(const struct scope *scope, struct local *local,
 			? "it is passed in a way that only DWARF can describe"
 			: "without DWARF, parameters are known only at a function's entry";
 
-	if (local->die.addr && variable_awaits_prologue(scope->point, &local->die))
+	if (awaits_prologue(scope, local))
 		why_not = "the function has not yet stored it; probe one of its statements instead";
 	else if (local->die.addr)
 		why_not = variable_place(scope->image->dwarf, scope->point, frame, &local->die,
 					 place);
-	return why_not && !by_convention(scope, local, frame, place) ? why_not : NULL;
+	if (why_not && (by_convention(scope, local, frame, place) ||
+			on_callers_stack(scope, local, frame, place)))
+		return NULL;
+	return why_not;
 }
 
-static struct node *any_register(const struct frame *frame, int number)
+static struct node *any_register(const struct frame *frame, UNUSED int number)
 {
-	const struct image *image = frame->data;
+	return node_number(frame->maker, 0);
+}
 
-	return (unsigned)number < image->arch->elf.register_count ? node_number(frame->maker, 0)
-								  : NULL;
+static struct node *any_float(const struct frame *frame, int number, UNUSED unsigned size)
+{
+	return any_register(frame, number);
 }
 
 static struct node *any_address(const struct frame *frame, UNUSED struct image *image,
@@ -192,7 +256,7 @@ static struct frame trial_frame(const struct scope *scope)
 		.maker = { scope->arena, NULL },
 		.read_register = any_register,
 		.address = any_address,
-		.data = scope->point->image,
+		.read_float = scope->point->image->kind == IMAGE_USER ? any_float : NULL,
 	};
 }
 
@@ -204,13 +268,26 @@ static bool is_available(const struct scope *scope, struct local *local)
 	return !local_place(scope, local, &frame, &place);
 }
 
-bool parameters_await_prologue(const struct code_point *function)
+/* In registers, a struct has no address, and its arrays take only constant subscripts. */
+static bool is_better_in_memory(const struct scope *scope, struct local *local)
+{
+	const struct arch *arch = scope->point->image->arch;
+	struct frame frame = trial_frame(scope);
+	struct place place;
+
+	frame.read_float = NULL;
+	return local_place(scope, local, &frame, &place) ||
+	       (place.kind == PLACE_PIECES && local->type->size > (arch->word_size == 8 ? 16 : 4));
+}
+
+bool parameters_await_prologue(const struct code_point *function, bool must)
 {
 	struct scope scope = read_scope(function);
 
 	VEC_EACH(local, &scope.locals)
-		if (local->die.addr && variable_awaits_prologue(function, &local->die) &&
-		    !is_available(&scope, local))
+		if (local->is_parameter && local->die.addr &&
+		    dwarf_hasattr(&local->die, DW_AT_location) &&
+		    (must ? !is_available(&scope, local) : is_better_in_memory(&scope, local)))
 			return true;
 	return false;
 }
@@ -307,10 +384,20 @@ bool scope_return_value(struct diag *diag, const struct code_point *function,
 	if (prototype.result->kind == CTYPE_VOID)
 		return diag_error(diag, NULL, "there is no $return: %s returns void",
 				  function->function);
-	if (!convention_result(function->image, frame, prototype.result, place))
-		return diag_error(
-			diag, NULL,
-			"$return cannot be read: %s does not return its %s in general registers",
-			function->function, ctype_spelling(prototype.result));
-	return true;
+
+	struct call_plan plan = call_plan(function, &prototype);
+	const char *why_not = plan.knows_result
+				      ? result_doubt(function, &plan.result)
+				      : "tap does not know where this function returns such a type";
+
+	if (why_not && plan.other_result.parts.count &&
+	    !result_doubt(function, &plan.other_result)) {
+		plan.result = plan.other_result;
+		why_not = NULL;
+	}
+	if (!why_not && !result_place(function, frame, &plan.result, prototype.result, place))
+		why_not = "it is in a floating-point register that probes cannot read here";
+	return !why_not ||
+	       diag_error(diag, NULL, "$return of %s, of type %s, cannot be read: %s",
+			  function->function, ctype_spelling(prototype.result), why_not);
 }

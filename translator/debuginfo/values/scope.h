@@ -35,7 +35,8 @@ struct place {
 /* A register as it was when the call that is running began. */
 struct entry_register {
 	const struct symbol *function;
-	int number;
+	struct node *value; /* reads it at the entry */
+	int number; /* tells it from the function's other registers */
 	struct node *frame_address; /* of that call, at the probe */
 	int64_t frame_offset; /* the same address less the stack pointer, at the entry */
 };
@@ -54,13 +55,28 @@ struct frame {
 	struct node *(*thread_address)(const struct frame *frame, struct image *image,
 				       uint64_t offset);
 
-	/* Likewise. */
+	/* A floating-point register's bits as a number of 4 or 8 bytes. The hook may be NULL. */
+	struct node *(*read_float)(const struct frame *frame, int dwarf_number, unsigned size);
+
+	/* The hook, or its answer, may be NULL. */
 	struct node *(*entry_value)(const struct frame *frame, const struct entry_register *wanted);
 };
 
 /* A guarded read of `size` bytes, at most 8: a call of tap_load(). */
 struct node *place_load(struct node_maker maker, bool is_user, struct node *address, unsigned size,
 			bool is_signed);
+
+bool ctype_is_scalar(const struct ctype *type);
+
+/*
+ * A value of `size` bytes in a register of either kind. One of two words goes on into the register
+ * that is paired with it. False if the frame does not have it.
+ */
+bool place_in_registers(const struct arch *arch, const struct frame *frame, uint64_t number,
+			uint64_t size, struct place *place);
+
+/* Makes one value of a scalar in pieces, and fails if any is missing. */
+bool place_join_pieces(struct node_maker maker, bool is_big_endian, struct place *place);
 
 struct scope_variable {
 	const char *name; /* without `$` */

@@ -7,7 +7,7 @@
 
 struct kept_register {
 	struct match *entry; /* NULL if it cannot be probed */
-	int number;
+	struct node *value;
 	int64_t frame_offset;
 	int64_t key; /* its position in the map */
 	const struct location *location;
@@ -62,7 +62,7 @@ struct node *entry_value_node(const struct lookup *lookup, const struct entry_re
 		kept = ARENA_NEW(arena, struct kept_register);
 		*kept = (struct kept_register){
 			.entry = match_entry(lookup, wanted->function),
-			.number = wanted->number,
+			.value = node_clone(arena, wanted->value),
 			.frame_offset = wanted->frame_offset,
 			.key = (int64_t)all->entries.count,
 			.location = lookup->maker.location,
@@ -93,8 +93,7 @@ static void add_site(struct arena *arena, struct program *program, const struct 
 	struct site *site = arena_copy(arena, &kept->entry->site, sizeof(*site));
 	struct handler *handler = ARENA_NEW(arena, struct handler);
 	struct node *keep = node_intrinsic(maker, INTRINSIC_ENTRY_VALUE_KEEP,
-					   NODE_KIDS(node_number(maker, kept->key),
-						     node_number(maker, kept->number),
+					   NODE_KIDS(node_number(maker, kept->key), kept->value,
 						     node_number(maker, kept->frame_offset)));
 
 	handler->body = NODE_MAKE(maker, NODE_BLOCK, keep);

@@ -18,3 +18,10 @@ struct node *frame_write_register(const struct frame *frame, int dwarf_number)
 
 	return node_intrinsic(frame->maker, INTRINSIC_WRITE_REGISTER, NODE_KIDS(number));
 }
+
+struct node *frame_read_float(const struct frame *frame, int dwarf_number, unsigned size)
+{
+	return node_intrinsic(frame->maker, INTRINSIC_READ_FLOAT,
+			      NODE_KIDS(node_number(frame->maker, dwarf_number),
+					node_number(frame->maker, size)));
+}

@@ -6,6 +6,7 @@
 
 /* For struct frame. */
 struct node *frame_read_register(const struct frame *frame, int dwarf_number);
+struct node *frame_read_float(const struct frame *frame, int dwarf_number, unsigned size);
 struct node *frame_write_register(const struct frame *frame, int dwarf_number);
 
 /* The same with a number that is computed, as in @kregister(n). */

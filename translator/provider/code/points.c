@@ -192,15 +192,23 @@ static void add_address(struct search *search)
 					 offset };
 	struct code_point *code = ARENA_NEW(search->arena, struct code_point);
 	bool is_function = text_equal(search->place->name, "function");
+	const char *fault = search->image->kind == IMAGE_USER
+				    ? program_point_at(search->image, address, is_function, code)
+				    : NULL;
 
-	if (!image_point_at(search->image, address, code))
+	if (fault)
+		diag_error(search->diag, search->place->location,
+			   "cannot probe %s at 0x%" PRIx64 ": %s", search->image->name, offset,
+			   fault);
+	if (fault ||
+	    (search->image->kind != IMAGE_USER && !image_point_at(search->image, address, code)))
 		return;
 	if (is_function && !code->is_entry &&
 	    !(code->symbol && image_point_at(search->image, code->symbol->address, code)))
 		return;
 	add_point(search, code,
 		  arena_printf(search->arena, "%s(0x%" PRIx64 ")", search->place->name,
-			       code->address.offset),
+			       code->address.offset + code->is_known_thumb),
 		  (code_point_vec){ 0 });
 }
 

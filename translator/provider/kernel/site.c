@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "debuginfo/machine/loops.h"
 #include "provider/code/frame.h"
 #include "provider/kernel/denied.h"
 #include "provider/kernel/layout.h"
@@ -193,6 +194,14 @@ void kernel_search_add(struct kernel_search *search, const char *prefix,
 		deny(search, code,
 		     (struct denial){
 			     .reason = "the kernel can probe no instruction of its inlined copy" });
+		return;
+	}
+	if (!point_find(search->point, "statement") && code->is_entry &&
+	    jumps_back_to(code).count) {
+		deny(search, code,
+		     (struct denial){
+			     .reason =
+				     "a loop begins at its first instruction, so the probe would fire at every turn" });
 		return;
 	}
 	if (point_find(search->point, "return"))

@@ -33,6 +33,7 @@ struct spot {
 	const char *text;
 	const struct symbol *caller;
 	uint64_t semaphore;
+	bool is_function; /* it is to fire once for each call */
 };
 
 static void note_refusal(struct search *search, const struct spot *spot, const char *reason,
@@ -73,12 +74,16 @@ static void add_spot(struct search *search, const struct spot *spot)
 	const char *refusal =
 		place_user_site(search->environment, search->where.image, code, is_return, &site);
 
+	if (!refusal && spot->is_function)
+		refusal = place_turns(search->environment, code, &site);
 	if (refusal) {
 		note_refusal(search, spot, refusal, true);
 		return;
 	}
 	site.tolerates_trampoline = is_return && code->image->arch->flow.may_step_badly &&
 				    tolerates_trampoline(search->where.program->image, code);
+	site.has_own_convention =
+		spot->is_function && code->is_entry && !code_point_has_positions(code);
 	site.image = user_image_index(search->environment, search->where.image);
 	search->where.image->is_for_symbols = false;
 	if (site.return_way == TAP_RETURN_BY_DESTINATION &&
@@ -93,13 +98,18 @@ static void add_spot(struct search *search, const struct spot *spot)
 	struct match *match =
 		match_add(search->environment, search->matches, &process_provider, SITE_USER_CODE,
 			  arena_printf(search->arena, "%s.%s", search->prefix, spot->text));
+	struct code_point *at_entry =
+		is_return ? arena_copy(search->arena, code, sizeof(*code)) : NULL;
 
+	if (is_return && !site.tolerates_trampoline)
+		place_body(search->environment, at_entry, &site);
 	match->site.user_code = site;
 	match->site.function = code->function;
-	match->code = code;
+	match->code = at_entry;
 	match->data = arena_copy(search->arena, &search->where, sizeof(search->where));
 	if (is_return)
 		match->entry = arena_copy(search->arena, match, sizeof(*match));
+	match->code = code;
 }
 
 static struct code_point *bare_point(struct search *search, uint64_t address)
@@ -111,20 +121,39 @@ static struct code_point *bare_point(struct search *search, uint64_t address)
 	return code;
 }
 
+/* What is left of such a name is a header's inline wrapper, through which few calls go. */
+static bool is_chosen_by_loader(struct search *search, const function_point_vec *points)
+{
+	const char *name = function_points_name(search->arena, search->point);
+
+	VEC_EACH(found, points)
+		if (!found->code->is_inlined)
+			return false;
+	return name && !point_find(search->point, "inline") &&
+	       !point_find(search->point, "statement") &&
+	       program_has_indirect_function(search->where.image->image, name);
+}
+
 static void add_functions(struct search *search)
 {
 	function_point_vec points =
 		function_points(search->diag, search->where.image->image, search->point);
 
+	if (is_chosen_by_loader(search, &points))
+		return;
 	VEC_EACH(found, &points) {
 		struct code_point *code = arena_copy(search->arena, found->code, sizeof(*code));
 		bool has_caller = found->callers.count && !code->is_inlined;
+		bool is_function =
+			code->is_entry && !point_find(search->point, "statement") && !code->label;
 
 		if (!has_caller && !point_find(search->point, "return"))
-			code_point_skip_prologue(code);
+			code_point_skip_prologue(code, false);
 		add_spot(search,
-			 &(struct spot){ code, found->text,
-					 has_caller ? found->callers.items->symbol : NULL, 0 });
+			 &(struct spot){ .code = code,
+					 .text = found->text,
+					 .caller = has_caller ? found->callers.items->symbol : NULL,
+					 .is_function = is_function });
 	}
 }
 
@@ -179,15 +208,19 @@ static void add_plt_entries(struct search *search)
 	plt_entry_vec entries = program_plt(search->where.image->image);
 
 	VEC_EACH(entry, &entries) {
-		if (!text_matches(argument_or(search->point, "plt", "*"), entry->name))
+		const char *pattern = argument_or(search->point, "plt", "*");
+		const char *name = symbol_demangle(search->arena, entry->name);
+
+		if (!text_matches(pattern, entry->name) && !text_matches(pattern, name) &&
+		    !text_equal(pattern, name))
 			continue;
 
 		struct code_point *code = bare_point(search, entry->address);
 		const char *text = arena_printf(
-			search->arena, "%s%s", component_text(search->arena, "plt", entry->name),
+			search->arena, "%s%s", component_text(search->arena, "plt", name),
 			point_find(search->point, "return") ? ".return" : "");
 
-		code->function = search->where.plt_name = entry->name;
+		code->function = search->where.plt_name = name;
 		code->is_entry = true;
 		add_spot(search, &(struct spot){ .code = code, .text = text });
 	}
@@ -322,19 +355,22 @@ static void explain_no_match(struct search *search, struct diag *diag)
 		plt_entry_vec entries = program_plt(image->image);
 
 		VEC_EACH(entry, &entries)
-			VEC_PUSH(search->arena, &names, entry->name);
+			VEC_PUSH(search->arena, &names,
+				 symbol_demangle(search->arena, entry->name));
 		explain_names(diag, image, "PLT entry", argument_or(search->point, "plt", "*"),
 			      &names);
 	} else {
 		const char *name = function_points_name(search->arena, search->point);
 
-		function_points_explain(diag, image->image, search->point);
-		if (name && program_has_indirect_function(image->image, name))
-			diag_note(
+		if (name && program_has_indirect_function(image->image, name)) {
+			diag_error(
 				diag, NULL,
-				"the loader chooses among several versions of %s: probe \"__%s_*\", or .plt(\"%s\") in the caller",
-				name, name, name);
-		else if (!image_has_dwarf(image->image))
+				"the loader chooses among several versions of %s in %s: probe \"__%s_*\", or .plt(\"%s\") in the caller",
+				name, image->name, name, name);
+			return;
+		}
+		function_points_explain(diag, image->image, search->point);
+		if (!image_has_dwarf(image->image))
 			diag_note(diag, NULL, "%s", image_dwarf_advice(image->image));
 	}
 }

@@ -7,6 +7,7 @@
  *	-8(%rbp)  table+4(%rip)  0(%rax,%rdx,4)	memory
  *	8($sp)  %lo(table+4)(a5)			memory
  *	[fp, #-8]  [x0, w1, sxtw 2]  3,9	memory
+ *	%fs:mine@tpoff  %tprel_lo(mine)(a5)	a thread-local variable
  */
 #include "provider/user/marker_argument.h"
 
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "debuginfo/elf/program.h"
 
 struct operand {
 	struct image *image;
@@ -21,6 +23,7 @@ struct operand {
 	const struct frame *frame;
 	struct node_maker maker;
 	const char *at;
+	bool has_thread_symbol; /* whose address is whole, without the thread pointer */
 };
 
 string_vec marker_arguments(struct arena *arena, const struct marker *marker)
@@ -104,13 +107,24 @@ static struct node *sum(struct operand *operand, struct node *left, struct node 
 static struct node *symbol_address(struct operand *operand)
 {
 	size_t length = word_length(operand->at);
-	symbol_vec found = image_symbols(operand->image,
-					 arena_strndup(operand->maker.arena, operand->at, length));
+	const char *name = arena_strndup(operand->maker.arena, operand->at, length);
+	symbol_vec found = image_symbols(operand->image, name);
+	uint64_t offset, size;
 
 	operand->at += length;
-	return found.count == 1 ? operand->frame->address(operand->frame, operand->image,
-							  found.items->address)
-				: NULL;
+	if (found.count == 1)
+		return operand->frame->address(operand->frame, operand->image,
+					       found.items->address);
+	if (found.count || !program_thread_symbol(operand->image, name, &offset, &size))
+		return NULL;
+
+	/* In a library, a register holds the start of its block. */
+	if (accept(operand, "@dtpoff"))
+		return node_number(operand->maker, (int64_t)offset);
+	operand->has_thread_symbol = true;
+	if (!accept(operand, "@tpoff"))
+		accept(operand, "@ntpoff");
+	return operand->frame->thread_address(operand->frame, operand->image, offset);
 }
 
 /* Numbers and symbols, added up in pairs so that any number of them make a shallow tree. */
@@ -138,11 +152,23 @@ static struct node *parse_displacement(struct operand *operand)
 
 static struct node *parse_parenthesised(struct operand *operand)
 {
+	bool is_in_thread = accept(operand, "%fs:") || accept(operand, "%gs:");
 	struct node *address = parse_displacement(operand);
 	int64_t scale = 1;
 
-	/* With either of these bases, the symbol has already given the whole address. */
+	if (is_in_thread && !operand->has_thread_symbol)
+		address =
+			sum(operand, address,
+			    node_intrinsic(operand->maker, INTRINSIC_USER_THREAD_POINTER, 0, NULL));
+
+	/* With any of these bases, the symbol has already given the whole address. */
 	bool is_from_got = accept(operand, "@GOTOFF");
+
+	if (operand->has_thread_symbol && !is_in_thread) {
+		is_from_got = true;
+		if (strchr(operand->at, ','))
+			return NULL;
+	}
 
 	if (!address || accept(operand, "(%rip)") || !accept(operand, "("))
 		return address;
@@ -197,7 +223,7 @@ static struct node *parse_bracketed(struct operand *operand)
 	if (accept(operand, ",")) {
 		if (parse_number(operand, &offset))
 			address = with_number(operand, OP_ADD, address, offset);
-		else if (accept(operand, ":lo12:"))
+		else if (accept(operand, ":lo12:") || accept(operand, ":tprel_lo12_nc:"))
 			address = parse_displacement(operand);
 		else
 			address = sum(operand, address, parse_shifted_index(operand));
@@ -205,29 +231,55 @@ static struct node *parse_bracketed(struct operand *operand)
 	return accept(operand, "]") ? address : NULL;
 }
 
-/* A value of two words names only its first register; where pairs are aligned, the next follows. */
+/* A value of two words names only its first register. */
 static struct node *parse_register_value(struct operand *operand, int number, struct place *place)
 {
-	const struct frame *frame = operand->frame;
 	const struct arch *arch = operand->image->arch;
-	struct node *first = frame->read_register(frame, number);
 
-	if (place->type->size <= arch->word_size) {
-		place->store = frame->write_register(frame, number);
-		return first;
-	}
-	if (!arch->user_calls->aligns_pairs)
+	return place_in_registers(arch, operand->frame, (uint64_t)number, place->type->size, place)
+		       ? place->node
+		       : NULL;
+}
+
+/* x86's %ah and its kin. */
+static struct node *parse_high_byte(struct operand *operand)
+{
+	const char *names = operand->conventions->high_bytes;
+	const char *found = names && strlen(operand->at) == 3 && *operand->at == '%'
+				    ? strstr(names, operand->at + 1)
+				    : NULL;
+
+	if (!found)
 		return NULL;
+	operand->at += 3;
+	return with_number(operand, OP_SHIFT_RIGHT,
+			   operand->frame->read_register(operand->frame, (int)(found - names) / 3),
+			   8);
+}
 
-	struct node *second = frame->read_register(frame, number + 1);
+/* The assembler writes a floating-point constant in decimal, or as the integer with its bits. */
+static struct node *parse_constant(struct operand *operand, const struct place *place)
+{
+	const char *text = operand->at + strspn(operand->at, "#");
+	char *end;
+	union {
+		double number;
+		int64_t bits;
+	} wide = { strtod(text, &end) };
+	union {
+		float number;
+		uint32_t bits;
+	} narrow = { (float)wide.number };
 
-	return sum(operand,
-		   with_number(operand, OP_SHIFT_LEFT, arch->is_big_endian ? first : second, 32),
-		   arch->is_big_endian ? second : first);
+	if (place->type->kind != CTYPE_FLOAT || *end || !strchr(text, '.'))
+		return parse_displacement(operand);
+	operand->at = end;
+	return node_number(operand->maker, place->type->size == 4 ? narrow.bits : wide.bits);
 }
 
 static struct node *parse_operand(struct operand *operand, struct place *place)
 {
+	struct node *high_byte = parse_high_byte(operand);
 	int number = parse_register(operand);
 
 	if (number >= 0 && accept(operand, ",")) {
@@ -236,6 +288,8 @@ static struct node *parse_operand(struct operand *operand, struct place *place)
 			   register_value(operand));
 	}
 	place->kind = PLACE_VALUE;
+	if (high_byte)
+		return high_byte;
 	if (number >= 0)
 		return parse_register_value(operand, number, place);
 	if (accept(operand, "xzr") || accept(operand, "wzr"))
@@ -243,12 +297,13 @@ static struct node *parse_operand(struct operand *operand, struct place *place)
 	if (accept(operand, "$") ||
 	    (operand->conventions->registers_are_bare_numbers && accept(operand, "i")) ||
 	    (!operand->conventions->marks_constants && !strpbrk(operand->at, "([")))
-		return parse_displacement(operand);
+		return parse_constant(operand, place);
 	place->kind = PLACE_MEMORY;
 
-	struct node *address = accept(operand, "[")	 ? parse_bracketed(operand)
-			       : accept(operand, "%lo(") ? parse_low_part(operand)
-							 : parse_parenthesised(operand);
+	struct node *address = accept(operand, "[") ? parse_bracketed(operand)
+			       : accept(operand, "%lo(") || accept(operand, "%tprel_lo(")
+				       ? parse_low_part(operand)
+				       : parse_parenthesised(operand);
 
 	return operand->image->arch->word_size == 4
 		       ? with_number(operand, OP_BIT_AND, address, UINT32_MAX)
@@ -258,19 +313,26 @@ static struct node *parse_operand(struct operand *operand, struct place *place)
 bool marker_argument_place(struct image *image, const struct frame *frame, const char *argument,
 			   struct place *place)
 {
-	struct operand operand = { image, &image->arch->elf, frame, frame->maker, argument };
+	struct operand operand = { image, &image->arch->elf, frame, frame->maker, argument, false };
 	int64_t size = image->arch->word_size;
+	bool is_float = false;
 
-	if (strchr(argument, '@')) {
-		if (!parse_number(&operand, &size) ||
-		    (!accept(&operand, "@") && !accept(&operand, "f@")))
-			return false;
-	}
+	if (strchr(argument, '@') &&
+	    (!parse_number(&operand, &size) ||
+	     (!accept(&operand, "@") && !(is_float = accept(&operand, "f@")))))
+		return false;
 	if (size < -8 || size > 8 || __builtin_popcountll((uint64_t)llabs(size)) != 1 ||
 	    !*operand.at)
 		return false;
-	*place = (struct place){ .type = ctype_integer(frame->maker.arena, (unsigned)llabs(size),
-						       size < 0, true) };
+	if (is_float && llabs(size) < 4)
+		return false;
+
+	const struct ctype *type =
+		is_float ? ctype_float(frame->maker.arena, (unsigned)llabs(size))
+			 : ctype_integer(frame->maker.arena, (unsigned)llabs(size), size < 0, true);
+
+	*place = (struct place){ .type = type };
 	place->node = parse_operand(&operand, place);
+	place->type = type;
 	return place->node && !*operand.at;
 }

@@ -8,7 +8,7 @@
 
 #include "common/text.h"
 #include "debuginfo/machine/arm.h"
-#include "debuginfo/machine/exits.h"
+#include "debuginfo/machine/loops.h"
 
 static const char *const never_called[] = {
 	"_start",  "__restore*", "__default_*_restorer*", "_dl_runtime_*", "_dl_start_user",
@@ -84,13 +84,15 @@ static const char *emulate(struct probe_environment *environment, struct image *
 }
 
 static const char *place_in_arm(struct probe_environment *environment, struct user_image *user,
-				bool is_return, struct user_code_site *site)
+				const struct code_point *code, bool is_return,
+				struct user_code_site *site)
 {
 	struct image *image = user->image;
-	bool is_thumb;
+	bool is_thumb = code->is_known_thumb;
 
-	if (!program_code_kind(image, site->spot.address, &is_thumb))
-		return "no symbol says whether the code there is ARM or Thumb; keep the program's symbols, or install its debug package";
+	if (!is_thumb && !code->is_known_arm &&
+	    !program_code_kind(image, site->spot.address, &is_thumb))
+		return "no symbol says whether the code there is ARM or Thumb; install the program's debug package, or add 1 to an address in Thumb code";
 	if (arm_is_in_exclusive_sequence(
 		    image, (struct image_address){ .offset = site->spot.address }, is_thumb))
 		return "it lies within an atomic update, which would fail for ever if a probe interrupted it; probe another line";
@@ -125,7 +127,7 @@ static const char *choose_return_way(struct arena *arena, const struct code_poin
 	if (code->symbol && !text_matches_any(return_elsewhere, code->function) &&
 	    (site->spot.emulation || !image->arch->elf.has_thumb))
 		exits = program_function_exits(image, code->symbol);
-	if (program_is_go(image) && !(exits.are_all_known && image->arch->flow.goroutine_register))
+	if (program_is_go(image) && !(exits.are_all_known && go_goroutine_register(image)))
 		return "Go moves its stacks, so a return probe needs all of the function's return instructions, and they cannot be found here; probe a statement instead";
 	site->return_way = TAP_RETURN_BY_DESTINATION;
 	if (!exits.are_all_known)
@@ -142,12 +144,58 @@ const char *place_user_site(struct probe_environment *environment, struct user_i
 			    struct user_code_site *site)
 {
 	const char *refusal = image->image->arch->elf.has_thumb
-				      ? place_in_arm(environment, image, is_return, site)
+				      ? place_in_arm(environment, image, code, is_return, site)
 				      : NULL;
 
 	if (refusal || !is_return)
 		return refusal;
 	return choose_return_way(environment->arena, code, site);
+}
+
+/* A further instruction of the same function, probed by the same means as the site's own. */
+static const char *add_companion(struct probe_environment *environment,
+				 const struct code_point *function,
+				 const struct user_code_site *site, uint64_t address,
+				 user_spot_vec *spots)
+{
+	struct user_spot spot = { .address = address };
+	const char *refusal = site->spot.emulation ? emulate(environment, function->image,
+							     function->symbol->is_thumb, &spot)
+						   : NULL;
+
+	VEC_PUSH(environment->arena, spots, spot);
+	return refusal;
+}
+
+const char *place_turns(struct probe_environment *environment, const struct code_point *function,
+			struct user_code_site *site)
+{
+	const struct arch *arch = function->image->arch;
+	jump_vec jumps = jumps_back_to(function);
+	bool can_probe = !arch->flow.may_step_badly && !arch->elf.has_delay_slot;
+
+	VEC_EACH(jump, &jumps)
+		if (!can_probe ||
+		    add_companion(environment, function, site, jump->address, &site->turns) ||
+		    (jump->otherwise && add_companion(environment, function, site, jump->otherwise,
+						      &site->loop_exits)))
+			return "a loop begins at its first instruction, and here a turn of that cannot be told from a call; probe its caller, or a statement";
+	return NULL;
+}
+
+void place_body(struct probe_environment *environment, struct code_point *function,
+		struct user_code_site *site)
+{
+	struct code_point body = *function;
+	user_spot_vec spots = { 0 };
+
+	if (!code_point_skip_prologue(&body, true) ||
+	    !code_point_entry_stack(&body, &site->body_register, &site->body_offset) ||
+	    add_companion(environment, &body, site,
+			  program_probe_address(body.image, body.address.offset), &spots))
+		return;
+	site->body = spots.items;
+	*function = body;
 }
 
 static void add_setjmp(struct probe_environment *environment, struct user_image *user,

@@ -15,6 +15,17 @@ const char *place_user_site(struct probe_environment *environment, struct user_i
 			    const struct code_point *code, bool is_return,
 			    struct user_code_site *site);
 
+/*
+ * Has a function's probe fire once for each call, even if a loop leads back to its instruction.
+ * Returns as the last does.
+ */
+const char *place_turns(struct probe_environment *environment, const struct code_point *function,
+			struct user_code_site *site);
+
+/* For a return: has @entry wait for the prologue if it must, and then moves `function` there. */
+void place_body(struct probe_environment *environment, struct code_point *function,
+		struct user_code_site *site);
+
 /* Adds to the images what the runtime needs in order to see returns at their destinations. */
 void describe_destinations(struct probe_environment *environment, struct diag *diag,
 			   const struct program *program);

@@ -71,6 +71,7 @@ static struct frame user_frame(const struct lookup *lookup)
 		.write_register = frame_write_register,
 		.address = address_in_process,
 		.thread_address = address_in_thread,
+		.read_float = frame_read_float,
 		.data = (void *)lookup,
 	};
 }

@@ -2,6 +2,7 @@
 /* The list of architectures, and ways to find one in it. */
 #include "target/arch/tables.h"
 
+#include <ctype.h>
 #include <sys/utsname.h>
 
 #include "common/text.h"
@@ -59,5 +60,24 @@ int arch_register_named(const struct arch *arch, const char *name, size_t length
 	for (unsigned number = 0; number < arch->elf.register_count; number++)
 		if (text_has_word(arch->elf.register_names[number], name, length))
 			return (int)number;
+
+	size_t letters = length;
+	unsigned index = 0;
+
+	for (unsigned weight = 1;
+	     letters && weight <= 10 && isdigit((unsigned char)name[letters - 1]); weight *= 10)
+		index += weight * (unsigned)(name[--letters] - '0');
+	for (const struct float_bank *bank = arch->elf.float_banks; bank && bank->prefixes; bank++)
+		if (letters < length && index < bank->count &&
+		    text_has_word(bank->prefixes, name, letters))
+			return bank->first + (int)index;
 	return -1;
+}
+
+const struct float_bank *arch_float_bank(const struct arch *arch, uint64_t number)
+{
+	for (const struct float_bank *bank = arch->elf.float_banks; bank && bank->prefixes; bank++)
+		if (number - (uint64_t)bank->first < bank->count)
+			return bank;
+	return NULL;
 }

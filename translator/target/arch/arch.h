@@ -6,8 +6,26 @@
 
 #include "common/vec.h"
 
+/* How structs and floating-point numbers are passed. */
+enum passing_rules {
+	PASSING_WORDS_ONLY, /* nothing is known but integers, pointers and small structs of those */
+	PASSING_BY_EIGHTBYTES, /* System V's, for x86_64 */
+	PASSING_ON_STACK, /* System V's, for i386 */
+	PASSING_AAPCS32,
+	PASSING_AAPCS64,
+};
+
+/* Floating-point registers with consecutive DWARF numbers. */
+struct float_bank {
+	const char *prefixes; /* of their names, between spaces; NULL ends a list of banks */
+	int first;
+	unsigned count;
+	bool is_stack; /* its numbers count from the top of a stack */
+};
+
 /* Registers go by their DWARF numbers. */
 struct calling_convention {
+	enum passing_rules rules;
 	const int *argument_registers;
 	unsigned argument_register_count;
 	int stack_pointer;
@@ -15,6 +33,13 @@ struct calling_convention {
 	int return_register;
 	int return_register_second; /* holds the other half of a value of two words */
 	bool aligns_pairs; /* such a value starts in an even register, or on an 8-byte boundary */
+	int float_register; /* the first of those for arguments and results; 0 if not known */
+	int single_register; /* the same for a `float`, where that has registers of its own */
+	unsigned float_argument_count;
+	int result_address_register; /* for a result in memory; 0 if that is the first argument */
+	bool returns_result_address;
+	/* Where arguments go on the stack: LLVM's register for a static function's first. */
+	int private_register;
 };
 
 /* What its ELF files and user-space frames look like, by its processor supplement. */
@@ -25,6 +50,11 @@ struct arch_elf {
 	/* By DWARF number: the assembler's names for each general register, between spaces. */
 	const char *const *register_names;
 	unsigned register_count;
+	const int
+		*second_registers; /* by register: the one that GCC pairs it with, or -1; or NULL */
+	const char *high_bytes; /* names for the second byte of the first registers, in order */
+	const struct float_bank *float_banks; /* those that a probe can read, or NULL */
+	unsigned soft_float_flag; /* in e_flags: such numbers are passed as integers are */
 	bool registers_are_bare_numbers; /* and a marker's constants start with `i` */
 	bool marks_constants; /* with `$`, so that a bare number is an address */
 	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
@@ -85,6 +115,13 @@ struct arch_flow {
 	const char *const *returns, *const *stops, *const *unclear, *const *calls;
 	const char *const *jumps, *const *branches; /* the second kind may go on instead */
 	const char *const *padding;
+	const char *const *makes_frame; /* so that no loop can lead back to before it */
+	const char *const *reads_first; /* its first operand, which the others only write */
+	const char *const
+		*writes_more; /* than its first operand, or registers that it does not name */
+	const char *const *widens_result; /* reads the result's register without naming it */
+	/* Where there is no decoder: an instruction's size, and its target if it branches. */
+	unsigned (*read_branch)(const unsigned char *code, int64_t *distance);
 	unsigned char
 		doubtful_prefix; /* a first byte after which Capstone misjudges lengths; or 0 */
 	bool ends_with_table; /* a function's code is followed by a zero word, and then data */
@@ -150,6 +187,8 @@ struct arch {
 	unsigned call_frame_bytes; /* of stack, for a call that saves every register it must keep */
 	struct calling_convention kernel_calls;
 	const struct calling_convention *user_calls;
+	const struct calling_convention
+		*go_calls; /* where Go passes values in registers; or NULL */
 	const char *const *syscall_abis; /* the native one first; ends with NULL */
 	const char *const *denied_functions; /* patterns; ends with NULL */
 	struct arch_elf elf;
@@ -167,6 +206,9 @@ const struct arch *arch_of_host(void);
 
 /* The DWARF number of the register that the assembler calls `name`, or -1. */
 int arch_register_named(const struct arch *arch, const char *name, size_t length);
+
+/* The bank of a floating-point register that a probe can read, or NULL. */
+const struct float_bank *arch_float_bank(const struct arch *arch, uint64_t number);
 
 /* Every supported architecture; ends with NULL. */
 extern const struct arch *const all_arches[];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* 32-bit x86. The kernel is built with -mregparm=3; programs pass everything on the stack. */
+#include "tap/terms.h"
 #include "target/arch/tables.h"
 
 static const char *const registers[] = {
@@ -26,6 +27,10 @@ const struct arch arch_i386 = {
 		.return_register_second = 2,
 	},
 	.user_calls = &(const struct calling_convention){
+		.rules = PASSING_ON_STACK,
+		.float_register = 11,
+		.returns_result_address = true,
+		.private_register = 1,
 		.stack_pointer = 4,
 		.stack_arguments_offset = 4,
 		.return_register = 0,
@@ -37,6 +42,9 @@ const struct arch arch_i386 = {
 		.multiarch = "i386-linux-gnu",
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
+		.second_registers = (const int[]){ 2, 3, 1, 6, -1, -1, 7, 5, -1 },
+		.high_bytes = "ah ch dh bh",
+		.float_banks = FLOAT_BANKS({ "st", 11, 8, true }, { "xmm", 21, 8, false }),
 		.frame_pointers = { 5, -1 },
 		.link_register = -1,
 		.marks_constants = true,
@@ -48,6 +56,7 @@ const struct arch arch_i386 = {
 	.flow = {
 		.instruction_set = INSTRUCTIONS_X86_32,
 		X86_FLOW,
+		.goroutine_register = TAP_GOROUTINE_IN_THREAD,
 	},
 	.guest = {
 		.qemu = "qemu-system-i386",

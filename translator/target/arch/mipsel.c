@@ -14,6 +14,17 @@ enum {
 	USES_MIPS16 = 0x04000000,
 };
 
+static unsigned read_branch(const unsigned char *code, int64_t *distance)
+{
+	uint32_t word = code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24;
+	unsigned opcode = word >> 26;
+
+	/* The others go by a register, or by an address of their own. */
+	if (tap_mips_has_delay_slot(word) && !tap_mips_is_call(word) && opcode != 0 && opcode != 2)
+		*distance = 4 + 4 * (int64_t)(int16_t)word;
+	return 4;
+}
+
 const struct arch arch_mipsel = {
 	.name = "mipsel",
 	.script_name = "mips",
@@ -71,6 +82,7 @@ const struct arch arch_mipsel = {
 		.tls_header_size = -0x7000,
 		.tls_offset_relocation = R_MIPS_TLS_TPREL32,
 	},
+	.flow = { .read_branch = read_branch },
 	.guest = {
 		.qemu = "qemu-system-mipsel",
 		.qemu_package = "qemu-system-mips",

@@ -34,6 +34,10 @@ const struct arch arch_ppc64le = {
 		.return_register_second = 4,
 	},
 	.user_calls = &arch_ppc64le.kernel_calls,
+	.go_calls = &(const struct calling_convention){
+		ARGUMENT_REGISTERS(3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17),
+		.stack_arguments_offset = 32,
+	},
 	.syscall_abis = NAMES("ppc64", "ppc32"),
 	.denied_functions = NAMES(
 		"exc_*", "system_reset_common", "machine_check_*common", "data_access_*common",
@@ -68,6 +72,8 @@ const struct arch arch_ppc64le = {
 		.jumps = NAMES("b *"),
 		.branches = NAMES("b[cdeglnsu]*"),
 		.padding = NAMES("nop *", "ori r2, r2, 0"),
+		.makes_frame = NAMES("stdu r1, *", "mflr *", "addis r2, *", "lis r2, *"),
+		.reads_first = NAMES("cmp*", "st*"),
 		.ends_with_table = true,
 		.goroutine_register = 30,
 	},

@@ -9,6 +9,41 @@ static const char *const registers[] = {
 	"x24 s8",   "x25 s9", "x26 s10", "x27 s11", "x28 t3", "x29 t4", "x30 t5", "x31 t6",
 };
 
+/* The bits of a distance lie scattered: `places` has, from bit `top` down, where each belongs. */
+static int64_t gather(uint32_t word, unsigned top, const signed char *places, size_t count)
+{
+	int64_t distance = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (places[i] > 0 && word >> (top - i) & 1)
+			distance += (i ? 1 : -1) * (INT64_C(1) << places[i]);
+	return distance;
+}
+
+#define GATHER(word, top, ...)                                  \
+	gather(word, top, (const signed char[]){ __VA_ARGS__ }, \
+	       sizeof((signed char[]){ __VA_ARGS__ }))
+
+static unsigned read_branch(const unsigned char *code, int64_t *distance)
+{
+	uint32_t word = code[0] | code[1] << 8;
+
+	if ((word & 0xe003) == 0xa001) /* c.j */
+		*distance = GATHER(word, 12, 11, 4, 9, 8, 10, 6, 7, 3, 2, 1, 5);
+	if ((word & 0xc003) == 0xc001) /* c.beqz, c.bnez */
+		*distance = GATHER(word, 12, 8, 4, 3, 0, 0, 0, 7, 6, 2, 1, 5);
+	if ((word & 3) != 3)
+		return 2;
+	word |= code[2] << 16 | (uint32_t)code[3] << 24;
+	if ((word & 0xfff) == 0x06f) /* j */
+		*distance = GATHER(word, 31, 20, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 11, 19, 18, 17, 16,
+				   15, 14, 13, 12);
+	if ((word & 0x7f) == 0x63)
+		*distance = GATHER(word, 31, 12, 10, 9, 8, 7, 6, 5) +
+			    GATHER(word & 0xfff, 12, 0, 4, 3, 2, 1, 11);
+	return 4;
+}
+
 const struct arch arch_riscv64 = {
 	.name = "riscv64",
 	.script_name = "riscv",
@@ -47,6 +82,7 @@ const struct arch arch_riscv64 = {
 		.tls_starts_at_pointer = true,
 		.tls_offset_relocation = R_RISCV_TLS_TPREL64,
 	},
+	.flow = { .read_branch = read_branch },
 	.guest = {
 		.qemu = "qemu-system-riscv64",
 		.qemu_package = "qemu-system-misc",

@@ -7,6 +7,21 @@ static const char *const registers[] = {
 	"r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
 };
 
+static unsigned read_branch(const unsigned char *code, int64_t *distance)
+{
+	static const unsigned char sizes[] = { 2, 4, 4, 6 };
+	static const unsigned char comparisons[] = { 0x44, 0x45, 0x64, 0x65, 0x76,
+						     0x77, 0x7c, 0x7d, 0x7e, 0x7f };
+	unsigned kind = code[1] & 15;
+
+	/* brc, brct and brctg; brxh and brxle; and those that compare and branch. */
+	if ((code[0] == 0xa7 && (kind == 4 || kind == 6 || kind == 7)) || code[0] == 0x84 ||
+	    code[0] == 0x85 ||
+	    (code[0] == 0xec && memchr(comparisons, code[5], sizeof(comparisons))))
+		*distance = 2 * (int64_t)(int16_t)(code[2] << 8 | code[3]);
+	return sizes[code[0] >> 6];
+}
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.script_name = "s390",
@@ -46,7 +61,7 @@ const struct arch arch_s390x = {
 		.tls_offset_relocation = R_390_TLS_TPOFF,
 	},
 	/* Under QEMU 7.2, a return instruction that has a uprobe does not return. */
-	.flow = { .may_step_badly = true },
+	.flow = { .may_step_badly = true, .read_branch = read_branch },
 	.guest = {
 		.qemu = "qemu-system-s390x",
 		.qemu_package = "qemu-system-misc",

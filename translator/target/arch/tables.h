@@ -12,13 +12,22 @@
 	.argument_registers = (const int[]){ __VA_ARGS__ }, \
 	.argument_register_count = sizeof((const int[]){ __VA_ARGS__ }) / sizeof(int)
 
-#define X86_FLOW                                                                          \
-	.returns = NAMES("ret *", "rep* ret *", "bnd ret *"),                             \
-	.stops = NAMES("hlt *", "ud2* *", "int3 *"),                                      \
-	.unclear = NAMES("*ret*", "ljmp *", "sysenter *"), .calls = NAMES("*call *"),     \
-	.jumps = NAMES("*jmp *"), .branches = NAMES("j*", "bnd j*", "loop*", "xbegin *"), \
-	.padding = NAMES("nop *", "lea e?i, [[]e?i]", "mov esi, esi"),                    \
-	.doubtful_prefix = 0x62, /* AVX-512 */                                            \
+#define FLOAT_BANKS(...) ((const struct float_bank[]){ __VA_ARGS__, { 0 } })
+
+#define X86_FLOW                                                                                  \
+	.returns = NAMES("ret *", "rep* ret *", "bnd ret *"),                                     \
+	.stops = NAMES("hlt *", "ud2* *", "int3 *"),                                              \
+	.unclear = NAMES("*ret*", "ljmp *", "sysenter *"), .calls = NAMES("*call *"),             \
+	.jumps = NAMES("*jmp *"), .branches = NAMES("j*", "bnd j*", "loop*", "xbegin *"),         \
+	.padding = NAMES("nop *", "lea e?i, [[]e?i]", "mov esi, esi"),                            \
+	.makes_frame = NAMES("push *", "sub ?sp, *", "endbr*"),                                   \
+	.reads_first =                                                                            \
+		NAMES("test *", "cmp *", "*comis? *", "bt *", "add*", "sub*", "inc *", "dec *",   \
+		      "neg *", "not *", "s[ah][lr] *", "and *", "xor *", "muls? *", "divs? *"),   \
+	.writes_more = NAMES("push *", "c[dqw][qod] *", "*mul e??", "*mul r??", "*mul ?word*",    \
+			     "*div *", "rdtsc*", "cpuid *", "syscall *", "int *", "*cmpxchg*",    \
+			     "*lods*", "xgetbv *"),                                               \
+	.widens_result = NAMES("cdq*", "cwde *", "cqo *"), .doubtful_prefix = 0x62, /* AVX-512 */ \
 		.leaves_return_address = true
 
 extern const char *const x86_denied_functions[];

@@ -234,12 +234,29 @@ static const struct datum *describe_user_code(struct records *records, const str
 	if (site->return_way)
 		SET(record, return_way, site->return_way);
 	if (site->return_way && program_is_go(image))
-		SET(record, goroutine_register, image->arch->flow.goroutine_register);
+		SET(record, goroutine_register, go_goroutine_register(image));
 	if (site->tolerates_trampoline)
 		SET(record, tolerates_trampoline, true);
 	if (site->exits.count) {
 		SET_LINK(record, exits, describe_spots(records, &site->exits));
 		SET(record, exit_count, site->exits.count);
+	}
+	if (site->has_own_convention)
+		SET(record, has_own_convention, true);
+	if (site->has_own_convention && program_is_go(image) && !image->arch->go_calls)
+		SET(record, returns_on_stack, true);
+	if (site->turns.count) {
+		SET_LINK(record, turns, describe_spots(records, &site->turns));
+		SET(record, turn_count, site->turns.count);
+	}
+	if (site->loop_exits.count) {
+		SET_LINK(record, loop_exits, describe_spots(records, &site->loop_exits));
+		SET(record, loop_exit_count, site->loop_exits.count);
+	}
+	if (site->body) {
+		SET_LINK(record, body, describe_spot(records, site->body));
+		SET(record, body_register, site->body_register);
+		SET(record, body_offset, site->body_offset);
 	}
 	if (site->checks_caller) {
 		SET(record, caller, site->caller);

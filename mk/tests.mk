@@ -51,6 +51,11 @@ check-rt-kernel: all
 check-cfi-kernel: all
 	kernel=cfi arch=arm64 && $(RUN_ON_OWN_KERNEL) optional/cfi-tracepoints.sh
 
+.PHONY: judge
+judge: all
+	$(RUN_TESTS) '$(abs_srcdir)/testsuite/optional/judge.sh'; \
+		status=$$? && sed -n '/^language/,$$p' test-results/optional_judge.sh.host.log && exit $$status
+
 .PHONY: check-guards
 check-guards:
 	'$(srcdir)/testsuite/guards/run' '$(abs_builddir)/guards' "$${GUARDS:-}"

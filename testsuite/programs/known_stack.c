@@ -63,8 +63,8 @@ int main(void)
 	long long start = (long long)(unsigned long)known_leaf;
 
 	MUST(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0);
-	/* The probe follows the prologue. */
-	expect_between("entry", start, start + size_of("known_leaf") - 1);
+	/* The probe may follow the prologue. A pointer to Thumb code is odd. */
+	expect_between("entry", start & ~1UL, start + size_of("known_leaf") - 1);
 	known_outer((struct call){ 0 });
 	return finish();
 }

@@ -134,7 +134,7 @@ stack 512
 n=4000
 {
 	echo "struct s$((n + 1)) { long last; }; struct a$((n + 1)) { long last; };"
-	echo "struct b41 { float last; }; typedef long t$((n + 1)); typedef struct s$((n + 1)) *p$((n + 1));"
+	echo "struct b41 { long double last; }; typedef long t$((n + 1)); typedef struct s$((n + 1)) *p$((n + 1));"
 	chain $n 1 'struct s<i> { struct s<j> inner; }; typedef t<j> t<i>;\n'
 	chain $n 1 'struct a<i> { struct a<j>; };\n'
 	chain 40 1 'struct b<i> { struct b<j> left, right; };\n'

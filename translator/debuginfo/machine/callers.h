@@ -38,3 +38,6 @@ enum register_fate register_fate(struct image *image, struct image_address from,
 
 /* Whether the function, or anything that it calls, may change the register. */
 bool function_may_write(struct image *image, const struct symbol *function, int number);
+
+/* The same for the part of a function that lies before a point, which must have a symbol. */
+bool code_before_may_write(const struct code_point *point, int number);

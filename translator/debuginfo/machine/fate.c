@@ -150,3 +150,11 @@ bool function_may_write(struct image *image, const struct symbol *function, int 
 	}
 	return false;
 }
+
+bool code_before_may_write(const struct code_point *point, int number)
+{
+	struct symbol so_far = *point->symbol;
+
+	so_far.size = point->address.offset - so_far.address.offset;
+	return function_may_write(point->image, &so_far, number);
+}

@@ -112,15 +112,34 @@ static bool has_lost_address(const struct code_point *point, Dwarf_Die *variable
 {
 	int number = op->atom - DW_OP_breg0;
 
-	if (point->is_entry || !point->symbol || location->form != DW_FORM_exprloc ||
-	    dwarf_tag(variable) != DW_TAG_formal_parameter ||
-	    !is_argument_register(point->image->arch, number))
-		return false;
+	return !point->is_entry && point->symbol && location->form == DW_FORM_exprloc &&
+	       dwarf_tag(variable) == DW_TAG_formal_parameter &&
+	       is_argument_register(point->image->arch, number) &&
+	       code_before_may_write(point, number);
+}
 
-	struct symbol so_far = *point->symbol;
+/* LLVM names one register for a wider value whose other half came on the stack. */
+static bool is_half_for_whole(const struct code_point *point, Dwarf_Die *variable,
+			      const Dwarf_Op *ops, size_t count)
+{
+	const struct arch *arch = point->image->arch;
+	uint64_t whole = dwarf_type_of(image_state(point->image)->dwarf, variable)->size;
 
-	so_far.size = point->address.offset - so_far.address.offset;
-	return function_may_write(point->image, &so_far, number);
+	for (size_t i = 0; arch->word_size == 4 && i < count; i++) {
+		int atom = ops[i].atom;
+		bool is_register = atom >= DW_OP_reg0 && atom <= DW_OP_reg31 &&
+				   !arch_float_bank(arch, (uint64_t)(atom - DW_OP_reg0));
+		bool was_register = (atom == DW_OP_entry_value || atom == DW_OP_GNU_entry_value) &&
+				    i + 1 < count && ops[i + 1].atom == DW_OP_stack_value;
+		size_t next = i + 1 + was_register;
+
+		if ((is_register || was_register) &&
+		    (next == count		     ? whole
+		     : ops[next].atom == DW_OP_piece ? ops[next].number
+						     : 0) > arch->word_size)
+			return true;
+	}
+	return false;
 }
 
 bool is_misdescribed(const struct code_point *point, Dwarf_Die *variable, Dwarf_Attribute *location,
@@ -132,6 +151,7 @@ bool is_misdescribed(const struct code_point *point, Dwarf_Die *variable, Dwarf_
 	if (count && producer->is_llvm)
 		return computes_with_frame(point, ops, count) ||
 		       is_already_changed(point, variable, ops, count) ||
+		       is_half_for_whole(point, variable, ops, count) ||
 		       names_wrong_entry_value(point, variable, location, ops);
 	if (count && producer->is_gcc)
 		return has_lost_address(point, variable, location, ops);

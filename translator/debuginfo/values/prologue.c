@@ -151,8 +151,11 @@ bool variable_is_on_callers_stack(const struct code_point *point, Dwarf_Die *var
 
 	bool is_single = end == (Dwarf_Addr)-1;
 
-	/* Go's lists start at the entry, and what they say there has been judged already. */
-	if (!is_single && die_language(variable) == LANGUAGE_GO)
+	/*
+	 * Go's lists start at the entry, and what they say there has been judged already. GCC puts
+	 * the parts of a struct that a clone takes apart in slots where they never were.
+	 */
+	if (!is_single && (die_language(variable) == LANGUAGE_GO || point->is_clone))
 		return false;
 	frame.is_made =
 		frame_rule_at(file, is_single ? function_body_start(point) : start, &frame.there) &&

@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "debuginfo/dwarf/producer.h"
 #include "debuginfo/elf/symbols.h"
+#include "debuginfo/machine/callers.h"
 #include "debuginfo/values/locations.h"
 
 struct local {
@@ -290,6 +291,18 @@ bool parameters_await_prologue(const struct code_point *function, bool must)
 		    (must ? !is_available(&scope, local) : is_better_in_memory(&scope, local)))
 			return true;
 	return false;
+}
+
+bool prologue_loses_result(const struct code_point *function, const struct code_point *body)
+{
+	struct image *image = function->image;
+	struct call_plan plan = read_scope(function).plan;
+	const struct passing *result = plan.result.is_indirect ? &plan.result : &plan.other_result;
+
+	if (!result->is_indirect || image->arch->user_calls->returns_result_address)
+		return false;
+	return !direct_calls_are_known(image) ||
+	       code_before_may_write(body, result->parts.items->number);
 }
 
 scope_variable_vec scope_variables(const struct code_point *point)

@@ -90,6 +90,9 @@ typedef VEC(struct scope_variable) scope_variable_vec;
 /* Parameters in order, then locals. */
 scope_variable_vec scope_variables(const struct code_point *point);
 
+/* Whether the address of a result in memory, which `$return` needs, may be gone by `body`. */
+bool prologue_loses_result(const struct code_point *function, const struct code_point *body);
+
 /* These report why not, and what is available instead. A name may be a local or a global. */
 bool scope_find(struct diag *diag, const struct code_point *point, const struct frame *frame,
 		const char *name, struct place *place);

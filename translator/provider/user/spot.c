@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "debuginfo/machine/arm.h"
 #include "debuginfo/machine/loops.h"
+#include "debuginfo/values/scope.h"
 
 static const char *const never_called[] = {
 	"_start",  "__restore*", "__default_*_restorer*", "_dl_runtime_*", "_dl_start_user",
@@ -189,7 +190,7 @@ void place_body(struct probe_environment *environment, struct code_point *functi
 	struct code_point body = *function;
 	user_spot_vec spots = { 0 };
 
-	if (!code_point_skip_prologue(&body, true) ||
+	if (!code_point_skip_prologue(&body, true) || prologue_loses_result(function, &body) ||
 	    !code_point_entry_stack(&body, &site->body_register, &site->body_offset) ||
 	    add_companion(environment, &body, site,
 			  program_probe_address(body.image, body.address.offset), &spots))

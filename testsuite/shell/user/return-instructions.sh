@@ -16,11 +16,10 @@ set -eu
 	grep -E '	(repz |bnd )?(ret|blr$|bx[a-z]*	lr|(pop|ldm)[a-z.]*	.*pc\}|ldr[a-z.]*	pc, \[sp\]|mov[a-z]*	pc, lr)' |
 	sed 's/^ *//; s/:.*//' | sort >returns
 expect_status 0 "$TAP" --vm="$KERNEL" -w -p3 -e 'probe process("./prog").function("*").return { print(1) }'
-awk '/^static/ { is_list = /tap_user_spot.*\[\]/ } is_list && /\.address/ { printf "%x\n", $4 }' stdout |
+grep -o '\.exits = [a-z_0-9]*' stdout | sed 's/.* //; s/$/[]/' >lists
+awk 'FILENAME == "lists" { lists[$1]; next }
+	/^static/ { is_list = $5 in lists } is_list && /\.address/ { printf "%x\n", $4 }' lists stdout |
 	sort -u >chosen
-
-# The entries of setjmp are listed in the same way.
-"$(cross_prefix "$ABI")objdump" -d prog | sed -n 's/^0*\(.*\) <_*\(sig\)\{0,1\}setjmp>:/\1/p' >>returns
 echo "$(wc -l <chosen) of $(wc -l <returns) return instructions are probed"
 ! grep -vxFf returns chosen || fail 'these are not return instructions'
 

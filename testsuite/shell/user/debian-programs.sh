@@ -10,8 +10,9 @@ set -eu
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
+# Looking for its start-up file, an older sqlite3 opens a library that tap does not know of.
 cat >work.sh <<'END'
-sqlite3 :memory: "create table t(n, text);
+sqlite3 -init /dev/null :memory: "create table t(n, text);
 	with recursive c(n) as (select 1 union all select n + 1 from c where n < 50)
 		insert into t select n * 1.5, printf('%e', n / 7.0) from c;
 	select sum(n), max(text), count(*), date(0, 'unixepoch') from t; select nothing" 2>&1
@@ -19,13 +20,14 @@ seq 3000 | lzip | lzip -d | md5sum
 echo damaged | lzip -d 2>&1
 echo "status $?"
 END
+# In some releases, sqlite3 has its library built in.
 cat >script.stp <<'END'
 global calls, returns
 probe process("/usr/bin/sqlite3").library("lib[cm].so*").function("*"),
-      process("/usr/bin/sqlite3").library("libsqlite3*").function("*"),
+      process("/usr/bin/sqlite3").library("libsqlite3*").function("*") ?,
       process("lzip").library("lib[sg]*").function("*") { calls++ }
 probe process("/usr/bin/sqlite3").library("lib[cm].so*").function("*").return,
-      process("/usr/bin/sqlite3").library("libsqlite3*").function("*").return,
+      process("/usr/bin/sqlite3").library("libsqlite3*").function("*").return ?,
       process("lzip").library("lib[sg]*").function("*").return { returns++ }
 probe end { printdln(" ", calls, returns) }
 END
@@ -40,6 +42,6 @@ expect_no_match stderr skipped
 # Only exit() and its like never return.
 read -r calls returns <stdout
 echo "$calls calls, $returns returns"
-[ "$calls" -gt 10000 ] || fail 'too few calls were seen'
+[ "$calls" -gt 2000 ] || fail 'too few calls were seen'
 [ "$returns" -le "$calls" ] || fail 'there were more returns than calls'
 [ "$returns" -gt $((calls - 40)) ] || fail 'returns were missed'

@@ -4,7 +4,6 @@
 # Whatever takes the memory, a script that needs too much is refused with its figures, and the
 # out-of-memory killer never runs. What is accepted takes no more than STP_MAXMEMORY allows.
 # on: x86_64 arm
-# tags: smoke
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 

@@ -25,7 +25,8 @@ KEEP int shifted(int start)
 	return sink;
 }
 
-KEEP int follow(const struct link *link)
+/* For a cold function, GCC 14 does not pad the loop with a nop that takes no probe. */
+__attribute__((cold)) KEEP int follow(const struct link *link)
 {
 	int last;
 

@@ -177,22 +177,23 @@ static const char *find_own_file(struct dwarf_file *file, Dwarf_Die *skeleton, c
 static Dwarf_Die join(struct dwarf_file *file, Dwarf_Die *skeleton, const char *name,
 		      const char *path)
 {
-	Elf_Data *strings =
-		(Elf_Data *)elf_section_contents(dwarf_getelf(file->dwarf), ".debug_str");
+	Elf_Scn *section = elf_section_named(dwarf_getelf(file->dwarf), ".debug_str", NULL);
+	Elf_Data *strings = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
 	char *original = strings ? strings->d_buf : NULL;
 	size_t at = (uintptr_t)name - (uintptr_t)original;
-	char *shown = original && at < strings->d_size
+	char *shown = original && raw && raw->d_buf == original && at < strings->d_size
 			      ? calloc(strings->d_size + strlen(path) + 1, 1)
 			      : NULL;
 	Dwarf_Die contents = { 0 };
 
 	if (shown) {
 		memcpy(shown + at, path, strlen(path) + 1);
-		strings->d_buf = shown;
+		/* Which of the two libdw reads depends on its version. */
+		strings->d_buf = raw->d_buf = shown;
 	}
 	dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, &contents, NULL, NULL, NULL);
 	if (shown)
-		strings->d_buf = original;
+		strings->d_buf = raw->d_buf = original;
 	free(shown);
 	return contents;
 }

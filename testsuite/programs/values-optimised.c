@@ -28,12 +28,10 @@ KEEP int shifted(int start)
 /* For a cold function, GCC 14 does not pad the loop with a nop that takes no probe. */
 __attribute__((cold)) KEEP int follow(const struct link *link)
 {
-	int last;
-
 	do
-		sink = last = link->number;
-	while ((link = link->next));
-	return last;
+		link = *(struct link *const volatile *)&link->next;
+	while (link->next);
+	return link->number;
 }
 
 static __attribute__((noinline)) int dropped(int unused, int value)

@@ -147,7 +147,7 @@ static void pieces_follow_the_targets_byte_order(UNUSED void **state)
 static void failures_have_reasons(UNUSED void **state)
 {
 	assert_non_null(strstr(why_not(NULL, 0), "optimised out"));
-	assert_non_null(strstr(why_not(OPS(OP(reg17))), "floating-point"));
+	assert_non_null(strstr(why_not(OPS(OP(regx, .number = 64))), "floating-point"));
 	assert_non_null(strstr(why_not(OPS(OP(lit1), OP(plus))), "malformed"));
 	assert_non_null(strstr(why_not(OPS(OP(skip, .number = (uint64_t)-3))), "too complex"));
 	assert_non_null(strstr(why_not(OPS(OP(entry_value), OP(stack_value))), "reused"));

@@ -24,6 +24,7 @@ libtap_a_SOURCES =
 
 include mk/common.mk
 include mk/parse.mk
+include mk/tables.mk
 include mk/target.mk
 include mk/debuginfo.mk
 include mk/provider.mk

@@ -2,6 +2,8 @@
 /* SHA-256 from libmd, cut to a length that suits a file name. */
 #include "common/digest.h"
 
+#include <sys/stat.h>
+
 #include "common/text.h"
 
 void digest_start(struct digest *digest)
@@ -27,4 +29,17 @@ const char *digest_finish(struct digest *digest, struct arena *arena)
 
 	SHA256Final(sum, &digest->state);
 	return text_hex(arena, sum, sizeof(sum) / 2);
+}
+
+void digest_add_stamp(struct digest *digest, const char *path)
+{
+	struct stat status;
+	int64_t stamp[3] = { -1 };
+
+	if (stat(path, &status) == 0) {
+		stamp[0] = status.st_size;
+		stamp[1] = status.st_mtim.tv_sec;
+		stamp[2] = status.st_mtim.tv_nsec;
+	}
+	digest_add(digest, stamp, sizeof(stamp));
 }

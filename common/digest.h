@@ -14,5 +14,8 @@ void digest_start(struct digest *digest);
 void digest_add(struct digest *digest, const void *data, size_t length);
 void digest_add_text(struct digest *digest, const char *text); /* NULL differs from "" */
 
+/* Adds a file's size and time of change, or the fact that it is missing. */
+void digest_add_stamp(struct digest *digest, const char *path);
+
 /* 32 hexadecimal digits. */
 const char *digest_finish(struct digest *digest, struct arena *arena);

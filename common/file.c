@@ -224,6 +224,14 @@ const char *path_find_program(struct arena *arena, const char *name)
 	return NULL;
 }
 
+const char *path_read_link(struct arena *arena, const char *path)
+{
+	char link[PATH_MAX];
+	ssize_t length = readlink(path, link, sizeof(link));
+
+	return length > 0 ? arena_strndup(arena, link, (size_t)length) : NULL;
+}
+
 bool path_is_plain(const char *path)
 {
 	for (const unsigned char *at = (const unsigned char *)path; *at; at++) {

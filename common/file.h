@@ -28,6 +28,7 @@ const char *path_join(struct arena *arena, const char *directory, const char *na
 const char *path_base(const char *path);
 const char *path_directory(struct arena *arena, const char *path);
 const char *path_resolve(struct arena *arena, const char *path); /* absolute, without links */
+const char *path_read_link(struct arena *arena, const char *path);
 
 /* Whether make and the shell take a path literally, with no quoting. */
 bool path_is_plain(const char *path);

@@ -36,12 +36,11 @@ libtap_a_SOURCES += \
 	translator/backend/module/module.c \
 	translator/backend/module/records/datum.c translator/backend/module/records/datum.h \
 	translator/backend/module/records/kernel_layout.c \
-	translator/backend/module/records/line_table.c \
 	translator/backend/module/records/parts.h \
 	translator/backend/module/records/records.c translator/backend/module/records/records.h \
 	translator/backend/module/records/sites.c \
 	translator/backend/module/records/user_images.c \
-	translator/backend/module/records/user_tables.c
+	translator/backend/module/records/table_needs.c
 
 # The runtime's data structures, as the kernel runs them and under the sanitizers.
 DATA_TEST_FILES = testsuite/unit/data_test.c runtime/data/arith.c runtime/data/iterate.c \

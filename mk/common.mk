@@ -8,9 +8,11 @@ libcommon_a_SOURCES = \
 	common/byte_order.h \
 	common/descriptor.c common/descriptor.h \
 	common/digest.c common/digest.h \
+	common/elf_identity.c common/elf_identity.h \
 	common/file.c common/file.h \
 	common/map.c common/map.h \
 	common/shell_words.c common/shell_words.h \
 	common/subprocess.c common/subprocess.h \
+	common/table_link.c common/table_link.h \
 	common/text.c common/text.h \
 	common/vec.h

@@ -4,11 +4,13 @@
 libtap_a_SOURCES += \
 	translator/debuginfo/code/exidx.c \
 	translator/debuginfo/code/functions.c \
+	translator/debuginfo/code/inlined.c translator/debuginfo/code/inlined.h \
 	translator/debuginfo/code/labels.c \
 	translator/debuginfo/code/line_runs.c translator/debuginfo/code/line_runs.h \
 	translator/debuginfo/code/points.h \
 	translator/debuginfo/code/pdr.c \
 	translator/debuginfo/code/addresses.c \
+	translator/debuginfo/code/signal_returns.c \
 	translator/debuginfo/code/statements.c \
 	translator/debuginfo/code/trace_headers.c \
 	translator/debuginfo/code/tracepoints.c translator/debuginfo/code/tracepoints.h \
@@ -43,6 +45,8 @@ libtap_a_SOURCES += \
 	translator/debuginfo/machine/arm.h \
 	translator/debuginfo/machine/arm_decode.c \
 	translator/debuginfo/machine/arm_float.c \
+	translator/debuginfo/machine/arm_frame.c translator/debuginfo/machine/arm_frame.h \
+	translator/debuginfo/machine/arm_prologues.c \
 	translator/debuginfo/machine/arm_kprobe.c \
 	translator/debuginfo/machine/arm_places.c \
 	translator/debuginfo/machine/arm_syntax.c translator/debuginfo/machine/arm_syntax.h \

@@ -30,6 +30,7 @@ libtap_a_SOURCES += \
 	translator/provider/user/event.c \
 	translator/provider/user/image.c translator/provider/user/image.h \
 	translator/provider/user/marker_argument.c translator/provider/user/marker_argument.h \
+	translator/provider/user/root.c translator/provider/user/root.h \
 	translator/provider/user/spot.c translator/provider/user/spot.h \
 	translator/provider/user/stack.c \
 	translator/provider/user/task_filter.c translator/provider/user/task_filter.h \

@@ -13,6 +13,7 @@ STAPRUN_SOURCES = \
 	staprun/client.c staprun/client.h \
 	staprun/output/ctf.c \
 	staprun/output/event.c staprun/output/event.h \
+	staprun/output/flame_graph.c \
 	staprun/output/json.c \
 	staprun/output/output.c staprun/output/output.h \
 	staprun/output/perfetto.c \
@@ -34,9 +35,11 @@ STAPRUN_SOURCES = \
 	staprun/source/module/merge.c staprun/source/module/merge.h \
 	staprun/source/module/settings.c staprun/source/module/settings.h \
 	staprun/source/module/source.c staprun/source/module/source.h \
+	staprun/source/module/supplier.c staprun/source/module/supplier.h \
 	staprun/source/source.h \
 	staprun/stream/relay.c staprun/stream/relay.h \
-	staprun/stream/stream.c staprun/stream/stream.h
+	staprun/stream/stream.c staprun/stream/stream.h \
+	staprun/stream/tunnel.h
 
 staprun_staprun_SOURCES = staprun/main.c $(STAPRUN_SOURCES)
 staprun_staprun_LDADD = libcommon.a -lpthread

@@ -7,6 +7,7 @@
 
 #include "staprun/base/report.h"
 #include "staprun/process/signals.h"
+#include "staprun/stream/tunnel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +22,7 @@ enum {
 };
 
 static int orders[2]; /* a pipe */
+static int table_link;
 
 static void order(char what)
 {
@@ -42,13 +44,18 @@ static void send_input(struct stream *stream)
 
 static void *send_upstream(void *stream)
 {
-	struct pollfd fds[] = { { orders[0], POLLIN, 0 }, { -1, POLLIN, 0 } };
+	struct pollfd fds[] = { { orders[0], POLLIN, 0 },
+				{ -1, POLLIN, 0 },
+				{ table_link, POLLIN, 0 } };
 	for (char what = 0; what != ORDER_QUIT;) {
 		if (poll(fds, ARRAY_LENGTH(fds), STREAM_PING_SECONDS * 1000) <= 0) {
 			stream_send(stream, FRAME_PING, NULL, 0);
 		} else if (fds[1].revents) {
 			send_input(stream);
 			fds[1].fd = -1;
+		} else if (!fds[0].revents) {
+			if (!tunnel_forward(stream, table_link, FRAME_LINK_DOWN))
+				fds[2].fd = -1;
 		} else if (read(orders[0], &what, 1) == 1 && what == ORDER_READ_INPUT) {
 			fds[1].fd = STDIN_FILENO;
 		} else if (what != ORDER_QUIT) {
@@ -96,6 +103,8 @@ static int receive_until_status(struct stream *stream, struct presenter *present
 	while ((type = stream_receive(stream, &payload)) && type != FRAME_STATUS) {
 		if (type == FRAME_INPUT_WANTED) {
 			order(ORDER_READ_INPUT);
+		} else if (type == FRAME_LINK_UP) {
+			tunnel_deliver(table_link, &payload);
 		} else if (type == FRAME_REPORT) {
 			if (payload.length && (uint8_t)payload.data[0] <= REPORT_NOTE)
 				report_text(payload.data[0], buffer_text(&payload) + 1);
@@ -119,6 +128,7 @@ int client_run(const struct options *options, char **words, const struct module 
 	struct stream stream;
 	pthread_t sender;
 	stream_open(&stream, options->stream_in, options->stream_out);
+	table_link = options->table_link;
 	if (pipe2(orders, O_CLOEXEC))
 		return !report_error("cannot make a pipe: %s", strerror(errno));
 	/* Until the server answers there is nothing to wind up, so a signal may simply kill. */

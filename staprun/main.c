@@ -55,6 +55,10 @@ int main(int count, char **words)
 					.quiet_warnings = options.quiet_warnings,
 					.colour = options.colour,
 					.prefix = options.prefix };
+	/* The command of -c must not inherit it. */
+	if (options.table_link >= 0 && fcntl(options.table_link, F_SETFD, FD_CLOEXEC))
+		return !report_error("--tables names descriptor %d, which is not open",
+				     options.table_link);
 	switch (options.action) {
 	case ACTION_HELP:
 		options_print_help();

@@ -9,6 +9,7 @@
 #include "staprun/process/signals.h"
 #include "staprun/run.h"
 #include "staprun/source/module/kernel.h"
+#include "staprun/stream/tunnel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +21,8 @@ struct server {
 	struct buffer arguments, words;
 	struct options options;
 	struct module module;
+	int link_ends[2]; /* the run's and the tunnel's, or zeroes */
+	pthread_t tunnel;
 	atomic_bool has_lost_client, is_done;
 };
 
@@ -52,6 +55,8 @@ static void *listen_to_client(void *context)
 	       (type = stream_receive(&server->stream, &payload)) && type != FRAME_GOODBYE) {
 		if (type == FRAME_SIGNAL) {
 			run_signal(frame_number(&payload));
+		} else if (type == FRAME_LINK_DOWN && server->link_ends[1]) {
+			tunnel_deliver(server->link_ends[1], &payload);
 		} else if (type == FRAME_INPUT) {
 			relay_feed(&server->relay, &payload);
 			run_wake();
@@ -96,6 +101,34 @@ static bool receive_request(struct server *server)
 	       stream_receive(&server->stream, &server->module.image) == FRAME_MODULE;
 }
 
+static void *carry_link(void *context)
+{
+	struct server *server = context;
+	while (tunnel_forward(&server->stream, server->link_ends[1], FRAME_LINK_UP))
+		;
+	shutdown(server->link_ends[1], SHUT_RDWR);
+	return NULL;
+}
+
+/* The client's --tables names a socket of its own, which a tunnel brings here. */
+static int run_with_link(struct server *server, const struct run_request *request)
+{
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, server->link_ends)) {
+		report_warning(
+			"programs that the script does not name get no tables, for want of a socket: %s",
+			strerror(errno));
+		server->options.table_link = -1;
+		return run_module(request);
+	}
+	server->options.table_link = server->link_ends[0];
+	if (!thread_start(&server->tunnel, carry_link, server))
+		return 1;
+	int status = run_module(request);
+	shutdown(server->link_ends[0], SHUT_RDWR);
+	pthread_join(server->tunnel, NULL);
+	return status;
+}
+
 static int run_request(struct server *server)
 {
 	struct run_request request = { .options = &server->options,
@@ -112,7 +145,8 @@ static int run_request(struct server *server)
 		    !module_parse(&server->module))
 			return 1;
 	}
-	return run_module(&request);
+	return server->options.table_link < 0 ? run_module(&request)
+					      : run_with_link(server, &request);
 }
 
 int serve(void)

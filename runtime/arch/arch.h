@@ -219,8 +219,3 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #ifndef tap_arch_may_call
 #define tap_arch_may_call(caller, callee) true
 #endif
-
-/* The rule for the vDSO's code that system calls pass through, if that is where `regs` are. */
-#ifndef tap_arch_system_call_rule
-#define tap_arch_system_call_rule(regs, mapping) NULL
-#endif

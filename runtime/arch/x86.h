@@ -5,8 +5,6 @@
 #include <asm/desc.h>
 #include <asm/unwind.h>
 
-#include "tap/user_tables.h"
-
 #define TAP_AT(field) offsetof(struct pt_regs, field)
 
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
@@ -202,20 +200,6 @@ static inline unsigned long tap_arch_thread_pointer(struct task_struct *task)
 	/* C libraries take the first free descriptor. */
 	return get_desc_base(&task->thread.tls_array[0]);
 }
-
-static inline const struct tap_unwind_rule *tap_x86_system_call_rule(struct pt_regs *regs,
-								     unsigned long mapping)
-{
-	/* __kernel_vsyscall has pushed ecx, edx and ebp. */
-	static const struct tap_unwind_rule rule = { 4, 16, { -4, -16, TAP_UNWIND_UNCHANGED } };
-
-	if (mapping == (unsigned long)current->mm->context.vdso && !user_64bit_mode(regs) &&
-	    (int)regs->orig_ax >= 0)
-		return &rule;
-	return NULL;
-}
-
-#define tap_arch_system_call_rule tap_x86_system_call_rule
 
 /* The kernel takes no uprobe on the long nop with a segment prefix that aligns a loop. */
 static inline unsigned long tap_x86_skip_padding(unsigned long address)

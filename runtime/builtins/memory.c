@@ -5,7 +5,7 @@
 #include <linux/mm.h>
 #include <linux/sched.h>
 
-#include "builtins/user_space.h"
+#include "services/user_space.h"
 #include "tap/string.h"
 
 /* A 32-bit program on a 64-bit kernel has 32-bit longs and pointers. */

@@ -5,7 +5,7 @@
 #include <linux/sort.h>
 #include <linux/string.h>
 
-#include "builtins/user_space.h"
+#include "services/user_space.h"
 #include "core/mechanism.h"
 #include "services/syscall_abi.h"
 #include "services/syscall_event.h"

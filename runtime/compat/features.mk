@@ -16,6 +16,8 @@ ccflags-y += $(call tap-feature,FPSTATE,arch/x86/include/asm/fpu/types.h,__fpsta
 ccflags-y += $(call tap-feature,FPU_AFTER_TASK,arch/x86/include/asm/processor.h,x86_task_fpu)
 ccflags-y += $(call tap-feature,FP_TYPE,arch/arm64/include/asm/processor.h,fp_type)
 ccflags-y += $(call tap-feature,FSNOTIFY_FLAGS,include/linux/fsnotify_backend.h,FSNOTIFY_GROUP_USER)
+ccflags-y += $(call tap-feature,INODE_TIMES,include/linux/fs.h,inode_get_mtime)
+ccflags-y += $(call tap-feature,INODE_CTIME,include/linux/fs.h,inode_get_ctime)
 
 # Before Linux 5.18 the kernel was written in C89.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)

@@ -102,7 +102,7 @@ static long tap_serve(unsigned request, void __user *argument)
 		wake_up_all(&tap_waiters);
 		return 0;
 	default:
-		return -ENOTTY;
+		return tap_ask_services(request, argument);
 	}
 }
 
@@ -149,6 +149,7 @@ static int tap_channel_release(struct inode *inode, struct file *file)
 {
 	if (READ_ONCE(tap_owner) == file) {
 		tap_gate.loader_pid = -1;
+		tap_ask_services(TAP_END_SUPPLY, NULL);
 		if (!tap_session.is_detached)
 			WRITE_ONCE(tap_session.is_abandoned, true);
 		if (!tap_session.is_detached || READ_ONCE(tap_session.is_stopping))

@@ -35,6 +35,7 @@ static int tap_session_start(void);
 static void tap_session_finish(void);
 static void tap_session_finish_unattended(void);
 static void tap_session_destroy(void);
+static long tap_ask_services(unsigned request, void __user *argument);
 
 /* These two work in any context. */
 static void tap_request_stop(void);

@@ -51,6 +51,10 @@ void tap_expect_nested_hits(void);
 struct tap_service {
 	int (*start)(void);
 	void (*stop)(void);
+	bool starts_last; /* and stops first, since it uses other services */
+
+	/* Answers those of staprun's requests that are its own, at any time; or -ENOTTY. */
+	long (*serve)(unsigned request, void __user *argument);
 };
 
 /*
@@ -58,8 +62,8 @@ struct tap_service {
  */
 extern const struct kernel_param_ops tap_service_marker;
 
-#define TAP_SERVICE(name, start_function, stop_function)                    \
-	static struct tap_service name = { start_function, stop_function }; \
+#define TAP_SERVICE(name, ...)                            \
+	static struct tap_service name = { __VA_ARGS__ }; \
 	module_param_cb(name, &tap_service_marker, &name, 0)
 
 /* Has `release` called when the handler ends, with interrupts still off. There is room for one. */

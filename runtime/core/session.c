@@ -20,7 +20,7 @@ DEFINE_PER_CPU(struct tap_cpu *, tap_this_cpu);
 
 /* Held for each change of phase. */
 static DEFINE_MUTEX(tap_phase_lock);
-static unsigned tap_started_parameters, tap_arming_steps;
+static unsigned tap_starting_steps, tap_arming_steps;
 static bool tap_services_are_up;
 
 static void tap_finish_work_function(struct work_struct *work)
@@ -164,6 +164,29 @@ static const struct tap_service *tap_service_at(unsigned index)
 	return parameter->ops == &tap_service_marker ? parameter->arg : NULL;
 }
 
+/* As with arming, there are two rounds. Returns the service that a step starts, or NULL. */
+static const struct tap_service *tap_service_at_step(unsigned step)
+{
+	bool is_second_round = step >= THIS_MODULE->num_kp;
+	const struct tap_service *service =
+		tap_service_at(is_second_round ? step - THIS_MODULE->num_kp : step);
+
+	return service && service->starts_last == is_second_round ? service : NULL;
+}
+
+static long tap_ask_services(unsigned request, void __user *argument)
+{
+	long result = -ENOTTY;
+
+	for (unsigned i = 0; i < THIS_MODULE->num_kp && result == -ENOTTY; i++) {
+		const struct tap_service *service = tap_service_at(i);
+
+		if (service && service->serve)
+			result = service->serve(request, argument);
+	}
+	return result;
+}
+
 /* What failed has usually said why. */
 static void tap_note_failure(const char *action, int error)
 {
@@ -174,8 +197,8 @@ static void tap_note_failure(const char *action, int error)
 
 static bool tap_start_services(void)
 {
-	for (; tap_started_parameters < THIS_MODULE->num_kp; tap_started_parameters++) {
-		const struct tap_service *service = tap_service_at(tap_started_parameters);
+	for (; tap_starting_steps < 2 * THIS_MODULE->num_kp; tap_starting_steps++) {
+		const struct tap_service *service = tap_service_at_step(tap_starting_steps);
 		int error = service && service->start ? service->start() : 0;
 
 		if (error) {
@@ -188,8 +211,8 @@ static bool tap_start_services(void)
 
 static void tap_stop_services(void)
 {
-	while (tap_started_parameters) {
-		const struct tap_service *service = tap_service_at(--tap_started_parameters);
+	while (tap_starting_steps) {
+		const struct tap_service *service = tap_service_at_step(--tap_starting_steps);
 
 		if (service && service->stop)
 			service->stop();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The files of tap_user_images on this machine, and where the current process has them. */
+/* The files of tap_user_images on this machine. */
 #pragma once
 
 #include "tap/user.h"
@@ -7,7 +7,7 @@
 struct file;
 struct inode;
 
-/* services/user_images. NULL if the file is missing, or is another build. */
+/* NULL if the file is missing, or is another build. */
 struct inode *tap_user_image_inode(unsigned image);
 struct file *tap_user_image_file(unsigned image);
 
@@ -52,23 +52,3 @@ static inline bool tap_user_image_address(const struct tap_user_image *image, ui
 	}
 	return false;
 }
-
-struct tap_user_place {
-	const struct file *file; /* NULL in memory that is no file's */
-	unsigned long start, size; /* of the mapping */
-	uint64_t file_offset;
-	int image; /* -1 for a file that the script does not know */
-	uint64_t address; /* in the image's own terms */
-};
-
-/* For a place in an image: its distance from the first segment, as tap/user_tables.h counts. */
-static inline uint64_t tap_user_place_offset(const struct tap_user_place *place)
-{
-	return place->address - tap_user_images.items[place->image].segments[0].address;
-}
-
-/*
- * services/user_maps, from a handler. False if nothing is mapped there, or if the process's
- * mappings are being changed. The answer holds until the handler ends.
- */
-bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place);

@@ -10,6 +10,8 @@
  * a thread there, which the process may not outlast.
  */
 // needs: services/user_images
+#include "services/user_maps.h"
+
 #include <linux/fs.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -117,29 +119,16 @@ static uint64_t mapping_offset(const struct vm_area_struct *mapping)
 	return (uint64_t)mapping->vm_pgoff << PAGE_SHIFT;
 }
 
-bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place)
+bool tap_user_can_look(struct tap_context *c)
+{
+	return lock_mappings(c);
+}
+
+struct vm_area_struct *tap_user_mapping_from(struct tap_context *c, unsigned long address)
 {
 	struct mm_struct *mm = lock_mappings(c);
-	struct vm_area_struct *mapping = mm ? find_mapping(c, mm, address) : NULL;
 
-	if (!mapping || address < mapping->vm_start)
-		return false;
-	*place = (struct tap_user_place){
-		.file = mapping->vm_file,
-		.start = mapping->vm_start,
-		.size = mapping->vm_end - mapping->vm_start,
-		.file_offset = mapping_offset(mapping) + (address - mapping->vm_start),
-		.image = -1,
-	};
-	for (unsigned i = 0; place->file && i < tap_user_images.count; i++) {
-		if (tap_user_file_holds(file_inode(place->file), i) &&
-		    tap_user_image_address(&tap_user_images.items[i], place->file_offset,
-					   &place->address)) {
-			place->image = i;
-			break;
-		}
-	}
-	return true;
+	return mm ? find_mapping(c, mm, address) : NULL;
 }
 
 /* Code is mapped once, whereas the page where data starts may also be the last of the code. */

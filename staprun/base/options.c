@@ -20,6 +20,7 @@ enum {
 	OPT_PREFIX,
 	OPT_SERVE,
 	OPT_STREAM,
+	OPT_TABLES,
 	OPT_TRACE_SELF
 };
 
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
 	{ "prefix", required_argument, NULL, OPT_PREFIX },
 	{ "serve", no_argument, NULL, OPT_SERVE },
 	{ "stream", required_argument, NULL, OPT_STREAM },
+	{ "tables", required_argument, NULL, OPT_TABLES },
 	{ "trace-self", no_argument, NULL, OPT_TRACE_SELF },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
@@ -46,7 +48,7 @@ void options_print_help(void)
 	      "  -N PID          use this process's namespaces for ns_pid() and its kin\n"
 	      "  -o FILE         write to FILE, which may hold strftime(3) directives\n"
 	      "  -S MB[,N]       start a new file every MB megabytes, and keep N files\n"
-	      "  --format=NAME   text (the default), json, ctf or perfetto\n"
+	      "  --format=NAME   text (the default), json, ctf, perfetto or flamegraph\n"
 	      "  --bulk          write one file per CPU\n"
 	      "  --prefix=TEXT   start every line with TEXT\n"
 	      "  -b MB           buffer size for each CPU\n"
@@ -59,6 +61,7 @@ void options_print_help(void)
 	      "  --trace-self    let probes see staprun's own activity\n"
 	      "  --serve         take a run from standard input and answer on standard output\n"
 	      "  --stream=R,W    run through a server on file descriptors R and W\n"
+	      "  --tables=FD     ask tap, on this socket, for the tables of user programs\n"
 	      "  -C WHEN         colour messages: never, always or auto\n"
 	      "  -v              say what is happening\n"
 	      "  -w              suppress warnings\n"
@@ -118,6 +121,16 @@ static bool parse_stream(struct options *options, const char *text)
 	return true;
 }
 
+static bool parse_tables(struct options *options, const char *text)
+{
+	const char *rest = text;
+	long link;
+	if (!take_number(&rest, 0, INT_MAX, &link) || *rest)
+		return report_error("--tables needs a file descriptor, not '%s'", text);
+	options->table_link = link;
+	return true;
+}
+
 static bool parse_remote(struct options *options, const char *text)
 {
 	const char *rest = text;
@@ -134,14 +147,16 @@ static bool parse_format(struct options *options, const char *text)
 	static const char *const names[] = { [OUTPUT_TEXT] = "text",
 					     [OUTPUT_JSON] = "json",
 					     [OUTPUT_CTF] = "ctf",
-					     [OUTPUT_PERFETTO] = "perfetto" };
+					     [OUTPUT_PERFETTO] = "perfetto",
+					     [OUTPUT_FLAME_GRAPH] = "flamegraph" };
 	for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
 		if (!strcmp(text, names[i])) {
 			options->format = i;
 			return true;
 		}
 	}
-	return report_error("unknown format '%s'; use text, json, ctf or perfetto", text);
+	return report_error("unknown format '%s'; use text, json, ctf, perfetto or flamegraph",
+			    text);
 }
 
 static bool parse_colour(struct options *options, const char *when)
@@ -199,6 +214,8 @@ static bool apply(struct options *options, int letter, const char *value, const 
 		return parse_format(options, value);
 	case OPT_STREAM:
 		return parse_stream(options, value);
+	case OPT_TABLES:
+		return parse_tables(options, value);
 	case 'c':
 		options->command = value;
 		return true;
@@ -239,7 +256,7 @@ static bool apply(struct options *options, int letter, const char *value, const 
 
 static bool check_output(const struct options *options)
 {
-	bool binary = options->format == OUTPUT_CTF || options->format == OUTPUT_PERFETTO;
+	bool has_lines = options->format == OUTPUT_TEXT || options->format == OUTPUT_JSON;
 	if (options->daemon && !options->output)
 		return report_error("-D runs in the background, so it needs -o FILE");
 	if (options->file_size_limit && !options->output)
@@ -249,7 +266,10 @@ static bool check_output(const struct options *options)
 	if (options->format == OUTPUT_PERFETTO && !options->output && isatty(STDOUT_FILENO))
 		return report_error(
 			"--format=perfetto writes binary data; name a file with -o FILE");
-	if (binary && (options->bulk || options->file_size_limit))
+	if (options->format == OUTPUT_FLAME_GRAPH && !options->output && isatty(STDOUT_FILENO))
+		return report_error(
+			"--format=flamegraph writes a picture; name a file with -o FILE.svg");
+	if (!has_lines && (options->bulk || options->file_size_limit))
 		return report_error("-S and bulk mode work only with the text and json formats");
 	return true;
 }
@@ -277,6 +297,7 @@ bool options_parse(struct options *options, int count, char **words)
 	*options = (struct options){ .remote_id = -1,
 				     .remote_uri = "",
 				     .flush_milliseconds = 10,
+				     .table_link = -1,
 				     .stream_in = -1,
 				     .stream_out = -1 };
 	parse_colour(options, "auto");

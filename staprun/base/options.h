@@ -22,7 +22,8 @@ enum output_format {
 	OUTPUT_TEXT,
 	OUTPUT_JSON,
 	OUTPUT_CTF,
-	OUTPUT_PERFETTO
+	OUTPUT_PERFETTO,
+	OUTPUT_FLAME_GRAPH
 };
 
 struct options {
@@ -39,6 +40,7 @@ struct options {
 	bool trace_self;
 	int remote_id;
 	const char *remote_uri;
+	int table_link; /* --tables: a socket, or -1. A server puts its own in its place. */
 
 	/* What happens where the output is written */
 	const char *output;

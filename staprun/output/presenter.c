@@ -33,6 +33,7 @@ static const struct writer *const writers[] = {
 	[OUTPUT_JSON] = &json_writer,
 	[OUTPUT_CTF] = &ctf_writer,
 	[OUTPUT_PERFETTO] = &perfetto_writer,
+	[OUTPUT_FLAME_GRAPH] = &flame_graph_writer,
 };
 
 static bool make_directory(const char *pattern)
@@ -280,6 +281,8 @@ static void report_loss(const struct tap_loss *loss)
 bool presenter_close(struct presenter *presenter)
 {
 	bool good = !presenter->has_failed;
+	if (presenter->state && presenter->writer->conclude)
+		presenter->writer->conclude(presenter->state, &presenter->outputs[0]->buffer);
 	flush(presenter);
 	if (presenter->state && presenter->writer->end)
 		presenter->writer->end(presenter->state);

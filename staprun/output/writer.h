@@ -21,9 +21,13 @@ struct writer {
 
 	/* Completes what is in `out`, which is about to be written; may be NULL. */
 	void (*seal)(void *state, struct buffer *out);
+
+	/* Adds what can be written only at the end of the run; may be NULL. */
+	void (*conclude)(void *state, struct buffer *out);
 };
 
-extern const struct writer text_writer, json_writer, ctf_writer, perfetto_writer;
+extern const struct writer text_writer, json_writer, ctf_writer, perfetto_writer,
+	flame_graph_writer;
 
 /* The length of the valid UTF-8 sequence at `text`, or 0. */
 size_t utf8_length(const char *text, size_t size);

@@ -29,9 +29,11 @@ enum frame_type {
 	FRAME_INPUT, /* for the command, one per FRAME_INPUT_WANTED; empty at the end */
 	FRAME_PING,
 	FRAME_GOODBYE, /* answers FRAME_STATUS, and is the last */
+	FRAME_LINK_DOWN, /* with --tables: bytes from tap; empty at the end */
 
 	/* From the server */
-	FRAME_DESCRIPTION = 64, /* the module's description */
+	FRAME_LINK_UP = 63, /* with --tables: bytes for tap; empty at the end */
+	FRAME_DESCRIPTION, /* the module's description */
 	FRAME_STARTED, /* the probes are armed; a byte, 1 if some read standard input */
 	FRAME_EVENTS, /* whole batches, in order */
 	FRAME_STDOUT, /* from commands */

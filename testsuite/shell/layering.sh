@@ -29,7 +29,7 @@ check_layers() {
 		}' >>"$faults"
 }
 
-check_layers translator 'diag; ast cache; target; kbuild; debuginfo parse regex; provider library analyse; elaborate backend run; driver'
+check_layers translator 'diag; ast cache; target; kbuild; debuginfo parse regex; provider library analyse tables; elaborate backend run; driver'
 check_layers runtime 'include; compat data; arch; core; services; decode probes; builtins embedded'
 check_layers staprun 'base; stream; process; output source'
 
@@ -55,7 +55,7 @@ forbid 'staprun is built without the translator' '^#include "' '"(common|staprun
 
 # The seam: a program knows no back end, and a back end knows only the program.
 forbid 'only a back end knows records' '^#include "tap/' \
-	'^translator/backend/|"tap/(terms.h|syscall/|format.h|regex.h|user_tables.h|aarch32.h|mips_branch.h)' translator
+	'^translator/backend/|"tap/(terms.h|syscall/|format.h|regex.h|user_tables.h|line_table.h|aarch32.h|mips_branch.h)' translator
 forbid 'only a back end knows units' '"(builtins|probes|services|decode)/' '^translator/backend/' translator tapsets
 forbid 'only the interface is open' '^#include "backend/' '^translator/backend/|"backend/backend.h"' translator
 forbid 'a back end sees only the program' '^#include "(provider|library|parse)/' '^$' translator/backend

@@ -28,6 +28,9 @@ static const struct limit known_limits[] = {
 	LIMIT("MAXTRYLOCK", lock_tries, 0, INT32_MAX),
 	LIMIT("TRYLOCKDELAY", lock_delay, 0, INT32_MAX),
 	LIMIT("MINSTACKSPACE", min_stack_space, 0, 1 << 20),
+	LIMIT("MAXTABLEMEMORY", max_table_memory_kb, 1, INT32_MAX),
+	LIMIT("MAXTABLEWAIT", max_table_wait_ms, 0, 100000),
+	LIMIT("MAXSTACKFRAMES", max_stack_frames, 1, 1 << 26),
 	LIMIT("STP_MAXMEMORY", max_memory_kb, 1, INT64_MAX >> 10),
 	LIMIT("STP_OVERLOAD_THRESHOLD", overload_threshold, 1, INT64_MAX),
 	LIMIT("STP_OVERLOAD_INTERVAL", overload_interval, 1, INT64_MAX),
@@ -82,6 +85,8 @@ bool limits_read(struct diag *diag, const struct target *target, const string_ve
 		.string_size = target->arch->word_size == 8 ? 512 : 256,
 		.map_entries = 2048,
 		.max_skipped = 100,
+		.max_table_wait_ms = 10000,
+		.max_stack_frames = 1 << 17,
 		/* Three seconds: a host may deschedule the virtual CPU that holds a lock. */
 		.lock_tries = 1000,
 		.lock_delay = 3000,

@@ -13,6 +13,7 @@ struct limits {
 	int64_t max_errors, max_skipped;
 	int64_t lock_tries, lock_delay;
 	int64_t min_stack_space, max_memory_kb;
+	int64_t max_table_memory_kb, max_table_wait_ms, max_stack_frames;
 	int64_t overload_threshold, overload_interval, no_overload;
 };
 

@@ -42,6 +42,7 @@ struct user_image {
 	const char *name; /* for pp(): the path as the process sees it */
 	const char *written_path; /* as the script has it, if that differs; or NULL */
 	int64_t pid; /* of the running process that it was found through, or 0 */
+	int64_t root_pid; /* of a process in whose own root it and its libraries are, or 0 */
 	unsigned index; /* in the program's user_images, once listed */
 	bool is_listed;
 	bool is_for_symbols; /* and for nothing else, so that its absence only merits a warning */

@@ -91,6 +91,13 @@ struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, 
 	return &image->image;
 }
 
+struct image *debuginfo_program_from(struct debuginfo *debuginfo, struct diag *diag,
+				     const char *path, const char *local)
+{
+	map_put(debuginfo->arena, &debuginfo->user_files, path, local);
+	return debuginfo_program(debuginfo, diag, path);
+}
+
 void debuginfo_warn_of(struct debuginfo *debuginfo, const struct diag *held)
 {
 	VEC_EACH(message, &held->messages)

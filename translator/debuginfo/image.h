@@ -30,6 +30,9 @@ typedef VEC(struct image *) image_vec;
 /* Each reports to `diag` and returns NULL, or nothing, if there is none. */
 struct image *debuginfo_kernel(struct debuginfo *debuginfo, struct diag *diag);
 struct image *debuginfo_program(struct debuginfo *debuginfo, struct diag *diag, const char *path);
+/* The same from a local copy that the caller has found. */
+struct image *debuginfo_program_from(struct debuginfo *debuginfo, struct diag *diag,
+				     const char *path, const char *local);
 /* By name, pattern or path. */
 image_vec debuginfo_modules(struct debuginfo *debuginfo, struct diag *diag, const char *pattern);
 
@@ -37,6 +40,8 @@ image_vec debuginfo_modules(struct debuginfo *debuginfo, struct diag *diag, cons
 const char *debuginfo_user_file(struct debuginfo *debuginfo, const char *path);
 
 bool image_has_dwarf(struct image *image);
+/* The local file that holds its DWARF, or NULL. */
+const char *image_debug_path(struct image *image);
 /* Where DWARF was looked for and how to get it, for a note. */
 const char *image_dwarf_advice(struct image *image);
 

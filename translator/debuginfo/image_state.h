@@ -66,6 +66,10 @@ struct elf_file *debug_file_by_id(struct image_state *image, const char *build_i
 /* Opens a candidate if it is there and is of that build, which may be NULL for any. */
 struct elf_file *debug_file_try(struct image_state *image, const char *path, const char *build_id);
 
+/* The same for a path on a board, whose file is then fetched. NULL for any other target. */
+struct elf_file *debug_file_on_board(struct image_state *image, const char *path,
+				     const char *build_id);
+
 /* Repeats held errors as warnings, for a failure that leaves other ways open. */
 void debuginfo_warn_of(struct debuginfo *debuginfo, const struct diag *held);
 

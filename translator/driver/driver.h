@@ -2,6 +2,8 @@
 /* One invocation of tap, and its work for each target. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "driver/options.h"
 #include "elaborate/elaborate.h"
 
@@ -23,8 +25,15 @@ bool read_sources(struct invocation *invocation);
 bool parse_sources(struct invocation *invocation, const struct target *target,
 		   struct elaborate_request *request);
 
-/* pipeline.c: passes 1 to 4, or up to the one asked for. `module` is set by pass 4. */
-bool compile(struct invocation *invocation, const struct target *target, const char **module);
+/* pipeline.c. Each stops after the pass that was asked for. */
+struct compilation;
+
+/* Passes 1 to 3. NULL after an error. */
+struct compilation *translate(struct invocation *invocation, const struct target *target);
+/* Starts a process that does pass 4 in silence, for the cache. Its id, or -1. */
+pid_t compile_ahead(struct compilation *work);
+/* Pass 4, which says what there is to launch. */
+bool compile(struct compilation *work, struct launch *launch);
 
 double milliseconds_now(void);
 

@@ -182,9 +182,37 @@ static bool is_identifier(const char *text, size_t length)
 	return length && !isdigit((unsigned char)text[0]);
 }
 
+/* A group may be named by its directory, or as /proc/PID/cgroup has it. */
+static bool tidy_cgroup(struct diag *diag, struct options *options)
+{
+	static const char *const mounts[] = { "/sys/fs/cgroup/unified/", "/sys/fs/cgroup/", "0::" };
+	const char *path = arena_printf(diag->arena, "%s/", options->cgroup);
+	struct buffer tidy = { .arena = diag->arena };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(mounts); i++) {
+		if (text_starts_with(path, mounts[i])) {
+			path += strlen(mounts[i]);
+			break;
+		}
+	}
+
+	string_vec names = text_split(diag->arena, path, "/");
+
+	if (!*options->cgroup || string_vec_contains(&names, ".") ||
+	    string_vec_contains(&names, ".."))
+		return diag_error(
+			diag, NULL,
+			"--cgroup takes a path such as /system.slice/nginx.service, not '%s'",
+			options->cgroup);
+	VEC_EACH(name, &names)
+		buffer_printf(&tidy, "/%s", *name);
+	options->cgroup = buffer_text(&tidy);
+	return true;
+}
+
 static bool check_values(struct diag *diag, struct options *options)
 {
-	static const char *const formats[] = { "text", "json", "ctf", "perfetto" };
+	static const char *const formats[] = { "text", "json", "ctf", "perfetto", "flamegraph" };
 	const string_vec known_formats = { (const char **)formats, ARRAY_LENGTH(formats), 0 };
 
 	VEC_EACH(setting, &options->settings) {
@@ -201,9 +229,10 @@ static bool check_values(struct diag *diag, struct options *options)
 		return diag_error(diag, NULL, "-p takes a pass from 1 to 5, not %u",
 				  options->last_pass);
 	if (options->format && !string_vec_contains(&known_formats, options->format))
-		return diag_error(diag, NULL,
-				  "--format takes text, json, ctf or perfetto, not '%s'",
-				  options->format);
+		return diag_error(
+			diag, NULL,
+			"--format takes text, json, ctf, perfetto or flamegraph, not '%s'",
+			options->format);
 	if (options->compatible &&
 	    (!isdigit((unsigned char)*options->compatible) ||
 	     options->compatible[strspn(options->compatible, "0123456789.")]))
@@ -214,7 +243,7 @@ static bool check_values(struct diag *diag, struct options *options)
 	if (options->module_name && text_ends_with(options->module_name, ".ko"))
 		options->module_name = arena_strndup(diag->arena, options->module_name,
 						     strlen(options->module_name) - strlen(".ko"));
-	return true;
+	return !options->cgroup || tidy_cgroup(diag, options);
 }
 
 static bool check_combination(struct diag *diag, const struct options *options)

@@ -42,6 +42,7 @@ struct options {
 	/* Running. */
 	struct guest_options guest;
 	string_vec remotes, settings;
+	const char *cgroup; /* "/a/b", or "" for the root */
 	const char *command, *output, *file_sizes, *format;
 	unsigned target_pid, namespace_pid, buffer_megabytes, timeout;
 	bool remote_prefix, bulk, flight_recorder, trace_self;

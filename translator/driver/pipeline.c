@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Passes 1 to 4 for one target: parse, elaborate, translate, compile. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "backend/backend.h"
 #include "common/digest.h"
@@ -138,13 +141,17 @@ static const char *build_directory(const struct invocation *invocation)
 	return directory;
 }
 
-/* From the listing alone, so that the same script finds its module in the cache. */
-static const char *default_module_name(struct arena *arena, const struct translation *translation)
+/* By default it is from the listing alone, so that the same script finds its module in the cache.
+ */
+static const char *module_name(const struct compilation *work)
 {
+	struct arena *arena = work->invocation->diag->arena;
 	struct digest digest;
 
+	if (work->invocation->options.module_name)
+		return work->invocation->options.module_name;
 	digest_start(&digest);
-	VEC_EACH(part, &translation->listing)
+	VEC_EACH(part, &work->translation.listing)
 		digest_add_text(&digest, *part);
 	return arena_printf(arena, "tap_%.12s", digest_finish(&digest, arena));
 }
@@ -176,8 +183,7 @@ static bool compile_pass(struct compilation *work)
 {
 	const struct options *options = &work->invocation->options;
 	struct diag *diag = work->invocation->diag;
-	const char *name =
-		options->module_name ?: default_module_name(diag->arena, &work->translation);
+	const char *name = module_name(work);
 	const char *directory = build_directory(work->invocation);
 
 	if (directory)
@@ -197,7 +203,7 @@ double milliseconds_now(void)
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-bool compile(struct invocation *invocation, const struct target *target, const char **module)
+static bool run_passes(struct compilation *work, unsigned first, unsigned last)
 {
 	static bool (*const passes[])(struct compilation *) = {
 		[PASS_PARSE] = parse_pass,
@@ -205,25 +211,63 @@ bool compile(struct invocation *invocation, const struct target *target, const c
 		[PASS_TRANSLATE] = translate_pass,
 		[PASS_COMPILE] = compile_pass,
 	};
-	struct compilation work = {
+	const struct options *options = &work->invocation->options;
+	struct diag *diag = work->invocation->diag;
+	unsigned earlier_errors = diag->error_count;
+
+	for (unsigned pass = first; pass <= options->last_pass && pass <= last; pass++) {
+		double start = milliseconds_now();
+
+		diag->verbosity = (int)options->verbosity[pass];
+		if (!passes[pass](work) || diag->error_count > earlier_errors)
+			return false;
+		diag_verbose(diag, 1, "Pass %u: %s in %.0f ms.", pass, work->summary,
+			     milliseconds_now() - start);
+	}
+	return true;
+}
+
+struct compilation *translate(struct invocation *invocation, const struct target *target)
+{
+	struct compilation *work = ARENA_NEW(invocation->diag->arena, struct compilation);
+
+	*work = (struct compilation){
 		.invocation = invocation,
 		.target = target,
 		.backend = &module_backend,
 		.backend_options = backend_options(&invocation->options, target),
 	};
-	struct diag *diag = invocation->diag;
-	unsigned earlier_errors = diag->error_count;
+	return run_passes(work, PASS_PARSE, PASS_TRANSLATE) ? work : NULL;
+}
 
-	for (unsigned pass = PASS_PARSE;
-	     pass <= invocation->options.last_pass && pass <= PASS_COMPILE; pass++) {
-		double start = milliseconds_now();
+pid_t compile_ahead(struct compilation *work)
+{
+	fflush(NULL);
 
-		diag->verbosity = (int)invocation->options.verbosity[pass];
-		if (!passes[pass](&work) || diag->error_count > earlier_errors)
-			return false;
-		diag_verbose(diag, 1, "Pass %u: %s in %.0f ms.", pass, work.summary,
-			     milliseconds_now() - start);
-	}
-	*module = work.module;
+	pid_t child = fork();
+
+	if (child != 0)
+		return child;
+
+	/* The parent's arena is left alone, since freeing it would close the parent's connections.
+	 */
+	struct diag quiet = { .arena = arena_new() };
+	const char *directory = cache_scratch(&quiet, work->invocation->cache);
+
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	work->backend_options.sign_key = NULL;
+	if (directory)
+		work->backend->compile(&quiet, &work->backend_options, &work->translation,
+				       module_name(work), directory);
+	arena_free(quiet.arena);
+	_exit(0);
+}
+
+bool compile(struct compilation *work, struct launch *launch)
+{
+	if (!run_passes(work, PASS_COMPILE, PASS_COMPILE))
+		return false;
+	launch->module = work->module;
+	launch->wants_tables = work->module && (work->program->needs & NEEDS_USER_TABLES);
 	return true;
 }

@@ -2,6 +2,7 @@
 /* The user's scripts: where they come from, and pass 1. */
 #include <stdlib.h>
 
+#include "common/buffer.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "driver/driver.h"
@@ -27,6 +28,19 @@ static void add_text(struct invocation *invocation, const char *name, const char
 		 source_from_text(invocation->diag->arena, name, text));
 }
 
+/* The command of -c may be what makes the group. */
+static const char *cgroup_check(struct arena *arena, const struct options *options)
+{
+	struct buffer path = { .arena = arena };
+
+	buffer_add_quoted(&path, options->cgroup);
+	return arena_printf(
+		arena,
+		"probe %s { if (!__cgroup_is_known(%s)) %s(\"--cgroup: no such control group; see 0:: in /proc/PID/cgroup\") }",
+		options->command ? "end(9223372036854775807)" : "begin(-9223372036854775807)",
+		buffer_text(&path), options->command ? "warn" : "error");
+}
+
 bool read_sources(struct invocation *invocation)
 {
 	const struct options *options = &invocation->options;
@@ -50,6 +64,8 @@ bool read_sources(struct invocation *invocation)
 	for (size_t i = 0; i < options->extra_scripts.count; i++)
 		add_text(invocation, arena_printf(arena, "<input%zu>", i + 1),
 			 options->extra_scripts.items[i]);
+	if (options->cgroup && !listed)
+		add_text(invocation, "<--cgroup>", cgroup_check(arena, options));
 	if (options->timeout)
 		add_text(invocation, "<-T>",
 			 arena_printf(arena, "probe timer.s(%u) { exit() }", options->timeout));
@@ -120,6 +136,7 @@ bool parse_sources(struct invocation *invocation, const struct target *target,
 		.environment = environment_for(invocation, target),
 		.library = library_open(parsing, &directories),
 		.unoptimized = options->unoptimized,
+		.cgroup = options->cgroup,
 		.timing = options->timing,
 		.skip_bad_variables = options->skip_bad_variables,
 		.hide_unread_globals = options->hide_unread_globals,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Reaches each target, does there what the command line asks, and runs the modules: pass 5. */
+#include <unistd.h>
+
+#include "common/subprocess.h"
 #include "common/text.h"
 #include "driver/doctor.h"
 #include "driver/driver.h"
@@ -85,9 +88,18 @@ static bool answer_question(struct invocation *invocation, const struct target *
 	return !invocation->diag->error_count;
 }
 
-/* Everything short of running. `launch->module` is set if there is something to run. */
-static bool prepare(struct invocation *invocation, const char *url, struct launch *launch)
+struct job {
+	struct launch launch;
+	struct compilation *compilation; /* if there is anything to compile */
+	pid_t builder;
+};
+
+typedef VEC(struct job) job_vec;
+
+/* Everything short of compiling. */
+static bool prepare(struct invocation *invocation, const char *url, struct job *job)
 {
+	struct launch *launch = &job->launch;
 	const struct options *options = &invocation->options;
 	struct target_request request = options->target;
 	bool is_dump = options->dump_functions || options->dump_aliases;
@@ -110,13 +122,41 @@ static bool prepare(struct invocation *invocation, const char *url, struct launc
 			     "kernel %s is older than " OLDEST_KERNEL
 			     ", the oldest that tap is tested on; trying anyway",
 			     launch->target->release);
-	return is_question ? answer_question(invocation, launch->target)
-			   : compile(invocation, launch->target, &launch->module);
+	if (is_question)
+		return answer_question(invocation, launch->target);
+	job->compilation = translate(invocation, launch->target);
+	return job->compilation;
 }
 
-static bool is_binary(const char *format)
+/* A fleet's kernels are built for side by side, each once. Pass 4 then finds them in the cache. */
+static void build_ahead(const struct invocation *invocation, const job_vec *jobs)
 {
-	return format && (text_equal(format, "ctf") || text_equal(format, "perfetto"));
+	struct diag *diag = invocation->diag;
+	size_t most = (size_t)sysconf(_SC_NPROCESSORS_ONLN) + 1, waited = 0;
+	VEC(struct job *) firsts = { 0 };
+	struct map kernels = { 0 };
+
+	VEC_EACH(job, jobs)
+		if (map_add(diag->arena, &kernels, job->launch.target->identity))
+			VEC_PUSH(diag->arena, &firsts, job);
+	if (firsts.count < 2 || invocation->options.last_pass < PASS_COMPILE)
+		return;
+	diag->verbosity = (int)invocation->options.verbosity[PASS_COMPILE];
+	diag_verbose(diag, 1, "building for %zu kernels side by side", firsts.count);
+	for (size_t started = 0; waited < firsts.count;) {
+		if (started < firsts.count && started - waited < most) {
+			firsts.items[started]->builder =
+				compile_ahead(firsts.items[started]->compilation);
+			started++;
+		} else if (firsts.items[waited++]->builder > 0) {
+			subprocess_wait(firsts.items[waited - 1]->builder);
+		}
+	}
+}
+
+static bool has_lines(const char *format)
+{
+	return !format || text_equal(format, "text") || text_equal(format, "json");
 }
 
 int serve_targets(struct invocation *invocation)
@@ -124,6 +164,7 @@ int serve_targets(struct invocation *invocation)
 	const struct options *options = &invocation->options;
 	struct diag *diag = invocation->diag;
 	VEC(struct launch) launches = { 0 };
+	job_vec jobs = { 0 };
 	bool all_prepared = true;
 
 	for (size_t i = 0; i == 0 || i < options->remotes.count; i++) {
@@ -134,16 +175,24 @@ int serve_targets(struct invocation *invocation)
 			.number = i,
 			.output = options->output,
 			.output_is_exclusive =
-				options->bulk || options->file_sizes || is_binary(options->format),
+				options->bulk || options->file_sizes || !has_lines(options->format),
 			.prefix = options->remote_prefix ? arena_printf(diag->arena, "%zu: ", i)
 							 : NULL,
 		};
+		struct job job = { .launch = launch };
 
 		diag->verbosity = (int)options->verbosity[PASS_PARSE];
-		if (!prepare(invocation, url, &launch))
+		if (!prepare(invocation, url, &job))
 			all_prepared = false;
-		else if (launch.module && options->last_pass == PASS_RUN)
-			VEC_PUSH(diag->arena, &launches, launch);
+		else if (job.compilation)
+			VEC_PUSH(diag->arena, &jobs, job);
+	}
+	build_ahead(invocation, &jobs);
+	VEC_EACH(job, &jobs) {
+		if (!compile(job->compilation, &job->launch))
+			all_prepared = false;
+		else if (options->last_pass == PASS_RUN)
+			VEC_PUSH(diag->arena, &launches, job->launch);
 	}
 	if (!launches.count)
 		return !all_prepared;

@@ -12,6 +12,7 @@ struct elaborate_request {
 	struct probe_environment *environment;
 	struct library *library;
 	script_vec scripts; /* the user's */
+	const char *cgroup; /* --cgroup; or NULL */
 	bool unoptimized; /* -u */
 	bool timing; /* -t: empty handlers stay, since their hits are counted */
 	bool skip_bad_variables;

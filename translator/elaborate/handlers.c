@@ -52,6 +52,41 @@ static struct node *bound_copy(struct elaboration *work, struct draft *draft,
 	return copy;
 }
 
+static void add_guard(struct elaboration *work, struct node *condition, node_vec *statements)
+{
+	struct node_maker maker = maker_at(work, condition);
+
+	VEC_PUSH(work->arena, statements,
+		 NODE_MAKE(maker, NODE_IF, node_unary(maker, OP_NOT, condition),
+			   node_new(maker, NODE_NEXT, 0, NULL), NULL));
+}
+
+/* Timers and packets belong to no task, and a tapset's own probes may have to see every task. */
+static void confine_to_cgroup(struct elaboration *work, struct draft *draft, node_vec *statements)
+{
+	const struct location *location = draft->handler->location;
+	struct node_maker maker = { work->arena, location };
+
+	if (!work->request->cgroup || is_library_place(location))
+		return;
+	switch (draft->context->match->site.kind) {
+	case SITE_NONE:
+	case SITE_LIFECYCLE:
+	case SITE_TIMER:
+	case SITE_PROCFS:
+	case SITE_NETFILTER:
+		return;
+	default:
+		break;
+	}
+
+	struct node *test = NODE_MAKE(maker, NODE_CALL, node_string(maker, work->request->cgroup));
+
+	test->text = "__is_in_cgroup";
+	bind_names(work, draft, NULL, &test);
+	add_guard(work, test, statements);
+}
+
 static void add_conditions(struct elaboration *work, struct draft *draft, const struct step *step,
 			   node_vec *statements)
 {
@@ -60,12 +95,9 @@ static void add_conditions(struct elaboration *work, struct draft *draft, const 
 	if (!step->point->condition)
 		return;
 	struct node *condition = bound_copy(work, draft, step, step->point->condition);
-	struct node_maker maker = maker_at(work, condition);
 
 	check_condition(work, condition);
-	VEC_PUSH(work->arena, statements,
-		 NODE_MAKE(maker, NODE_IF, node_unary(maker, OP_NOT, condition),
-			   node_new(maker, NODE_NEXT, 0, NULL), NULL));
+	add_guard(work, condition, statements);
 }
 
 /* The innermost alias wraps all the others. Binding starts with the user's own body. */
@@ -210,6 +242,7 @@ static struct draft *build_handler(struct elaboration *work, const struct deriva
 	struct draft *draft = handler_new(work, derivation->step, derivation->match);
 	node_vec statements = { 0 };
 
+	confine_to_cgroup(work, draft, &statements);
 	add_conditions(work, draft, derivation->step, &statements);
 	size_t first_alias = statements.count, alias_count = 0;
 

@@ -1,22 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One run: staprun on this machine, joined by a stream to the target's if that is elsewhere. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "run/launcher.h"
 #include "run/signals.h"
+#include "tables/tables.h"
 
 static pid_t start_staprun(struct diag *diag, const struct launch *launch, int stream)
 {
 	struct arena *arena = diag->arena;
 	struct subprocess staprun = { .dies_with_parent = true };
+	int link = launch->wants_tables ? tables_serve(diag, launch->target) : -1;
+
+	if (launch->wants_tables && link < 0)
+		return -1;
+
 	int inherited = stream < 0 ? -1 : dup(stream);
 
 	subprocess_add(arena, &staprun, launch->launcher->installation->staprun, NULL);
 	if (stream >= 0)
 		subprocess_add(arena, &staprun,
 			       arena_printf(arena, "--stream=%d,%d", inherited, inherited), NULL);
+	if (link >= 0 && fcntl(link, F_SETFD, 0) == 0)
+		subprocess_add(arena, &staprun, arena_printf(arena, "--tables=%d", link), NULL);
 	if (launch->output)
 		subprocess_add(arena, &staprun, "-o", launch->output, NULL);
 	if (launch->prefix)
@@ -35,6 +44,8 @@ static pid_t start_staprun(struct diag *diag, const struct launch *launch, int s
 			   strerror(errno));
 	if (inherited >= 0)
 		close(inherited);
+	if (link >= 0)
+		close(link);
 	return child;
 }
 

@@ -14,6 +14,7 @@ static const char *const include_directories[] = { ".", "runtime", "runtime/incl
 static const char *const shared_sources[] = {
 	"common/arena.c",	 "common/buffer.c",
 	"common/build_id.c",	 "common/descriptor.c",
+	"common/elf_identity.c", "common/table_link.c",
 	"common/shell_words.c",	 "common/text.c",
 	"runtime/data/format.c", "runtime/data/histogram_text.c",
 };

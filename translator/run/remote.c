@@ -6,10 +6,12 @@
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/build_id.h"
+#include "common/elf_identity.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "kbuild/kbuild.h"
@@ -212,7 +214,72 @@ static int serve(struct launcher *launcher, const struct target *target)
 
 static bool fetch(struct machine *machine, const char *path, const char *destination)
 {
-	return shell_fetch(&((struct board *)machine)->shell, path, destination);
+	struct board *board = (struct board *)machine;
+
+	if (!shell_fetch(&board->shell, path, destination))
+		return false;
+	diag_verbose(board->launcher.diag, 1, "fetched %s from %s, %zu bytes", path, machine->name,
+		     board->shell.output.reply.length);
+	return true;
+}
+
+/* The last reply, without the newline at its end. */
+static const char *reply_line(struct arena *arena, const struct board *board)
+{
+	const struct buffer *reply = &board->shell.output.reply;
+
+	return arena_strndup(arena, buffer_text(reply), reply->length - (reply->length > 0));
+}
+
+static const char *read_link(struct arena *arena, struct machine *machine, const char *path)
+{
+	struct board *board = (struct board *)machine;
+
+	return shell_run(&board->shell, "readlink %s", shell_quote(arena, path)) == 0
+		       ? reply_line(arena, board)
+		       : NULL;
+}
+
+/* Linkers put the build-id in a file's first page. Without one, the board sums the whole file. */
+static const char *key_of(struct arena *arena, struct board *board, const char *word, uint64_t size)
+{
+	const struct buffer *reply = &board->shell.output.reply;
+	int head = memfd_create("head", MFD_CLOEXEC);
+	struct elf_identity identity;
+	bool is_noted = shell_run(&board->shell, "dd bs=4096 count=1 <%s 2>/dev/null", word) == 0 &&
+			file_write_descriptor(head, reply->data, reply->length) &&
+			elf_identify(head, &identity) && elf_identity_is_noted(&identity);
+
+	close(head);
+	identity.size = size;
+	if (is_noted)
+		return elf_identity_key(arena, &identity);
+	if (shell_run(&board->shell, "md5sum <%s", word) != 0 ||
+	    strspn(buffer_text(reply), "0123456789abcdef") != 32)
+		return NULL;
+	return arena_printf(arena, MACHINE_OTHER_KEY "%.32s", reply->data);
+}
+
+/* A path through /proc may lead into a container, which `readlink -f` would lose. */
+static bool identify_file(struct arena *arena, struct machine *machine, const char *path,
+			  struct machine_file *file)
+{
+	struct board *board = (struct board *)machine;
+	const char *word = shell_quote(arena, path[0] == '/' ? path : path_join(arena, ".", path));
+	char *rest;
+
+	if (shell_run(
+		    &board->shell,
+		    "[ -f %s ] && set -- $(ls -lLn %s) && echo \"$5\" && { %s readlink -f %s || echo; }",
+		    word, word, text_starts_with(path, "/proc/") ? "false &&" : "", word) != 0)
+		return false;
+
+	uint64_t size = strtoull(reply_line(arena, board), &rest, 10);
+
+	file->real_path = text_starts_with(rest, "\n/") ? rest + 1 : path;
+	/* The files of /proc itself have no size. */
+	file->key = size ? key_of(arena, board, word, size) : NULL;
+	return true;
 }
 
 /* Also in a fleet, where other processes hold the socket, the board must see the end of it. */
@@ -253,7 +320,10 @@ struct launcher *launcher_remote(struct diag *diag, const struct installation *i
 		return NULL;
 	}
 	board->launcher = (struct launcher){
-		.machine = { .name = url, .fetch = fetch },
+		.machine = { .name = url,
+			     .fetch = fetch,
+			     .identify = identify_file,
+			     .read_link = read_link },
 		.hooks = &hooks,
 		.diag = diag,
 		.installation = installation,

@@ -27,6 +27,7 @@ struct launch {
 	struct launcher *launcher;
 	const struct target *target;
 	const char *module; /* its path */
+	bool wants_tables; /* of user programs, while it runs */
 	string_vec staprun_options;
 	string_vec settings; /* name=value */
 	size_t number; /* its place among the --remote options */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/build_id.h"
+#include "common/elf_identity.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "target/sysroot.h"
@@ -50,7 +51,9 @@ static const char *fetch_to_scratch(const struct target *target, const char *pat
 {
 	struct diag held = { .arena = target->arena };
 	const char *directory = cache_scratch(&held, target->cache);
-	const char *copy = directory ? path_join(target->arena, directory, path_base(path)) : NULL;
+	const char *copy =
+		directory ? path_join(target->arena, directory, *path ? path_base(path) : "file")
+			  : NULL;
 
 	return copy && target->machine->fetch && target->machine->fetch(target->machine, path, copy)
 		       ? copy
@@ -68,29 +71,24 @@ static const char *stamp_of(struct arena *arena, const char *path)
 
 /*
  * These files are large and are mapped by their readers, so a stamp beside each, not a checksum,
- * shows that it is whole and untouched. The name keeps its suffix, which tells the compression.
+ * shows that it is whole and untouched. With a key, only a copy that has that key is kept.
  */
-static const char *fetch_cached(const struct target *target, const char *path)
+static const char *fetch_to(const struct target *target, const char *path, const char *copy,
+			    const char *stamp, const char *key)
 {
 	struct arena *arena = target->arena;
-	struct diag held = { .arena = arena };
-	const char *directory =
-		cache_directory(&held, target->cache, "files-1", target->state->files_key);
-	struct digest digest;
-
-	if (!directory)
-		return fetch_to_scratch(target, path);
-	digest_start(&digest);
-	digest_add_text(&digest, path);
-	const char *name = digest_finish(&digest, arena);
-	const char *copy = arena_printf(arena, "%s/%.8s-%s", directory, name, path_base(path));
-	const char *stamp = arena_printf(arena, "%s/%s.stamp", directory, name);
 	int lock = cache_lock(arena, target->cache,
-			      arena_printf(arena, "%s-%s", target->state->files_key, name));
+			      arena_printf(arena, "%s-%s", path_base(path_directory(arena, stamp)),
+					   path_base(stamp)));
+	struct elf_identity identity;
 	const char *result = copy;
 
 	if (!text_equal(file_read(arena, stamp, NULL) ?: "", stamp_of(arena, copy))) {
 		result = fetch_to_scratch(target, path);
+		if (result && key &&
+		    !(elf_identify_path(result, &identity) &&
+		      text_equal(elf_identity_key(arena, &identity), key)))
+			result = NULL;
 		if (result && file_copy(arena, result, copy)) {
 			const char *text = stamp_of(arena, copy);
 
@@ -100,6 +98,83 @@ static const char *fetch_cached(const struct target *target, const char *path)
 	}
 	cache_unlock(lock);
 	return result;
+}
+
+static const char *digest_of(struct arena *arena, const char *text)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add_text(&digest, text);
+	return digest_finish(&digest, arena);
+}
+
+/* The name keeps its suffix, which tells the compression. */
+static const char *fetch_cached(const struct target *target, const char *path)
+{
+	struct arena *arena = target->arena;
+	struct diag held = { .arena = arena };
+	const char *directory =
+		cache_directory(&held, target->cache, "files-1", target->state->files_key);
+	const char *name = digest_of(arena, path);
+
+	if (!directory)
+		return fetch_to_scratch(target, path);
+	return fetch_to(target, path,
+			arena_printf(arena, "%s/%.8s-%s", directory, name, path_base(path)),
+			arena_printf(arena, "%s/%s.stamp", directory, name), NULL);
+}
+
+const char *target_keyed_file(const struct target *target, const char *path, const char *key)
+{
+	struct arena *arena = target->arena;
+	struct diag held = { .arena = arena };
+	const char *directory = cache_directory(&held, target->cache, "programs-1", key);
+
+	if (!directory)
+		return fetch_to_scratch(target, path);
+	return fetch_to(target, path, path_join(arena, directory, "file"),
+			path_join(arena, directory, "stamp"),
+			text_starts_with(key, MACHINE_OTHER_KEY) ? NULL : key);
+}
+
+const char *target_read_link(const struct target *target, const char *path)
+{
+	struct machine *machine = target->machine;
+
+	if (is_elsewhere(target))
+		return machine->read_link ? machine->read_link(target->arena, machine, path) : NULL;
+	return *target->sysroot ? NULL : path_read_link(target->arena, path);
+}
+
+bool target_is_board(const struct target *target)
+{
+	return is_elsewhere(target) && target->machine->identify;
+}
+
+/* Two copies of one build share a cached file, but must stay two files to those who probe them. */
+static const char *fetch_from_board(const struct target *target, const char *path)
+{
+	struct arena *arena = target->arena;
+	struct diag held = { .arena = arena };
+	struct machine_file file;
+
+	if (!target->machine->identify(arena, target->machine, path, &file))
+		return NULL;
+
+	const char *copy = map_get(&target->state->user_copies, file.real_path);
+
+	if (copy)
+		return copy;
+
+	const char *cached = file.key ? target_keyed_file(target, path, file.key) : NULL;
+	const char *directory = cached ? cache_scratch(&held, target->cache) : NULL;
+
+	copy = directory ? path_join(arena, directory, path_base(path)) : NULL;
+	if (!copy || symlink(path_resolve(arena, cached) ?: cached, copy) != 0)
+		copy = fetch_to_scratch(target, path);
+	map_put(arena, &target->state->user_copies, file.real_path, copy);
+	return copy;
 }
 
 const char *target_kernel_file(const struct target *target, const char *path)
@@ -126,7 +201,8 @@ const char *target_user_file(const struct target *target, const char *path)
 	if (found)
 		return found;
 	if (is_elsewhere(target))
-		return fetch_to_scratch(target, path);
+		return target_is_board(target) ? fetch_from_board(target, path)
+					       : fetch_to_scratch(target, path);
 	return is_broken_link(target, path) ? NULL : if_readable(path);
 }
 

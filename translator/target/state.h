@@ -14,6 +14,7 @@ struct target_state {
 	bool sought_build_id;
 	const char *build_id, *build_id_origin;
 	struct map exports;
+	struct map user_copies; /* by real path on the machine */
 	const struct toolchain *toolchain;
 	const struct recipe *recipe;
 };
@@ -43,6 +44,3 @@ const char *tree_relocated_source(const struct target *target, const char *tree)
 void kernel_roots_find(struct diag *diag, struct target *target);
 
 bool config_read(struct target *target, const char *path);
-
-/* Adds a file's size and time of change, or the fact that it is missing. */
-void digest_add_stamp(struct digest *digest, const char *path);

@@ -3,8 +3,6 @@
 #include "target/sysroot.h"
 
 #include <fnmatch.h>
-#include <limits.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "common/text.h"
@@ -20,7 +18,8 @@ const char *sysroot_strip(const char *root, const char *local)
 		       : NULL;
 }
 
-const char *sysroot_resolve(struct arena *arena, const char *root, const char *path)
+const char *root_resolve(struct arena *arena, const char *root, const char *path,
+			 link_reader *read_link, const void *context)
 {
 	const char *done = root;
 
@@ -29,24 +28,32 @@ const char *sysroot_resolve(struct arena *arena, const char *root, const char *p
 	for (unsigned links = 0; *(path += strspn(path, "/"));) {
 		const char *name = arena_strndup(arena, path, strcspn(path, "/"));
 		const char *next = path_join(arena, done, name);
-		char link[PATH_MAX];
-		ssize_t length = readlink(next, link, sizeof(link) - 1);
+		const char *link = read_link(arena, context, next);
 
 		path += strlen(name);
 		if (text_equal(name, "..")) {
 			done = text_equal(done, root) ? root : path_directory(arena, done);
-		} else if (length <= 0) {
+		} else if (!link) {
 			done = text_equal(name, ".") ? done : next;
 		} else if (++links > MOST_LINKS) {
 			return "";
 		} else {
-			link[length] = '\0';
 			done = link[0] == '/' ? root : done;
 			/* Some tools rewrite a root's links to work from outside it. */
 			path = arena_printf(arena, "%s%s", sysroot_strip(root, link) ?: link, path);
 		}
 	}
 	return done;
+}
+
+static const char *read_own_link(struct arena *arena, UNUSED const void *context, const char *path)
+{
+	return path_read_link(arena, path);
+}
+
+const char *sysroot_resolve(struct arena *arena, const char *root, const char *path)
+{
+	return root_resolve(arena, root, path, read_own_link, NULL);
 }
 
 string_vec sysroot_glob(struct arena *arena, const char *root, const char *pattern)

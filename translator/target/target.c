@@ -10,19 +10,6 @@
 #include "common/text.h"
 #include "target/sysroot.h"
 
-void digest_add_stamp(struct digest *digest, const char *path)
-{
-	struct stat status;
-	int64_t stamp[3] = { -1 };
-
-	if (stat(path, &status) == 0) {
-		stamp[0] = status.st_size;
-		stamp[1] = status.st_mtim.tv_sec;
-		stamp[2] = status.st_mtim.tv_nsec;
-	}
-	digest_add(digest, stamp, sizeof(stamp));
-}
-
 /* Any rebuild or change of configuration rewrites at least one of these files. */
 static const char *tree_identity(const struct target *target)
 {

@@ -5,6 +5,15 @@
 #include "cache/cache.h"
 #include "target/arch/arch.h"
 
+/* A key is that of common/elf_identity.h, or else this and whatever changes with the file. */
+#define MACHINE_OTHER_KEY "other-"
+
+struct machine_file {
+	const char *real_path; /* without links */
+	const char *key; /* for its contents, as a file's name; NULL if they must be fetched each
+			    time */
+};
+
 /* The machine that will run the script, where it is known: a launcher provides this. */
 struct machine {
 	const char *name; /* for messages */
@@ -16,6 +25,12 @@ struct machine {
 	 * Copies one of its files to `destination`. False, with nothing reported, if there is none.
 	 */
 	bool (*fetch)(struct machine *machine, const char *path, const char *destination);
+
+	/* These two are a board's, and may be NULL. False and NULL if there is no such file or
+	 * link. */
+	bool (*identify)(struct arena *arena, struct machine *machine, const char *path,
+			 struct machine_file *file);
+	const char *(*read_link)(struct arena *arena, struct machine *machine, const char *path);
 };
 
 /* What the user asked for; a launcher fills in what is left open. */
@@ -69,10 +84,20 @@ const char *target_build_id(const struct target *target, const char **origin);
 
 /*
  * A local path with the contents of one of the machine's files, or NULL. Kernel files (kallsyms,
- * BTF, modules) are fetched once for each kernel build; others each time.
+ * BTF, modules) are fetched once for each kernel build, and a board's programs once for each of
+ * theirs. Two paths that lead to one file give the same copy.
  */
 const char *target_kernel_file(const struct target *target, const char *path);
 const char *target_user_file(const struct target *target, const char *path);
+
+/* The same for a file whose key is known. */
+const char *target_keyed_file(const struct target *target, const char *path, const char *key);
+
+/* Where a link on the machine leads. NULL if it is none, or the machine is not at hand. */
+const char *target_read_link(const struct target *target, const char *path);
+
+/* Whether the machine is another, with files of its own that are cheap to ask about. */
+bool target_is_board(const struct target *target);
 
 /* A local path, with its links followed within the sysroot or kernel root that holds it, if any. */
 const char *target_confine(const struct target *target, const char *local);

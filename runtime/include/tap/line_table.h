@@ -21,6 +21,7 @@ struct tap_line_table {
 	const void *rows;
 	unsigned rows_size;
 	const void *names;
+	unsigned names_size;
 };
 
 static inline uint64_t tap_line_number(const uint8_t **next)
@@ -74,5 +75,5 @@ static inline const char *tap_line_find(const struct tap_line_table *table, uint
 		if (step & 1)
 			file = tap_line_number(&next);
 	}
-	return file ? (const char *)table->names + file - 1 : NULL;
+	return file && file <= table->names_size ? (const char *)table->names + file - 1 : NULL;
 }

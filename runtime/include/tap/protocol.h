@@ -44,7 +44,29 @@ enum tap_request {
 	TAP_FINISH, /* waits for the end of the run, disarms and runs the end probes */
 	TAP_STOP, /* asks for the end of the run; returns 1 if the script had already */
 	TAP_DETACH, /* lets the run go on without a reader, and makes FINISH return */
+
+	/* These fail with ENOTTY in a module that needs no tables of programs. */
+	TAP_OFFER_TABLES, /* before START; returns the kinds that are wanted */
+	TAP_NEXT_WANTED, /* has done with the last file; waits for another, and returns it open */
+	TAP_GIVE_TABLES, /* struct tap_tables_gift, for that file */
+	TAP_END_SUPPLY, /* makes NEXT_WANTED fail */
 };
+
+enum {
+	TAP_TABLES_KEY_SIZE = 96
+};
+
+/* Without tables, the module is to use those that it has under this key. ENOENT if it has none. */
+struct tap_tables_gift {
+	char key[TAP_TABLES_KEY_SIZE];
+	uint64_t address, size;
+};
+
+/*
+ * The tables of the files that a script names travel in a section of the module that is not
+ * loaded. Each has a line "IDENTITY SIZE" before it.
+ */
+#define TAP_TABLES_SECTION ".tap.tables"
 
 enum tap_phase {
 	TAP_LOADED,

@@ -1,11 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Unwinding rules, symbols and lines of the programs in tap_user_images, prepared on the host.
- * Addresses count from the image's first segment. The packed tables are in the target's byte order.
+ * The tables of one program or library: how to find callers, and its symbols and source lines. The
+ * translator packs them, and staprun hands them to the module when a process maps that file. They
+ * are a header followed by parts, in the target's byte order. Addresses count from the start of
+ * the file's first segment.
  */
 #pragma once
 
 #include "tap/line_table.h"
+#include "tap/task_filter.h"
+
+#define TAP_TABLES_MAGIC 0x74616231 /* "tab1": the last character is the version */
+
+/* What a script wants of each file. */
+enum tap_table_kind {
+	TAP_TABLES_UNWINDING = 1,
+	TAP_TABLES_SYMBOLS = 2,
+	TAP_TABLES_LINES = 4,
+};
+
+enum tap_table_part {
+	TAP_PART_SEGMENTS, /* struct tap_table_segment */
+	TAP_PART_UNWIND_ROWS, /* struct tap_table_row */
+	TAP_PART_UNWIND_RULES, /* struct tap_unwind_rule */
+	TAP_PART_SYMBOLS, /* struct tap_user_symbol */
+	TAP_PART_NAMES, /* strings, for symbols and inlined calls */
+	TAP_PART_LINE_BLOCKS, /* these three make a struct tap_line_table */
+	TAP_PART_LINE_ROWS,
+	TAP_PART_LINE_NAMES,
+	TAP_PART_INLINE_ROWS, /* struct tap_table_row: the innermost call's number, from 1; or 0 */
+	TAP_PART_INLINED_CALLS, /* struct tap_inlined_call */
+	TAP_TABLE_PARTS,
+};
+
+/* Parts start at multiples of four. After the last come so many zeroes, which end any text. */
+enum {
+	TAP_TABLES_PADDING = 4
+};
+
+struct tap_tables_header {
+	uint32_t magic;
+	uint32_t lines_start; /* the address that the line rows count from */
+	struct {
+		uint32_t offset, size;
+	} parts[TAP_TABLE_PARTS];
+};
+
+struct tap_table_segment {
+	uint32_t address, file_offset, file_size;
+};
+
+/* Holds up to the next row's address. */
+struct tap_table_row {
+	uint32_t address;
+	uint32_t value;
+};
+
+/* The values of unwinding rows. */
+enum {
+	TAP_UNWIND_UNKNOWN, /* nothing describes this code */
+	TAP_UNWIND_UNCLEAR, /* something does, in a way that no rule expresses */
+	TAP_UNWIND_OUTERMOST,
+	TAP_UNWIND_FIRST_RULE,
+};
 
 /* The registers that are followed from frame to frame, beside the stack pointer. */
 enum tap_followed {
@@ -15,50 +72,54 @@ enum tap_followed {
 	TAP_FOLLOWED,
 };
 
-/* Row numbers that stand for no rule. */
-enum {
-	TAP_UNWIND_UNKNOWN,
-	TAP_UNWIND_OUTERMOST,
-	TAP_UNWIND_FIRST_RULE,
+enum tap_unwind_flag {
+	/* Shifted by an enum tap_followed: that one's distance counts from the base register. */
+	TAP_UNWIND_FROM_BASE = 1,
+	/* The caller's stack pointer is the word at the base plus the offset, plus `extra`. */
+	TAP_UNWIND_LOADS = 1 << TAP_FOLLOWED,
+	/* The return address is in the register numbered `extra`. */
+	TAP_UNWIND_IN_REGISTER = 2 << TAP_FOLLOWED,
+	/*
+	 * A signal handler returns here. The interrupted code's stack pointer is the word at the
+	 * base plus the offset, and its link register the word at the base plus `extra`.
+	 */
+	TAP_UNWIND_SIGNAL = 4 << TAP_FOLLOWED,
 };
 
 struct tap_unwind_rule {
 	int32_t base; /* the DWARF register that the caller's stack pointer is worked out from */
 	int32_t offset; /* added to it */
 	int32_t saved[TAP_FOLLOWED]; /* each one's distance from that, or TAP_UNWIND_UNCHANGED */
+	uint32_t flags;
+	int32_t extra;
 };
 
 #define TAP_UNWIND_UNCHANGED 0x7fffffff
 
-/* Holds up to the next row's address. */
-struct tap_unwind_row {
-	uint32_t address;
-	uint32_t rule; /* less TAP_UNWIND_FIRST_RULE */
-};
-
 struct tap_user_symbol {
 	uint32_t address, size;
-	uint32_t name; /* an offset in `names` */
+	uint32_t name; /* an offset in the names */
 };
 
-struct tap_user_table {
-	const void *rows, *rules;
-	unsigned row_count;
-	int link_register, frame_pointer, other_frame_pointer; /* DWARF numbers, or -1 */
-
-	const void *symbols, *names;
-	unsigned symbol_count;
-
-	const struct tap_line_table *lines; /* or NULL */
-	uint64_t lines_start; /* the address that those count from */
+struct tap_inlined_call {
+	uint32_t function, file; /* offsets in the names */
+	uint32_t line; /* of the call */
+	uint32_t outer; /* the number of the inlined call that this one is in, or 0 */
 };
 
-/* One for each of tap_user_images. */
-struct tap_user_tables {
-	const struct tap_user_table *items;
+/* What the script asks for. */
+struct tap_table_needs {
+	unsigned kinds;
+	int64_t max_memory_kb; /* or 0 for the default */
+	unsigned max_wait_ms;
+	unsigned max_stack_frames;
+
+	/* The only processes that its probes fire in; with none, they fire in any. */
+	const struct tap_task_filter *filters;
+	unsigned filter_count;
 };
 
-extern const struct tap_user_tables tap_user_tables;
+extern const struct tap_table_needs tap_table_needs;
 
 /* The last of `count` sorted items whose first field is at most `address`; or NULL. */
 static inline const void *tap_user_table_find(const void *items, unsigned count, size_t size,

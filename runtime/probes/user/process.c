@@ -13,7 +13,6 @@
 #include <linux/hash.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
-#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
@@ -21,6 +20,7 @@
 #include <linux/workqueue.h>
 
 #include "compat/task.h"
+#include "services/each_thread.h"
 #include "services/kernel_tracepoint.h"
 #include "services/pool.h"
 #include "services/task_filter.h"
@@ -255,24 +255,11 @@ static bool is_waiting_command(struct task_struct *task)
 	       same_thread_group(rcu_dereference(task->real_parent), current);
 }
 
-/* The task with the next higher id, with a reference; or NULL. */
-static struct task_struct *next_thread_after(int *thread)
-{
-	struct task_struct *task = NULL;
-	struct pid *pid;
-
-	rcu_read_lock();
-	while (!task && (++*thread, pid = idr_get_next(&init_pid_ns.idr, thread)))
-		task = get_pid_task(pid, PIDTYPE_PID);
-	rcu_read_unlock();
-	return task;
-}
-
 static void follow_existing_tasks(void)
 {
 	struct task_struct *task;
 
-	for (int thread = 0; (task = next_thread_after(&thread)); put_task_struct(task)) {
+	for (int thread = 0; (task = tap_next_thread(&thread)); put_task_struct(task)) {
 		tap_pool_restock(&pool);
 		rcu_read_lock();
 		task_lock(task);
@@ -324,7 +311,7 @@ static void begin_sleepers(struct work_struct *work)
 	unsigned long rested = jiffies;
 	struct task_struct *task;
 
-	for (int thread = 0; (task = next_thread_after(&thread));) {
+	for (int thread = 0; (task = tap_next_thread(&thread));) {
 		if (state_if_due(thread, false) && !task_is_running(task) && !tap_stopping())
 			stand_in(task);
 		put_task_struct(task);

@@ -165,6 +165,9 @@ bool module_parse(struct module *module)
 				    module->path);
 
 	module->loaded_size = loaded_size(&elf);
+	struct section tables = section_named(&elf, TAP_TABLES_SECTION);
+	if (tables.data)
+		module->tables = (struct fields){ tables.data, tables.data + tables.size };
 	struct section identity = section_named(&elf, TAP_IDENTITY_SECTION);
 	module->name = find_name(&elf, section_named(&elf, ".gnu.linkonce.this_module"));
 	if (FIELD(&elf, 0, Ehdr, e_type) != ET_REL || !module->name)

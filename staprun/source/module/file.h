@@ -10,6 +10,7 @@ struct module {
 	size_t unsigned_size; /* less than image.size if a signature follows */
 	uint64_t loaded_size; /* of the sections that stay in the kernel */
 	char *name; /* these point into the image */
+	struct fields tables; /* of the programs that the script names */
 	const char *release, *arch;
 	const char *build_id, *build_id_origin; /* "" if unknown */
 };

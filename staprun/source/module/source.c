@@ -7,6 +7,7 @@
 #include "staprun/source/module/loader.h"
 #include "staprun/source/module/merge.h"
 #include "staprun/source/module/settings.h"
+#include "staprun/source/module/supplier.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct module_source {
 	struct claim claim;
 	struct buffer description;
 	struct merge merge;
+	struct supplier supplier;
 	size_t mapping_size;
 	struct tap_loss overwritten; /* while it was detached; the next poll reports it */
 };
@@ -148,6 +150,7 @@ static bool close_module(struct source *source)
 	struct module_source *module = module_of(source);
 	bool good = !has_failed(source);
 
+	supplier_stop(&module->supplier);
 	unmap(module);
 	good &= loader_remove(&module->claim);
 	discard(module);
@@ -158,6 +161,7 @@ static void leave(struct source *source)
 {
 	struct module_source *module = module_of(source);
 
+	supplier_stop(&module->supplier);
 	unmap(module);
 	close(module->claim.channel);
 	report_note("Detached from %s, which goes on running. To attach again: staprun -A %s",
@@ -223,7 +227,8 @@ struct source *module_source_load(struct module *file, const struct options *opt
 
 	if (!loader_insert(file, &module->claim))
 		return discard(module);
-	if (settings_apply(module->claim.channel, options, target_pid) && connect_to(module))
+	if (settings_apply(module->claim.channel, options, target_pid) && connect_to(module) &&
+	    supplier_start(&module->supplier, module->claim.channel, file, options->table_link))
 		return &module->source;
 	close_module(&module->source);
 	return NULL;

@@ -56,6 +56,8 @@ static const struct {
 	  "s64_arg set_int_arg set_long_arg set_longlong_arg set_pointer_arg set_s32_arg "
 	  "set_s64_arg set_u32_arg set_u64_arg set_uint_arg set_ulong_arg "
 	  "set_ulonglong_arg u32_arg u64_arg uint_arg ulong_arg ulonglong_arg" },
+	{ "builtins/cgroup",
+	  "__cgroup_is_known __is_in_cgroup cgroup_id cgroup_path container_id" },
 	{ "builtins/constant_names", "__constant_str __constant_value" },
 	{ "builtins/context",
 	  "HZ __current_task cpu cpu_clock_ns egid euid execname get_cycles "
@@ -65,6 +67,7 @@ static const struct {
 	{ "builtins/float",
 	  "fp32_to_fp64 fp_add fp_div fp_eq fp_lt fp_mul fp_rem fp_sqrt fp_to_long "
 	  "fp_to_string long_to_fp string_to_fp" },
+	{ "builtins/folded_stack", "print_folded_stack stack_id" },
 	{ "builtins/frame", "addr is_return registers_valid stack_size stack_unused user_mode" },
 	{ "builtins/guru", "dump_stack ftrace mdelay panic printk udelay" },
 	{ "builtins/json", "__json_string" },
@@ -101,10 +104,11 @@ static const struct {
 	  "__working_path task_cpu task_egid task_euid task_execname task_gid "
 	  "task_max_file_handles task_nice task_open_file_handles task_pid task_prio "
 	  "task_state task_tid task_uid" },
-	{ "builtins/user_lines", "_usym_file _usym_line" },
+	{ "builtins/user_lines", "_usym_file _usym_line print_ubacktrace_fileline" },
 	{ "builtins/user_registers", "uaddr" },
 	{ "builtins/user_stack", "ucallers ustack" },
-	{ "builtins/user_symbols", "_usym_describe _usyms_print sprint_usyms umodname usymname" },
+	{ "builtins/user_symbols",
+	  "print_ubacktrace print_ubacktrace_brief print_usyms sprint_usyms umodname usymdata usymname" },
 	{ "core", "abort error exit module_name module_size pn pp ppfunc remote_id remote_uri "
 		  "stp_pid switch_file system target tz_gmtoff tz_name warn" },
 };

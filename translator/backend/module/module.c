@@ -2,6 +2,7 @@
 /* The back end that writes C, and links it with the runtime's units into a kernel module. */
 #include "backend/module/build/build.h"
 #include "backend/module/emit/emit.h"
+#include "backend/module/records/records.h"
 
 static bool translate(const struct backend_options *options, struct analysis *analysis,
 		      struct translation *result)
@@ -31,6 +32,7 @@ static const char *compile(struct diag *diag, const struct backend_options *opti
 		.script_c = emitted->script_c,
 		.embedded_c = emitted->embedded_c,
 		.units = emitted->units,
+		.tables = named_tables(diag, options->target, emitted->program),
 		.defines = options->defines,
 		.directory = directory,
 		.sign_key = options->sign_key,

@@ -96,8 +96,9 @@ static void add_function(struct image *program, const struct descriptor *functio
 			ranges->items[ranges->count - 1].end += INSTRUCTION_SIZE;
 		else if (holds)
 			VEC_PUSH(image_state(program)->arena, ranges,
-				 (struct unwind_range){ at, at + INSTRUCTION_SIZE, false,
-							rule_of(function) });
+				 (struct unwind_range){ .start = at,
+							.end = at + INSTRUCTION_SIZE,
+							.rule = rule_of(function) });
 		was_open = holds;
 		/* Code in assembler may lose ra, or have a frame that it does not declare. */
 		if ((tap_mips_is_call(instruction) && !(function->saved >> RA)) ||

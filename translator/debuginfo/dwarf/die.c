@@ -42,7 +42,7 @@ Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned name, Dwarf_Attribute *at
 }
 
 /* dwarf_decl_file() takes file 0 for "none", but in DWARF 5 it is the unit's own. */
-const char *die_file(Dwarf_Die *die)
+const char *die_file_of(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
 	Dwarf_Word number;
@@ -50,7 +50,7 @@ const char *die_file(Dwarf_Die *die)
 	Dwarf_Files *files;
 	Dwarf_Die unit;
 
-	if (!dwarf_attr_integrate(die, DW_AT_decl_file, &found) ||
+	if (!dwarf_attr_integrate(die, attribute, &found) ||
 	    dwarf_formudata(&found, &number) != 0 ||
 	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
 	    (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)

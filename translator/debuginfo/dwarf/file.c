@@ -50,7 +50,8 @@ static bool attach_shared_file(struct diag *diag, struct dwarf_file *file)
 	struct elf_file *shared = debug_file_try(image, path, build_id);
 
 	if (!shared && name[0] == '/')
-		shared = debug_file_try(image, name, build_id);
+		shared = debug_file_try(image, name, build_id)
+				 ?: debug_file_on_board(image, name, build_id);
 	shared = shared ?: debug_file_by_id(image, build_id);
 	if (!shared)
 		return diag_error(diag, NULL,

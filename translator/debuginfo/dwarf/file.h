@@ -110,8 +110,13 @@ bool die_flag(Dwarf_Die *die, unsigned attribute);
 /* An attribute that is a location, in a form that libdw accepts; or NULL. */
 Dwarf_Attribute *die_location(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
 
-/* The source file that a DW_AT_decl_file names, as the line table spells it; or NULL. */
-const char *die_file(Dwarf_Die *die);
+/* The source file that an attribute names, as the line table spells it; or NULL. */
+const char *die_file_of(Dwarf_Die *die, unsigned attribute);
+
+static inline const char *die_file(Dwarf_Die *die)
+{
+	return die_file_of(die, DW_AT_decl_file);
+}
 
 /* The same with the compilation's directory before it, and without "./". */
 const char *dwarf_file_path(struct dwarf_file *file, Dwarf_Die *die, const char *name);

@@ -79,15 +79,20 @@ static const char *ask_debuginfod(struct image_state *image, const char *build_i
 	return path;
 }
 
+static const char *path_by_id(struct image_state *image, const char *root, const char *build_id)
+{
+	return arena_printf(image->arena, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root,
+			    build_id, build_id + 2);
+}
+
 static struct elf_file *try_id_directories(struct image_state *image, const char *build_id)
 {
 	const string_vec *roots = &image->debuginfo->target->kernel_roots;
 	struct elf_file *file = NULL;
 
 	for (size_t i = 0; build_id && strlen(build_id) > 2 && !file && i <= roots->count; i++) {
-		const char *path = arena_printf(
-			image->arena, "%s/usr/lib/debug/.build-id/%.2s/%s.debug",
-			i < roots->count ? roots->items[i] : "", build_id, build_id + 2);
+		const char *path =
+			path_by_id(image, i < roots->count ? roots->items[i] : "", build_id);
 
 		file = try_dwarf(image, path, build_id);
 	}
@@ -101,9 +106,51 @@ static struct elf_file *try_debuginfod(struct image_state *image, const char *bu
 	return path ? try_dwarf(image, path, build_id) : NULL;
 }
 
+struct elf_file *debug_file_on_board(struct image_state *image, const char *path,
+				     const char *build_id)
+{
+	const struct target *target = image->debuginfo->target;
+
+	if (image->image.kind != IMAGE_USER || !build_id || !target_is_board(target))
+		return NULL;
+	VEC_PUSH(image->arena, &image->searched,
+		 arena_printf(image->arena, "%s on %s", path, target->machine->name));
+
+	const char *copy = debuginfo_user_file(image->debuginfo, path);
+
+	return copy ? debug_file_try(image, copy, build_id) : NULL;
+}
+
+static struct elf_file *try_board_id_directory(struct image_state *image, const char *build_id)
+{
+	return build_id && strlen(build_id) > 2
+		       ? debug_file_on_board(image, path_by_id(image, "", build_id), build_id)
+		       : NULL;
+}
+
+/* Debian files its debug packages by build-id, and Yocto by the name in the debuglink. */
+static struct elf_file *try_board(struct image_state *image)
+{
+	const char *build_id = image->image.build_id;
+	const char *directory = path_directory(image->arena, image->image.name);
+	struct elf_file *file = try_board_id_directory(image, build_id);
+	GElf_Word checksum;
+	const char *name = dwelf_elf_gnu_debuglink(image->file->elf, &checksum);
+
+	if (!file && name)
+		file = debug_file_on_board(
+			image, arena_printf(image->arena, "%s/.debug/%s", directory, name),
+			build_id);
+	if (!file && name)
+		file = debug_file_on_board(
+			image, arena_printf(image->arena, "/usr/lib/debug%s/%s", directory, name),
+			build_id);
+	return file && elf_file_has_dwarf(file) ? file : NULL;
+}
+
 struct elf_file *debug_file_by_id(struct image_state *image, const char *build_id)
 {
-	return try_id_directories(image, build_id) ?: try_debuginfod(image, build_id);
+	return try_id_directories(image, build_id) ?: try_board_id_directory(image, build_id) ?: try_debuginfod(image, build_id);
 }
 
 /* The root whose /usr/lib/debug may describe the image: a module's is the one that holds it. */
@@ -190,6 +237,22 @@ static struct elf_file *try_debuglink(struct image_state *image)
 	return NULL;
 }
 
+/* A program in a container may have its debug package there. */
+static struct elf_file *try_process_root(struct image_state *image)
+{
+	const char *name = image->image.name, *build_id = image->image.build_id;
+	unsigned pid;
+
+	if (!build_id || strlen(build_id) <= 2 || sscanf(name, "/proc/%u/", &pid) != 1)
+		return NULL;
+
+	const char *copy = debuginfo_user_file(
+		image->debuginfo,
+		path_by_id(image, arena_printf(image->arena, "/proc/%u/root", pid), build_id));
+
+	return copy ? try_dwarf(image, copy, build_id) : NULL;
+}
+
 static struct elf_file *search(struct image_state *image)
 {
 	const char *build_id = image->image.build_id;
@@ -202,6 +265,8 @@ static struct elf_file *search(struct image_state *image)
 	file = try_id_directories(image, build_id);
 	file = file ?: try_debuglink(image);
 	file = file ?: try_paths(image);
+	file = file ?: try_process_root(image);
+	file = file ?: try_board(image);
 	return file ?: try_debuginfod(image, build_id);
 }
 
@@ -216,6 +281,13 @@ struct elf_file *image_debug_file(struct image_state *image)
 		image->debug_file = search(image);
 	image->sought_debug_file = true;
 	return image->debug_file;
+}
+
+const char *image_debug_path(struct image *image)
+{
+	const struct elf_file *file = image_debug_file(image_state(image));
+
+	return file ? file->path : NULL;
 }
 
 const char *image_dwarf_advice(struct image *public)

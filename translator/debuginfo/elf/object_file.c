@@ -7,6 +7,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "common/buffer.h"
 #include "common/text.h"
 
 struct object_file {
@@ -104,6 +105,29 @@ bool object_file_replace(struct object_file *file, const char *name, void *data,
 		return false;
 	contents->d_buf = data;
 	contents->d_size = length;
+	return true;
+}
+
+bool object_file_add(struct object_file *file, const char *name, void *data, size_t length)
+{
+	Elf_Data *names = elf_getdata(elf_getscn(file->elf, file->names), NULL);
+	Elf_Scn *section = names ? elf_newscn(file->elf) : NULL;
+	Elf_Data *contents = section ? elf_newdata(section) : NULL;
+	struct buffer all_names = { .arena = file->diag->arena };
+
+	if (!contents ||
+	    !gelf_update_shdr(section, &(GElf_Shdr){ .sh_name = (GElf_Word)names->d_size,
+						     .sh_type = SHT_PROGBITS,
+						     .sh_addralign = 1 }))
+		return diag_error(file->diag, NULL, "cannot add to %s: %s", file->path,
+				  elf_errmsg(-1));
+	contents->d_buf = data;
+	contents->d_size = length;
+	contents->d_align = 1;
+	buffer_add(&all_names, names->d_buf, names->d_size);
+	buffer_add(&all_names, name, strlen(name) + 1);
+	names->d_buf = all_names.data;
+	names->d_size = all_names.length;
 	return true;
 }
 

@@ -17,4 +17,7 @@ char *object_file_section(struct object_file *file, const char *name, size_t *le
 /* `data` must last until the file is saved. Relocations are left as they are. */
 bool object_file_replace(struct object_file *file, const char *name, void *data, size_t length);
 
+/* Adds a section that is not loaded. Likewise. */
+bool object_file_add(struct object_file *file, const char *name, void *data, size_t length);
+
 bool object_file_save(struct object_file *file);

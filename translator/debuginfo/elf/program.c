@@ -152,6 +152,16 @@ struct linkage program_linkage(struct image *program)
 	return linkage;
 }
 
+uint64_t program_entry(struct image *program)
+{
+	struct linkage linkage = program_linkage(program);
+	bool is_loader = !linkage.interpreter && !linkage.needed.count &&
+			 image_symbol_address(program, "_r_debug") +
+				 image_symbol_address(program, "_dl_debug_addr");
+
+	return !linkage.is_library || is_loader ? image_state(program)->file->header.e_entry : 0;
+}
+
 bool program_is_go(struct image *program)
 {
 	return elf_section_named(elf_of(program), ".go.buildinfo", NULL) ||

@@ -43,6 +43,9 @@ struct linkage {
 
 struct linkage program_linkage(struct image *program);
 
+/* Where the kernel starts it, with any Thumb bit. 0 for a library other than the loader. */
+uint64_t program_entry(struct image *program);
+
 bool program_is_go(struct image *program);
 
 /* go_table.c. The room that a function's arguments and results take on the stack; or -1. */

@@ -8,6 +8,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "provider/user/root.h"
 #include "target/sysroot.h"
 
 struct user_images {
@@ -103,7 +104,7 @@ static const char *interpreter_of(struct probe_environment *environment, const c
 	return words.count ? words.items[0] : NULL;
 }
 
-static struct user_image *find_program(struct probe_environment *environment, struct diag *diag,
+static struct user_image *find_outside(struct probe_environment *environment, struct diag *diag,
 				       const char *name)
 {
 	const char *path = locate(environment, name);
@@ -126,6 +127,43 @@ static struct user_image *find_program(struct probe_environment *environment, st
 	return program;
 }
 
+static struct user_image *find_in_root(struct probe_environment *environment, struct diag *diag,
+				       int64_t pid, const char *name)
+{
+	const char *path = process_find_file(environment, pid, name);
+	const char *interpreter = path ? interpreter_of(environment, path) : NULL;
+
+	if (interpreter)
+		path = process_find_file(environment, pid, interpreter);
+
+	struct user_image *program = path ? open_image(environment, diag, path) : NULL;
+
+	if (program) {
+		program->name = process_own_path(path);
+		program->root_pid = pid;
+	}
+	return program;
+}
+
+/* A name that the root of -x lacks may be the host's path for a file in it. */
+static struct user_image *find_program(struct probe_environment *environment, struct diag *diag,
+				       const char *name)
+{
+	int64_t pid = environment->target_pid;
+	struct user_image *program = find_in_root(environment, diag, pid, name);
+
+	if (program)
+		return program;
+	program = find_outside(environment, diag, name);
+	if (program && process_has_own_root(environment, pid) && !text_starts_with(name, "/proc/"))
+		diag_warning(
+			environment->log, NULL,
+			"process %" PRId64
+			" has a root of its own, without '%s'; using %s from outside it, which that process may never run",
+			pid, name, program->name);
+	return program;
+}
+
 /* Only what this machine can list: its own files, or the sysroot's. */
 static string_vec expand_pattern(struct probe_environment *environment, const char *pattern)
 {
@@ -134,6 +172,9 @@ static string_vec expand_pattern(struct probe_environment *environment, const ch
 	string_vec paths = { 0 };
 	glob_t found;
 
+	if (pattern[0] == '/' && is_this_machine(environment->target) &&
+	    process_has_own_root(environment, environment->target_pid))
+		root = arena_printf(arena, "/proc/%" PRId64 "/root", environment->target_pid);
 	if (*root)
 		return sysroot_glob(arena, root, pattern);
 	if (glob(pattern, 0, NULL, &found) != 0)
@@ -201,15 +242,24 @@ static mapping_vec code_mappings(struct probe_environment *environment, int64_t 
 	return mappings;
 }
 
+static const char *name_of(struct arena *arena, const struct mapping *mapping)
+{
+	static const char gone[] = " (deleted)";
+
+	return text_ends_with(mapping->path, gone)
+		       ? arena_strndup(arena, mapping->path, strlen(mapping->path) - strlen(gone))
+		       : mapping->path;
+}
+
 static struct user_image *open_mapped(struct probe_environment *environment, struct diag *diag,
 				      int64_t pid, const struct mapping *mapping)
 {
 	struct user_image *image = open_image(
 		environment, diag,
-		arena_printf(environment->arena, "/proc/%" PRId64 "/root%s", pid, mapping->path));
+		process_mapped_file(environment, pid, mapping->path, mapping->start, mapping->end));
 
 	if (image)
-		image->name = mapping->path;
+		image->name = name_of(environment->arena, mapping);
 	return image;
 }
 
@@ -256,7 +306,8 @@ struct user_image *user_program_of_pid(struct probe_environment *environment, st
 
 	if (program) {
 		program->pid = pid;
-		program->name = mapped.count ? mapped.items->path : path;
+		program->root_pid = process_has_own_root(environment, pid) ? pid : 0;
+		program->name = mapped.count ? name_of(environment->arena, mapped.items) : path;
 	}
 	return program;
 }
@@ -307,6 +358,16 @@ static void add_multiarch(struct arena *arena, string_vec *directories, const ch
 	VEC_PUSH(arena, directories, path_join(arena, "/usr/lib", name));
 }
 
+/* A process in a container never loads a library of the host's. */
+static struct user_image *find_beside(struct probe_environment *environment,
+				      const struct user_image *user, const char *path)
+{
+	struct diag ignored = { .arena = environment->arena };
+
+	return user->root_pid ? find_in_root(environment, &ignored, user->root_pid, path)
+			      : find_outside(environment, &ignored, path);
+}
+
 static struct user_image *find_library(struct probe_environment *environment,
 				       struct user_image *user, const char *name)
 {
@@ -314,12 +375,11 @@ static struct user_image *find_library(struct probe_environment *environment,
 	const struct arch_elf *elf = &user->image->arch->elf;
 	const char *real_name = sysroot_strip(environment->target->sysroot, user->image->path);
 	const char *origin = path_directory(arena, real_name ?: user->name);
-	struct diag ignored = { .arena = arena };
 	string_vec directories = { 0 };
 
 	if (strchr(name, '/'))
-		return find_program(environment, &ignored, name);
-	if (is_this_machine(environment->target))
+		return find_beside(environment, user, name);
+	if (is_this_machine(environment->target) && !user->root_pid)
 		add_directories(arena, &directories, getenv("LD_LIBRARY_PATH"), origin);
 	add_directories(arena, &directories, program_linkage(user->image).search_path, origin);
 	add_multiarch(arena, &directories, elf->multiarch);
@@ -328,7 +388,7 @@ static struct user_image *find_library(struct probe_environment *environment,
 			"/usr/local/lib:/lib64:/usr/lib64:/lib32:/lib:/usr/lib", origin);
 	VEC_EACH(directory, &directories) {
 		struct user_image *library =
-			find_program(environment, &ignored, path_join(arena, *directory, name));
+			find_beside(environment, user, path_join(arena, *directory, name));
 
 		if (library && library->image->arch == user->image->arch)
 			return library;
@@ -392,7 +452,11 @@ user_image_vec user_libraries_matching(struct probe_environment *environment, st
 	user_image_vec found = { 0 };
 	string_vec known = { 0 };
 
-	if (strchr(pattern, '/') && !text_is_glob(pattern))
+	if (pattern[0] == '/' && program->root_pid)
+		add_once(arena, &found, find_beside(environment, program, pattern));
+	if (found.count)
+		return found;
+	if (strchr(pattern, '/') && !text_is_glob(pattern) && !program->root_pid)
 		return user_programs(environment, diag, pattern);
 
 	user_image_vec libraries = linked_libraries(environment, program, &names);
@@ -406,7 +470,8 @@ user_image_vec user_libraries_matching(struct probe_environment *environment, st
 		    text_matches(pattern, path_base((*library)->name)))
 			add_once(arena, &found, *library);
 	}
-	if (!found.count && strchr(pattern, '/'))
+	if (!found.count && strchr(pattern, '/') &&
+	    (!program->root_pid || pattern[0] != '/' || text_starts_with(pattern, "/proc/")))
 		return user_programs(environment, diag, pattern);
 	if (!found.count && !text_is_glob(pattern))
 		add_once(arena, &found, find_library(environment, program, pattern));

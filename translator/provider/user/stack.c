@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * No probe points. It lists the images that ubacktrace(), usymname() and their kin know of: what
- * the script probes, what -d names, its target, and with --ldd their libraries.
+ * No probe points. It lists the images whose tables travel with the module, for a staprun that has
+ * no tap to ask: what the script probes, what -d names, its target, and with --ldd their libraries.
  */
 #include "provider/user/image.h"
 
@@ -12,10 +12,6 @@ static void finish(struct probe_environment *environment, struct diag *diag,
 		return;
 	program->needs |= NEEDS_USER_MAPS;
 	user_images_list_related(environment, diag, environment->with_libraries);
-	if (!user_images_listed(environment)->count)
-		diag_warning(
-			environment->log, NULL,
-			"no program's symbols or unwind tables are included, so user addresses stay numbers; name programs with -d PATH, and add --ldd for their libraries");
 }
 
 const struct provider user_stack_provider = {

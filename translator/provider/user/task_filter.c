@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "provider/user/image.h"
+#include "provider/user/root.h"
 
 const struct task_filter *task_filter_for(struct probe_environment *environment, struct diag *diag,
 					  const struct component *process)
@@ -19,7 +20,9 @@ const struct task_filter *task_filter_for(struct probe_environment *environment,
 			return NULL;
 		}
 		if (!text_equal(argument->text, "*"))
-			filter->path = argument->text;
+			filter->path = process_find_file(environment, environment->target_pid,
+							 argument->text)
+					       ?: argument->text;
 	} else if (argument && (argument->number <= 0 || argument->number > INT32_MAX)) {
 		diag_error(diag, process->location, "%lld is not a process id",
 			   (long long)argument->number);

@@ -42,6 +42,17 @@ struct calling_convention {
 	int private_register;
 };
 
+/*
+ * The code that a signal's handler returns to, and where the kernel has saved the interrupted
+ * registers, as distances from the stack pointer there.
+ */
+struct signal_return {
+	const char *code; /* NULL ends a list */
+	unsigned length;
+	int pc, sp, frame, other_frame, link; /* 0 for one that there is not */
+	unsigned holds_for; /* so many bytes, if the code then moves the stack pointer */
+};
+
 /* What its ELF files and user-space frames look like, by its processor supplement. */
 struct arch_elf {
 	const char *multiarch; /* Debian's directory for its libraries */
@@ -58,6 +69,9 @@ struct arch_elf {
 	bool registers_are_bare_numbers; /* and a marker's constants start with `i` */
 	bool marks_constants; /* with `$`, so that a bare number is an address */
 	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
+	int resolver_frame_pointer; /* one more, which the loader's resolver of symbols uses; or 0
+				     */
+	const struct signal_return *signal_returns;
 	int link_register; /* -1 where a call pushes its return address */
 
 	/* How far DWARF's address of a frame is above the caller's stack pointer. */

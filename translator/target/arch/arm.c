@@ -38,6 +38,10 @@ static const struct machine_model raspberry_pi_zero = {
 	.timer_deadlines = 0x20003018,
 };
 
+#define SAVED_AT(start)                                                \
+	.pc = (start) + 92, .sp = (start) + 84, .frame = (start) + 60, \
+	.other_frame = (start) + 76, .link = (start) + 88
+
 const struct arch arch_arm = {
 	.name = "arm",
 	.script_name = "arm",
@@ -82,6 +86,15 @@ const struct arch arch_arm = {
 		.float_banks = FLOAT_BANKS({ "s", 64, 32, false }, { "d", 256, 32, false }),
 		.soft_float_flag = EF_ARM_ABI_FLOAT_SOFT,
 		.frame_pointers = { 7, 11 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* mov r7, #119; svc #0, in ARM and in two forms of Thumb */
+			{ CODE("\x77\x70\xa0\xe3\x00\x00\x00\xef"), SAVED_AT(0) },
+			{ CODE("\x4f\xf0\x77\x07\x00\xdf"), SAVED_AT(0) },
+			{ CODE("\x77\x27\x00\xdf"), SAVED_AT(0) },
+			/* The same with 173, for a frame that begins with a siginfo_t */
+			{ CODE("\xad\x70\xa0\xe3\x00\x00\x00\xef"), SAVED_AT(128) },
+			{ CODE("\x4f\xf0\xad\x07\x00\xdf"), SAVED_AT(128) },
+			{ CODE("\xad\x27\x00\xdf"), SAVED_AT(128) }),
 		.link_register = 14,
 		.has_thumb = true,
 		.has_mapping_symbols = true,

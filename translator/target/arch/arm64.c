@@ -54,6 +54,9 @@ const struct arch arch_arm64 = {
 		.register_count = ARRAY_LENGTH(registers),
 		.float_banks = FLOAT_BANKS({ "v q d s", 64, 32, false }),
 		.frame_pointers = { 29, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* mov x8, #139; svc #0 */
+			{ CODE("\x68\x11\x80\xd2\x01\x00\x00\xd4"), .pc = 568, .sp = 560, .frame = 544, .link = 552 }),
 		.link_register = 30,
 		.has_mapping_symbols = true,
 		.entry_padding = { 0xd503201f, 0xd503245f }, /* nop; bti c */

@@ -46,6 +46,11 @@ const struct arch arch_i386 = {
 		.high_bytes = "ah ch dh bh",
 		.float_banks = FLOAT_BANKS({ "st", 11, 8, true }, { "xmm", 21, 8, false }),
 		.frame_pointers = { 5, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* pop %eax; mov $119, %eax; int $0x80 */
+			{ CODE("\x58\xb8\x77\x00\x00\x00\xcd\x80"), .pc = 60, .sp = 32, .frame = 28, .holds_for = 1 },
+			/* mov $173, %eax; int $0x80 */
+			{ CODE("\xb8\xad\x00\x00\x00\xcd\x80"), .pc = 216, .sp = 188, .frame = 184 }),
 		.link_register = -1,
 		.marks_constants = true,
 		.returns_structs_in_memory = true,

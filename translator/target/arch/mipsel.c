@@ -69,6 +69,11 @@ const struct arch arch_mipsel = {
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
 		.frame_pointers = { 30, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* li v0, 4119; syscall */
+			{ CODE("\x17\x10\x02\x24\x0c\x00\x00\x00"), .pc = 32, .sp = 272, .frame = 280, .link = 288 },
+			/* li v0, 4193; syscall */
+			{ CODE("\x61\x10\x02\x24\x0c\x00\x00\x00"), .pc = 184, .sp = 424, .frame = 432, .link = 440 }),
 		.link_register = 31,
 		.relocates_like = EM_ARM,
 		.unwinds_like = EM_RISCV,

@@ -57,6 +57,9 @@ const struct arch arch_ppc64le = {
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
 		.frame_pointers = { 31, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* addi r1, r1, 128; li r0, 172; sc */
+			{ CODE("\x80\x00\x21\x38\xac\x00\x00\x38\x02\x00\x00\x44"), .pc = 616, .sp = 368, .frame = 608, .link = 648, .holds_for = 4 }),
 		.link_register = 65,
 		.local_entry = local_entry,
 		.registers_are_bare_numbers = true,

@@ -75,6 +75,9 @@ const struct arch arch_riscv64 = {
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
 		.frame_pointers = { 8, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* li a7, 139; ecall */
+			{ CODE("\x93\x08\xb0\x08\x73\x00\x00\x00"), .pc = 304, .sp = 320, .frame = 368, .link = 312 }),
 		.link_register = 1,
 		.has_mapping_symbols = true,
 		.plt_header_size = 32,

@@ -52,6 +52,11 @@ const struct arch arch_s390x = {
 		.register_names = registers,
 		.register_count = ARRAY_LENGTH(registers),
 		.frame_pointers = { 11, -1 },
+		.signal_returns = SIGNAL_RETURNS(
+			/* svc 119 */
+			{ CODE("\x0a\x77"), .pc = 184, .sp = 312, .frame = 280, .link = 304 },
+			/* svc 173 */
+			{ CODE("\x0a\xad"), .pc = 344, .sp = 472, .frame = 440, .link = 464 }),
 		.link_register = 14,
 		.frame_address_bias = 160,
 		.small_structs_by_reference = true,

@@ -14,6 +14,9 @@
 
 #define FLOAT_BANKS(...) ((const struct float_bank[]){ __VA_ARGS__, { 0 } })
 
+#define SIGNAL_RETURNS(...) ((const struct signal_return[]){ __VA_ARGS__, { 0 } })
+#define CODE(bytes) .code = (bytes), .length = sizeof(bytes) - 1
+
 #define X86_FLOW                                                                                  \
 	.returns = NAMES("ret *", "rep* ret *", "bnd ret *"),                                     \
 	.stops = NAMES("hlt *", "ud2* *", "int3 *"),                                              \

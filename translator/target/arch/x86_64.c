@@ -96,6 +96,10 @@ const struct arch arch_x86_64 = {
 		.high_bytes = "ah dh ch bh",
 		.float_banks = FLOAT_BANKS({ "xmm", 17, 16, false }),
 		.frame_pointers = { 6, -1 },
+		.resolver_frame_pointer = 3,
+		.signal_returns = SIGNAL_RETURNS(
+			/* mov $15, %rax; syscall */
+			{ CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"), .pc = 168, .sp = 160, .frame = 120, .other_frame = 128 }),
 		.link_register = -1,
 		.marks_constants = true,
 		.plt_header_size = 16,

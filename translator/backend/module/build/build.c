@@ -7,6 +7,8 @@
 
 #include "common/digest.h"
 #include "common/file.h"
+#include "debuginfo/elf/object_file.h"
+#include "tap/protocol.h"
 
 /* Change this with the way that modules are put together. */
 #define MODULE_FORMAT "module 1"
@@ -77,6 +79,16 @@ static bool obtain_module(const struct build *build)
 	return true;
 }
 
+/* They have a cache of their own, so the module is cached without them. */
+static bool add_tables(const struct build *build)
+{
+	const struct buffer *tables = &build->request->tables;
+	struct object_file *file = object_file_open(build->diag, build->module);
+
+	return file && object_file_add(file, TAP_TABLES_SECTION, tables->data, tables->length) &&
+	       object_file_save(file);
+}
+
 const char *build_module(struct diag *diag, const struct target *target,
 			 const struct build_request *request)
 {
@@ -92,7 +104,8 @@ const char *build_module(struct diag *diag, const struct target *target,
 	    !(build.kernel_key = recipe_key(diag, target)) ||
 	    !units_collect(diag, target, request, &build.units) || !obtain_module(&build))
 		return NULL;
-	if (request->sign_key && !sign_module(&build))
+	if ((request->tables.length && !add_tables(&build)) ||
+	    (request->sign_key && !sign_module(&build)))
 		return NULL;
 	return build.module;
 }

@@ -2,6 +2,7 @@
 /* Generated C to a kernel module. */
 #pragma once
 
+#include "common/buffer.h"
 #include "target/target.h"
 
 struct build_request {
@@ -9,6 +10,7 @@ struct build_request {
 	const char *script_c; /* compiled with TAP_FREESTANDING, and sees only runtime/include */
 	const char *embedded_c; /* uses the kernel's headers; or NULL */
 	string_vec units; /* beside "core", and those that these need */
+	struct buffer tables; /* for TAP_TABLES_SECTION; may be empty */
 	string_vec defines; /* -D, for the embedded C */
 	const char *directory; /* private to this run; removed afterwards unless -k */
 	const char *sign_key, *sign_certificate;

@@ -110,7 +110,8 @@ bool emit_program(const struct backend_options *options, struct analysis *analys
 		.records = { .arena = diag->arena,
 			     .diag = diag,
 			     .target = options->target,
-			     .program = analysis->program },
+			     .program = analysis->program,
+			     .limits = &analysis->limits },
 		.data = empty,
 		.prototypes = empty,
 		.code = empty,
@@ -129,7 +130,8 @@ bool emit_program(const struct backend_options *options, struct analysis *analys
 	write_tables(&emitter);
 	VEC_EACH(routine, &analysis->callees_first)
 		write_routine(&emitter, *routine);
-	*result = (struct emitted){ .embedded_c = embedded_file(&emitter) };
+	*result = (struct emitted){ .program = analysis->program,
+				    .embedded_c = embedded_file(&emitter) };
 	if (!write_script_record(&emitter, result->embedded_c))
 		return false;
 	result->script_c = script_file(&emitter);

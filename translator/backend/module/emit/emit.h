@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 
 struct emitted {
+	const struct program *program;
 	const char *script_c;
 	const char *embedded_c; /* or NULL */
 	string_vec units; /* the parts of the runtime that the C calls */

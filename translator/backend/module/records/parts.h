@@ -9,12 +9,12 @@
 	(SET(record, section, (location).section), SET(record, offset, (location).offset))
 
 const struct datum *describe_perf_event(struct arena *arena, const struct perf_site *event);
-const struct datum *describe_lines(struct arena *arena, const struct line_row *first, size_t count);
+const struct datum *describe_filter(struct records *records, const struct task_filter *filter);
 const struct datum *describe_kernel_layout(const struct records *records);
 const struct datum *describe_user_images(struct records *records);
 const struct datum *describe_spot(struct records *records, const struct user_spot *spot);
 const struct datum *describe_spots(struct records *records, const user_spot_vec *spots);
-const struct datum *describe_user_tables(const struct records *records);
+const struct datum *describe_table_needs(struct records *records);
 
 /* What was last noted for `source`, or NULL; and a way to note it. */
 const struct datum *shared_record(const struct records *records, const void *source);

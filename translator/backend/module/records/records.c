@@ -2,6 +2,7 @@
 /* Decides which tables a module carries, and makes the small ones. */
 #include "backend/module/records/parts.h"
 #include "regex/regex.h"
+#include "tables/lines.h"
 #include "tap/kernel_lines.h"
 #include "tap/kprobe.h"
 #include "tap/perf.h"
@@ -52,6 +53,21 @@ static const struct datum *describe_counters(const struct records *records)
 	return table.datum;
 }
 
+static const struct datum *describe_lines(struct arena *arena, const struct line_row *first,
+					  size_t count)
+{
+	struct packed_lines lines = lines_pack(arena, first, count);
+	RECORD(record, arena, "tap/line_table.h", struct tap_line_table);
+
+	SET_BYTES(record, blocks, buffer_text(&lines.blocks), lines.blocks.length);
+	SET(record, block_count, lines.blocks.length / sizeof(uint32_t));
+	SET_BYTES(record, rows, buffer_text(&lines.rows), lines.rows.length);
+	SET(record, rows_size, lines.rows.length);
+	SET_BYTES(record, names, buffer_text(&lines.names), lines.names.length);
+	SET(record, names_size, lines.names.length);
+	return record.datum;
+}
+
 static const struct datum *describe_kernel_lines(const struct records *records)
 {
 	struct arena *arena = records->arena;
@@ -93,7 +109,7 @@ void describe_tables(struct records *records)
 	if (program->needs & NEEDS_KERNEL_LINES)
 		add_table(records, "tap_kernel_lines", describe_kernel_lines(records));
 	if (program->needs & NEEDS_USER_TABLES)
-		add_table(records, "tap_user_tables", describe_user_tables(records));
+		add_table(records, "tap_table_needs", describe_table_needs(records));
 	if ((program->needs & NEEDS_USER_MAPS) || program_has_site(program, SITE_USER_CODE))
 		add_table(records, "tap_user_images", describe_user_images(records));
 	if (program_has_site(program, SITE_KERNEL_CODE))

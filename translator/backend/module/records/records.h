@@ -2,8 +2,10 @@
 /* A program's sites, images and patterns as the records that the runtime reads. */
 #pragma once
 
+#include "analyse/limits.h"
 #include "ast/program.h"
 #include "backend/module/records/datum.h"
+#include "common/buffer.h"
 #include "target/target.h"
 
 /* The part of the runtime that arms one kind of site: see struct tap_mechanism. */
@@ -23,6 +25,7 @@ struct records {
 	struct diag *diag;
 	const struct target *target;
 	const struct program *program;
+	const struct limits *limits;
 
 	VEC(struct table) tables;
 	string_vec units; /* that the records call for, beside the mechanisms' */
@@ -37,3 +40,7 @@ const struct datum *describe_regex(struct records *records, const struct regex *
 
 /* Adds the tables that the program's needs ask for. */
 void describe_tables(struct records *records);
+
+/* The contents of TAP_TABLES_SECTION. */
+struct buffer named_tables(struct diag *diag, const struct target *target,
+			   const struct program *program);

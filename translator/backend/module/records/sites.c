@@ -187,8 +187,7 @@ static const struct datum *describe_netfilter(struct records *records, const str
 }
 
 /* Sites that share a filter share its record, and so the runtime's work on it. */
-static const struct datum *describe_filter(struct records *records,
-					   const struct task_filter *filter)
+const struct datum *describe_filter(struct records *records, const struct task_filter *filter)
 {
 	const struct datum *known = shared_record(records, filter);
 

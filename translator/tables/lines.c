@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Writes line rows in the packed form that tap/line_table.h describes. */
-#include "tap/line_table.h"
+#include "tables/lines.h"
 
-#include "backend/module/records/parts.h"
-#include "common/text.h"
+#include "tap/line_table.h"
 
 struct packer {
 	struct buffer blocks, rows, names;
@@ -56,11 +55,10 @@ static void add_row(struct packer *packer, uint64_t address, const char *file, u
 	packer->line = line;
 }
 
-const struct datum *describe_lines(struct arena *arena, const struct line_row *first, size_t count)
+struct packed_lines lines_pack(struct arena *arena, const struct line_row *first, size_t count)
 {
 	const struct line_row *end = first + count;
 	struct packer packer = { .blocks.arena = arena, .rows.arena = arena, .names.arena = arena };
-	RECORD(record, arena, "tap/line_table.h", struct tap_line_table);
 
 	for (const struct line_row *row = first; row < end; row++)
 		if (row + 1 == end || row[1].address.offset != row->address.offset)
@@ -68,10 +66,5 @@ const struct datum *describe_lines(struct arena *arena, const struct line_row *f
 				row->line);
 	/* The last line must not stretch over whatever follows it in memory. */
 	add_row(&packer, end[-1].address.offset - first->address.offset + 1, NULL, packer.line);
-	SET_BYTES(record, blocks, buffer_text(&packer.blocks), packer.blocks.length);
-	SET(record, block_count, packer.blocks.length / sizeof(uint32_t));
-	SET_BYTES(record, rows, buffer_text(&packer.rows), packer.rows.length);
-	SET(record, rows_size, packer.rows.length);
-	SET_BYTES(record, names, buffer_text(&packer.names), packer.names.length);
-	return record.datum;
+	return (struct packed_lines){ packer.blocks, packer.rows, packer.names };
 }

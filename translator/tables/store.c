@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Keeps each build's tables in the cache. */
+#include "common/digest.h"
+#include "common/elf_identity.h"
+#include "tables/tables.h"
+
+#define AREA "tables"
+
+static void add_file(struct arena *arena, struct digest *digest, const char *path)
+{
+	struct elf_identity identity;
+	bool is_known = path && elf_identify_path(path, &identity);
+
+	digest_add_text(digest, is_known ? elf_identity_key(arena, &identity) : path);
+	/* Without a build-id, two files may have the same code under other names. */
+	if (path && (!is_known || !elf_identity_is_noted(&identity)))
+		digest_add_stamp(digest, path);
+}
+
+/* A debug package that is installed later, or another tap, gives other tables. */
+static const char *key_for(struct arena *arena, struct image *program, unsigned kinds)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add(&digest, &kinds, sizeof(kinds));
+	digest_add_stamp(&digest, "/proc/self/exe");
+	add_file(arena, &digest, program->path);
+	add_file(arena, &digest, image_debug_path(program));
+	return digest_finish(&digest, arena);
+}
+
+struct buffer tables_get(struct diag *diag, const struct target *target, struct image *program,
+			 unsigned kinds)
+{
+	const char *key = key_for(diag->arena, program, kinds);
+	struct buffer tables = { .arena = diag->arena };
+
+	tables.data = (char *)cache_load(diag->arena, target->cache, AREA, key, &tables.length);
+	tables.capacity = tables.length;
+	if (tables.data)
+		return tables;
+	diag_verbose(diag, 2, "making the tables of %s", program->name);
+	tables = tables_pack(diag->arena, program, kinds);
+	cache_store(diag, target->cache, AREA, key, tables.data, tables.length);
+	return tables;
+}

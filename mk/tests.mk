@@ -5,6 +5,9 @@ noinst_PROGRAMS += in-guest
 in_guest_SOURCES = testsuite/tools/in_guest.c
 in_guest_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
 
+noinst_PROGRAMS += arm-frames
+arm_frames_SOURCES = testsuite/tools/arm_frames.c
+
 RUN_TESTS = BUILDDIR='$(abs_builddir)' '$(abs_srcdir)/testsuite/run'
 
 check-local:

@@ -82,6 +82,18 @@ build_program() (
 		-idirafter "/usr/include/$(gcc -print-multiarch)" -o "$output" "$source" "$@"
 )
 
+# build_dynamic ABI DIRECTORY OUTPUT SOURCE [FLAG...]: links SOURCE with a C library that is copied
+# here, since a guest has none. The program expects that library and its loader in DIRECTORY.
+build_dynamic() (
+	cc=$(cross_prefix "$1")gcc directory=$2 output=$3 source=$SRCDIR/testsuite/programs/$4
+	shift 4
+	for loader in ld-linux-x86-64.so.2 ld-linux-armhf.so.3 ld-linux.so.3 ld-linux-aarch64.so.1; do
+		[ ! -f "$("$cc" -print-file-name=$loader)" ] || break
+	done
+	cp "$("$cc" -print-file-name=libc.so.6)" "$("$cc" -print-file-name=$loader)" . &&
+		"$cc" -fPIE -pie -o "$output" "$source" -Wl,--dynamic-linker="$directory/$loader" "$@"
+)
+
 # build_module KERNEL NAME.c: builds testsuite/modules/NAME.c, with DWARF, as ./NAME.ko.
 build_module() (
 	source=$SRCDIR/testsuite/modules/$2 name=${2%.c}

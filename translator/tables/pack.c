@@ -105,6 +105,16 @@ static int by_address(const void *left_symbol, const void *right_symbol)
 	return order ?: right->is_function - left->is_function ?: strcmp(left->name, right->name);
 }
 
+/* Assembler code may have no size. The next symbol then cuts it short. */
+static uint64_t reach_of(const struct packer *packer, const struct symbol *symbol, const struct symbol *end)
+{
+	uint64_t start = symbol->address.offset, limit = program_section_end(packer->image, start);
+
+	while (symbol < end && (symbol->address.offset == start || !(symbol->size || symbol->is_function)))
+		symbol++;
+	return (symbol < end ? smaller(limit, symbol->address.offset) : limit) - start;
+}
+
 static void pack_symbols(struct packer *packer)
 {
 	symbol_vec symbols = image_symbols(packer->image, "*");
@@ -122,8 +132,7 @@ static void pack_symbols(struct packer *packer)
 		    (last && last->address.offset >= start))
 			continue;
 
-		/* Assembler code may have no size. The next symbol then cuts it short. */
-		uint64_t size = symbol->size ?: program_section_end(packer->image, start) - start;
+		uint64_t size = symbol->size ?: reach_of(packer, each, symbols.items + symbols.count);
 
 		ADD(packer, TAP_PART_SYMBOLS, struct tap_user_symbol, offset_of(packer, start),
 		    (uint32_t)size,

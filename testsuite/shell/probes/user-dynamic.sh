@@ -12,15 +12,9 @@ cc=$(cross_prefix "$ARCH")gcc
 flags='-g -O1'
 source=$SRCDIR/testsuite/programs/user-dynamic.c
 
-# A guest has no C library, so the program brings its own.
-cp "$("$cc" -print-file-name=libc.so.6)" .
-for loader in ld-linux-x86-64.so.2 ld-linux-armhf.so.3 ld-linux.so.3 ld-linux-aarch64.so.1; do
-	path=$("$cc" -print-file-name=$loader)
-	[ ! -f "$path" ] || { cp "$path" . && break; }
-done
 build() {
-	# shellcheck disable=SC2086,SC2016
-	"$cc" $flags -fPIE -pie -o prog "$source" -Wl,--dynamic-linker="$PWD/$loader",-rpath,'$ORIGIN' "$@"
+	# shellcheck disable=SC2086
+	build_dynamic "$ARCH" "$PWD" prog user-dynamic.c $flags -Wl,-rpath,'$ORIGIN' "$@"
 }
 # shellcheck disable=SC2086
 "$cc" $flags -fPIC -shared -DLIBRARY -o libplugin.so "$source"

@@ -33,8 +33,8 @@ struct arm_frame arm_frame_at_entry(void);
 void arm_frame_apply(struct arena *arena, struct arm_frame *frame,
 		     const struct tap_a32_instruction *instruction);
 
-/* Whether two paths that meet could have these frames. */
-bool arm_frames_agree(const struct arm_frame *left, const struct arm_frame *right);
+/* Whether two paths that meet can have these frames. It notes what that says of the function. */
+bool arm_frames_join(const struct arm_frame *left, const struct arm_frame *right);
 
 /* Sets the range's kind and rule. */
 void arm_frame_describe(const struct arm_frame *frame, bool is_thumb, struct unwind_range *range);

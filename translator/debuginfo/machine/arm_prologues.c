@@ -31,6 +31,7 @@ struct cell {
 
 enum belief {
 	CERTAIN, /* a symbol says so */
+	CALLED,
 	LIKELY,
 	GUESSED,
 };
@@ -59,6 +60,7 @@ struct survey {
 
 	/* Of the attempt in progress. */
 	enum belief belief;
+	bool heeds_constants;
 	lead_vec branches;
 	VEC(uint64_t) marked;
 	VEC(struct span) constants;
@@ -113,9 +115,10 @@ static bool mark(struct survey *survey, const struct path *path, const struct fl
 	for (unsigned i = 0; i < flow->size; i += 2) {
 		struct cell *cell = cell_at(survey, at->address + i);
 
-		if (!cell || cell->frame || cell->is_data)
+		if (!cell || cell->frame || (cell->is_data && survey->heeds_constants))
 			return false;
 		*cell = (struct cell){ .frame = (uint32_t)survey->frames.count,
+				       .is_data = cell->is_data,
 				       .is_tail = i > 0,
 				       .is_thumb = at->is_thumb,
 				       .is_call = flow->kind == FLOW_CALL,
@@ -131,34 +134,49 @@ static void add_branch(struct survey *survey, uint64_t address, bool is_thumb,
 	VEC_PUSH(survey->arena, &survey->branches, (struct lead){ address, is_thumb, *frame });
 }
 
-/*
- * A switch's table of distances: bytes or halfwords that count halfwords, or words with a Thumb
- * bit. Unless the check of the index tells its length, it ends where the first case begins.
- */
-static void follow_table(struct survey *survey, uint64_t table, unsigned width, unsigned count,
+/* A switch's table. Bytes and halfwords count halfwords, and words have a Thumb bit. */
+struct cases {
+	uint64_t table;
+	uint64_t origin; /* that its entries count from */
+	unsigned width, count; /* the count is 0 if it is not known */
+};
+
+/* Unless the check of the index tells its length, it ends where the first case begins. */
+static void follow_table(struct survey *survey, struct cases cases, bool is_thumb,
 			 const struct arm_frame *frame)
 {
-	uint64_t end = survey->end, at = table, entry;
+	uint64_t end = cases.table + (uint64_t)cases.width * (cases.count ?: MOST_CASES);
+	uint64_t at = cases.table, entry;
 
-	for (count = count ?: MOST_CASES;
-	     count && at < end && program_read(survey->program, at, width, &entry);
-	     count--, at += width) {
-		uint64_t target = (uint32_t)(table + (width == 4 ? entry - 1 : 2 * entry));
+	for (; at < end && program_read(survey->program, at, cases.width, &entry); at += cases.width) {
+		uint64_t target = (uint32_t)(cases.origin + (cases.width == 4 ? entry - is_thumb : 2 * entry));
 
-		if (target % 2 || !cell_at(survey, target) || (target >= table && target <= at))
+		if (target % 2 || !cell_at(survey, target) || (target >= cases.table && target <= at))
 			break;
-		if (target > table && target < end)
+		if (target > cases.table && target < end)
 			end = target;
-		add_branch(survey, target, true, frame);
+		add_branch(survey, target, is_thumb, frame);
 	}
-	VEC_PUSH(survey->arena, &survey->constants, (struct span){ table, at - table });
+	VEC_PUSH(survey->arena, &survey->constants, (struct span){ cases.table, at - cases.table });
 }
 
-static void note_unknown_jump(struct survey *survey, const struct path *path, unsigned size,
+static bool has_table_after(const struct path *path, const struct flow *flow)
+{
+	return path->at.is_thumb && path->table - (path->at.address + flow->size) < 4;
+}
+
+/* A table of addresses is loaded from, and one of distances is added to its own address. */
+static void note_unknown_jump(struct survey *survey, const struct path *path, const struct flow *flow,
 			      const struct arm_frame *frame)
 {
-	if (path->at.is_thumb && path->table - (path->at.address + size) < 4) {
-		follow_table(survey, path->table, 4, 0, frame);
+	const struct tap_a32_instruction *instruction = flow->emulation;
+	const struct lead *at = &path->at;
+	bool loads = instruction && instruction->operation == TAP_A32_LOAD;
+
+	if (has_table_after(path, flow)) {
+		follow_table(survey, (struct cases){ path->table, loads ? 0 : path->table, 4, 0 }, true, frame);
+	} else if (!at->is_thumb && loads && instruction->first == TAP_A32_PC && instruction->second != TAP_A32_NONE) {
+		follow_table(survey, (struct cases){ at->address + 8, 0, 4, 0 }, false, frame);
 	} else if (frame->function && frame->depths[0] != 0) {
 		frame->function->has_unknown_jumps = true;
 		frame->function->at_jump = *frame;
@@ -187,11 +205,15 @@ static bool follow_flow(struct survey *survey, const struct path *path, const st
 		add_branch(survey, flow->target, at->is_thumb, frame);
 		return true;
 	case FLOW_TABLE:
-		follow_table(survey, at->address + 4, instruction->width,
-			     arm_case_count(path->before[1], path->before[0], instruction->second),
-			     frame);
+		follow_table(survey, (struct cases){ at->address + 4, at->address + 4, instruction->width,
+			     arm_case_count(path->before[1], path->before[0], instruction->second) }, true, frame);
 		return true;
 	case FLOW_RETURN:
+		/* Once it is saved, lr is a register like any other. */
+		if (has_table_after(path, flow) && frame->kept >> TAP_A32_LR) {
+			note_unknown_jump(survey, path, flow, frame);
+			return true;
+		}
 		return frame->depths[0] == 0 || frame->depths[0] == ARM_FRAME_UNKNOWN;
 	case FLOW_UNKNOWN:
 		/* The linker's stubs go from Thumb to ARM by `bx pc`. */
@@ -199,7 +221,7 @@ static bool follow_flow(struct survey *survey, const struct path *path, const st
 		    instruction->first == TAP_A32_PC && at->is_thumb)
 			add_branch(survey, at->address + 4, false, frame);
 		else
-			note_unknown_jump(survey, path, flow->size, frame);
+			note_unknown_jump(survey, path, flow, frame);
 		return true;
 	default:
 		return true;
@@ -230,14 +252,17 @@ static void note_constant(struct survey *survey, struct path *path,
 		path->table = constant;
 }
 
-/* A guessed function must also keep its caller's registers, which the middle of one does not. */
+/*
+ * A guessed function must also keep its caller's registers, which the middle of one does not. One
+ * that never returns saves only lr.
+ */
 static bool is_sensible(const struct survey *survey, const struct arm_frame *frame)
 {
 	if (survey->belief == CERTAIN || frame->is_outermost || frame->has_trapped)
 		return true;
 	return !frame->saves_link_twice &&
 	       (frame->depths[0] >= 0 || frame->depths[0] == ARM_FRAME_UNKNOWN) &&
-	       (survey->belief != GUESSED || !frame->lost);
+	       (survey->belief != GUESSED || frame->function || !frame->lost);
 }
 
 enum outcome {
@@ -254,7 +279,7 @@ static enum outcome step(struct survey *survey, struct path *path)
 
 	if (known && known->frame)
 		return !known->is_tail && known->is_thumb == at->is_thumb &&
-				       (arm_frames_agree(frame_of(survey, known), &at->frame) ||
+				       (arm_frames_join(frame_of(survey, known), &at->frame) ||
 					at->frame.has_trapped)
 			       ? ENDS
 			       : NONSENSE;
@@ -310,6 +335,8 @@ static bool attempt(struct survey *survey, struct lead lead, enum belief belief)
 	bool holds = true;
 
 	survey->belief = belief;
+	/* Constants that passed for code may have marked true code, which a call then vouches for. */
+	survey->heeds_constants = belief != CERTAIN && belief != CALLED;
 	survey->branches.count = survey->marked.count = survey->constants.count = 0;
 	VEC_PUSH(survey->arena, &survey->branches, lead);
 	while (survey->branches.count && holds) {
@@ -326,7 +353,7 @@ static bool attempt(struct survey *survey, struct lead lead, enum belief belief)
 		return true;
 	}
 	VEC_EACH(address, &survey->marked)
-		*cell_at(survey, *address) = (struct cell){ 0 };
+		cell_at(survey, *address)->frame = 0;
 	survey->callees.count = callees;
 	survey->resumptions.count = resumptions;
 	survey->frames.count = frames;
@@ -338,7 +365,7 @@ static void follow_leads(struct survey *survey)
 {
 	for (;;) {
 		if (survey->next_callee < survey->callees.count)
-			attempt(survey, survey->callees.items[survey->next_callee++], LIKELY);
+			attempt(survey, survey->callees.items[survey->next_callee++], CALLED);
 		else if (survey->next_resumption < survey->resumptions.count)
 			attempt(survey, survey->resumptions.items[survey->next_resumption++],
 				LIKELY);
@@ -404,6 +431,25 @@ static void try_gap(struct survey *survey, uint64_t address, bool was_thumb,
 		follow_leads(survey);
 }
 
+/* Constants can pass for short functions, so those that plainly begin one are taken first. */
+static void find_prologues(struct survey *survey)
+{
+	for (uint64_t address = survey->start, word; address < survey->end; address += 2) {
+		const struct cell *cell = cell_at(survey, address);
+
+		if (cell->frame || cell->is_data || !program_read(survey->program, address, 4, &word))
+			continue;
+
+		/* push {..., lr}, which Thumb has in two sizes */
+		bool is_thumb = (word & 0xff00) == 0xb500 || (word & 0xe000ffff) == 0x4000e92d;
+		bool is_arm = (word & 0xffffe000) == 0xe92d4000 && address % 4 == 0;
+
+		if ((is_thumb || is_arm) &&
+		    attempt(survey, (struct lead){ address, !is_arm, arm_frame_at_entry() }, GUESSED))
+			follow_leads(survey);
+	}
+}
+
 static void fill_gaps(struct survey *survey)
 {
 	const struct arm_function *previous = NULL;
@@ -433,10 +479,16 @@ static unwind_range_vec list_ranges(const struct survey *survey)
 
 		if (!cell->frame)
 			continue;
+
+		struct arm_frame frame = *frame_of(survey, cell);
+
+		/* A call is looked up when it is in progress. */
+		if (cell->is_call)
+			frame.lost |= ~frame.kept & 1u << TAP_A32_LR;
 		if (cell->is_unclear)
 			range.kind = UNWIND_UNCLEAR;
 		else
-			arm_frame_describe(frame_of(survey, cell), cell->is_thumb, &range);
+			arm_frame_describe(&frame, cell->is_thumb, &range);
 		unwind_range_add(image_state(survey->program)->arena, &ranges, &range);
 	}
 	return ranges;
@@ -458,6 +510,7 @@ unwind_range_vec arm_prologue_ranges(struct image *program)
 	survey.cells = ARENA_ARRAY(survey.arena, struct cell, (survey.end - survey.start + 1) / 2);
 	survey.patience = (int64_t)(survey.end - survey.start) / 2 * TRIES_PER_HALFWORD;
 	follow_symbols(&survey);
+	find_prologues(&survey);
 	fill_gaps(&survey);
 	ranges = list_ranges(&survey);
 	arena_free(survey.arena);

@@ -46,7 +46,7 @@ static size_t copy_name(char *to, const struct cgroup *group)
 int64_t tap_fn_cgroup_id(struct tap_context *c)
 {
 	rcu_read_lock();
-	u64 id = cgroup_id(group_of(c));
+	u64 id = cgroup_ino(group_of(c));
 
 	rcu_read_unlock();
 	return id;

@@ -5,6 +5,7 @@
  * number is that of its innermost node. Nodes are only added, so CPUs need no lock.
  */
 // needs: builtins/user_symbols services/stack
+#include <linux/hash.h>
 #include <linux/jhash.h>
 #include <linux/kallsyms.h>
 #include <linux/log2.h>
@@ -39,14 +40,27 @@ enum {
 	NO_STACK, /* the number of one that did not fit */
 	DEEPEST = 1 + TAP_DEEPEST_USER_STACK + 1 + TAP_DEEPEST_STACK,
 	LONGEST_NAME = 1024,
+	ANSWER_BITS = 10,
 	MOST_TRIES = 256,
 	STEPS_PER_LOOK_UP = 1024,
 };
 
+struct answer {
+	unsigned long address, start;
+};
+
+static struct answer *answers;
 static struct node *nodes; /* from 1 */
 static u32 *slots, slot_mask;
 static atomic_t node_count;
 static atomic_long_t overflows;
+
+static void release(void)
+{
+	kvfree(answers);
+	kvfree(slots);
+	kvfree(nodes);
+}
 
 static int start(void)
 {
@@ -55,9 +69,11 @@ static int start(void)
 	slot_mask = roundup_pow_of_two(2 * tap_table_needs.max_stack_frames) - 1;
 	nodes = tap_allocate_table(tap_table_needs.max_stack_frames + 1, sizeof(*nodes), purpose);
 	slots = nodes ? tap_allocate_table(slot_mask + 1, sizeof(*slots), purpose) : NULL;
-	if (!slots)
-		kvfree(nodes);
-	return slots ? 0 : -ENOMEM;
+	answers = slots ? tap_allocate_table(nr_cpu_ids << ANSWER_BITS, sizeof(*answers), purpose)
+			: NULL;
+	if (!answers)
+		release();
+	return answers ? 0 : -ENOMEM;
 }
 
 static void stop(void)
@@ -67,8 +83,7 @@ static void stop(void)
 			TAP_WARNING,
 			"%ld stacks did not fit among the %u frames that are kept; raise -DMAXSTACKFRAMES",
 			atomic_long_read(&overflows), tap_table_needs.max_stack_frames);
-	kvfree(slots);
-	kvfree(nodes);
+	release();
 }
 
 TAP_SERVICE(folded_stack_service, start, stop);
@@ -123,6 +138,7 @@ static u32 add_user_frames(struct tap_context *c, u32 stack)
 		unsigned long pc;
 		bool is_return_address;
 	} *frames = (void *)c->scratch;
+	struct tap_user_name name = {};
 	struct tap_user_walk walk;
 
 	if (!tap_user_walk_start(c, &walk))
@@ -135,9 +151,7 @@ static u32 add_user_frames(struct tap_context *c, u32 stack)
 	if (walk.cut)
 		stack = extend(stack, FRAME_NAMED, TAP_CUT_NAME, 0);
 	for (int i = walk.depth; i >= 0; i--) {
-		struct tap_user_name name =
-			tap_user_name_of(c, frames[i].pc, frames[i].is_return_address);
-
+		name = tap_user_name_at(c, &name.place, frames[i].pc, frames[i].is_return_address);
 		if (name.symbol || !name.place.file)
 			stack = extend(stack, FRAME_NAMED, name.symbol ?: "[unknown]", 0);
 		else
@@ -145,6 +159,25 @@ static u32 add_user_frames(struct tap_context *c, u32 stack)
 				       frames[i].is_return_address ? name.offset : 0);
 	}
 	return stack;
+}
+
+/* Where it starts, or 0. The kernel's search is slow, so each CPU remembers some answers. */
+static unsigned long function_at(struct tap_context *c, unsigned long address, char *symbol)
+{
+	struct answer *answer = &answers[c->cpu << ANSWER_BITS | hash_long(address, ANSWER_BITS)];
+
+	if (answer->address == address)
+		return answer->start;
+	preempt_disable();
+	sprint_symbol(symbol, address);
+	preempt_enable();
+	tap_count_work(c, STEPS_PER_LOOK_UP);
+
+	const char *offset = strchr(symbol, '+');
+
+	*answer = (struct answer){ address,
+				   offset ? address - simple_strtoul(offset + 1, NULL, 16) : 0 };
+	return answer->start;
 }
 
 static u32 add_kernel_frames(struct tap_context *c, u32 stack)
@@ -157,20 +190,11 @@ static u32 add_kernel_frames(struct tap_context *c, u32 stack)
 			    ? tap_kernel_stack(c, space->addresses, TAP_DEEPEST_STACK)
 			    : tap_save_task_stack(c->task, space->addresses, TAP_DEEPEST_STACK);
 
-	while (count-- > 0) {
-		/* A return address may be the first of the next function. */
-		unsigned long address = space->addresses[count] - (count > 0);
-
-		preempt_disable();
-		sprint_symbol(space->symbol, address);
-		preempt_enable();
-		tap_count_work(c, STEPS_PER_LOOK_UP);
-
-		const char *offset = strchr(space->symbol, '+');
-
-		stack = extend(stack, FRAME_KERNEL, NULL,
-			       offset ? address - simple_strtoul(offset + 1, NULL, 16) : 0);
-	}
+	/* A return address may be the first of the next function. */
+	while (count-- > 0)
+		stack = extend(
+			stack, FRAME_KERNEL, NULL,
+			function_at(c, space->addresses[count] - (count > 0), space->symbol));
 	return stack;
 }
 

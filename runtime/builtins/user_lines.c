@@ -27,7 +27,7 @@ static const char *source_at(const struct tap_user_place *place, unsigned *line)
 
 static const char *find_source(struct tap_context *c, unsigned long address, unsigned *line)
 {
-	struct tap_user_place place;
+	struct tap_user_place place = {};
 
 	return tap_user_locate(c, address, &place) ? source_at(&place, line) : NULL;
 }

@@ -15,8 +15,15 @@ struct tap_user_name {
 	bool is_signal_return; /* so that the next address of a stack is no return address */
 };
 
-struct tap_user_name tap_user_name_of(struct tap_context *c, unsigned long address,
-				      bool is_return_address);
+/* `near` is a place that this handler has found, which may spare a search. */
+struct tap_user_name tap_user_name_at(struct tap_context *c, const struct tap_user_place *near,
+				      unsigned long address, bool is_return_address);
+
+static inline struct tap_user_name tap_user_name_of(struct tap_context *c, unsigned long address,
+						    bool is_return_address)
+{
+	return tap_user_name_at(c, &(struct tap_user_place){}, address, is_return_address);
+}
 
 /* Prints a frame as a line. `source` follows the name, and may be NULL. */
 void tap_print_user_frame(struct tap_context *c, unsigned long address,

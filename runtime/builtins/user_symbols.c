@@ -62,10 +62,10 @@ static void name_from_tables(struct tap_user_name *name, bool is_return_address)
 	name->size = symbol->size;
 }
 
-struct tap_user_name tap_user_name_of(struct tap_context *c, unsigned long address,
-				      bool is_return_address)
+struct tap_user_name tap_user_name_at(struct tap_context *c, const struct tap_user_place *near,
+				      unsigned long address, bool is_return_address)
 {
-	struct tap_user_name name = { 0 };
+	struct tap_user_name name = { .place = *near };
 
 	/* A return address may be the first of the next function. */
 	if (!tap_user_locate(c, address - is_return_address, &name.place))

@@ -145,14 +145,24 @@ static unsigned long true_return_address(struct tap_user_walk *walk, unsigned lo
 	return address;
 }
 
+/* Few frames need one, and a guarded read is slow. 0 if it cannot be read. */
+static unsigned long followed_value(struct tap_user_walk *walk, enum tap_followed which)
+{
+	if (walk->saved_at[which] &&
+	    !read_word(walk, walk->saved_at[which], &walk->followed[which]))
+		walk->followed[which] = 0;
+	walk->saved_at[which] = 0;
+	return walk->followed[which];
+}
+
 /* 0 if it is not known. */
-static unsigned long value_of(const struct tap_user_walk *walk, int number)
+static unsigned long value_of(struct tap_user_walk *walk, int number)
 {
 	if (number == walk->convention->stack_pointer)
 		return walk->sp;
 	for (int i = TAP_FOLLOW_FRAME; i < TAP_FOLLOWED; i++)
 		if (number == walk->frames->followed[i])
-			return walk->followed[i];
+			return followed_value(walk, i);
 	return walk->depth ? 0 : first_value(walk, number);
 }
 
@@ -181,7 +191,7 @@ static bool arrive(struct tap_user_walk *walk, unsigned long address, bool is_re
 }
 
 /* Where the stack pointer is in doubt, a frame that has a record is found by that instead. */
-static unsigned long base_of(const struct tap_user_walk *walk, const struct tap_unwind_rule *rule)
+static unsigned long base_of(struct tap_user_walk *walk, const struct tap_unwind_rule *rule)
 {
 	int32_t record = rule->saved[TAP_FOLLOW_FRAME];
 
@@ -190,7 +200,7 @@ static unsigned long base_of(const struct tap_user_walk *walk, const struct tap_
 	if (rule->flags & TAP_UNWIND_SIGNAL || !walk->frames->has_locals_above ||
 	    record == TAP_UNWIND_UNCHANGED)
 		return 0;
-	return walk->followed[TAP_FOLLOW_FRAME] - record - rule->offset;
+	return followed_value(walk, TAP_FOLLOW_FRAME) - record - rule->offset;
 }
 
 static bool follow_rule(struct tap_user_walk *walk, const struct tap_unwind_rule *rule)
@@ -219,8 +229,11 @@ static bool follow_rule(struct tap_user_walk *walk, const struct tap_unwind_rule
 	for (int i = 0; i < TAP_FOLLOWED; i++) {
 		unsigned long from = rule->flags & TAP_UNWIND_FROM_BASE << i ? base : sp;
 
-		if (rule->saved[i] != TAP_UNWIND_UNCHANGED &&
-		    !read_word(walk, from + rule->saved[i], &walk->followed[i]))
+		if (rule->saved[i] == TAP_UNWIND_UNCHANGED)
+			continue;
+		if (i != TAP_FOLLOW_RETURN)
+			walk->saved_at[i] = from + rule->saved[i];
+		else if (!read_word(walk, from + rule->saved[i], &walk->followed[i]))
 			return give_up(walk, TAP_CUT_UNREADABLE);
 	}
 
@@ -240,7 +253,7 @@ struct found_record {
 };
 
 /* The innermost that lies on the stack and leads to code. */
-static struct found_record find_record(const struct tap_user_walk *walk)
+static struct found_record find_record(struct tap_user_walk *walk)
 {
 	long word = walk->convention->word_size;
 	struct found_record best = { 0 };
@@ -249,7 +262,7 @@ static struct found_record find_record(const struct tap_user_walk *walk)
 		return best;
 	for (const struct tap_frame_record *layout = walk->frames->records; layout->pointer;
 	     layout++) {
-		struct found_record found = { layout, walk->followed[layout->pointer] };
+		struct found_record found = { layout, followed_value(walk, layout->pointer) };
 
 		if (found.at % word == 0 &&
 		    found.at + layout->outer_pointer * word - walk->sp < LARGEST_FRAME &&

@@ -40,6 +40,7 @@ struct tap_user_walk {
 	bool is_sp_rough; /* it may be lower than it was */
 	bool came_by_record;
 	unsigned long sp, followed[TAP_FOLLOWED];
+	unsigned long saved_at[TAP_FOLLOWED]; /* of a frame pointer that is not yet read; or 0 */
 	struct tap_user_place place;
 	const struct return_instance *probed_return;
 };

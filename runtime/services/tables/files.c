@@ -61,8 +61,11 @@ static struct tap_mapped_file *find(struct tap_file_key key)
 }
 
 static bool set_offset(struct tap_user_place *place, const struct tap_tables *tables,
-		       u64 file_offset)
+		       unsigned long address)
 {
+	const struct vm_area_struct *mapping = place->mapping;
+	u64 file_offset = (mapping->vm_file ? (u64)mapping->vm_pgoff << PAGE_SHIFT : 0) +
+			  (address - mapping->vm_start);
 	const struct tap_table_segment *segment;
 
 	for (unsigned i = 0;
@@ -89,11 +92,17 @@ static const struct tap_mapped_file *find_file(const struct inode *inode)
 
 bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place)
 {
-	struct vm_area_struct *mapping = tap_user_mapping_from(c, address);
+	struct vm_area_struct *mapping = place->mapping;
 
+	/* A caller is most often in the same file. */
+	if (place->tables && address >= mapping->vm_start && address < mapping->vm_end &&
+	    set_offset(place, place->tables, address))
+		return true;
+	mapping = tap_user_mapping_from(c, address);
+	*place = (struct tap_user_place){};
 	if (!mapping || address < mapping->vm_start)
 		return false;
-	*place = (struct tap_user_place){ .mapping = mapping };
+	place->mapping = mapping;
 	if (!mapping->vm_file && !tap_is_vdso(mapping))
 		return true;
 
@@ -101,13 +110,12 @@ bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_us
 						      ? find_file(file_inode(mapping->vm_file))
 						      : find(key_of_vdso(mapping));
 	const struct tap_tables *tables = known ? smp_load_acquire(&known->tables) : NULL;
-	u64 start = mapping->vm_file ? (u64)mapping->vm_pgoff << PAGE_SHIFT : 0;
 
 	if (known)
 		place->file = known->name;
 	else if (mapping->vm_flags & VM_EXEC)
 		tap_examine_later(c);
-	if (tables && set_offset(place, tables, start + (address - mapping->vm_start)))
+	if (tables && set_offset(place, tables, address))
 		place->tables = tables;
 	return true;
 }

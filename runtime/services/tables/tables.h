@@ -47,7 +47,10 @@ struct tap_user_place {
 	uint32_t offset; /* as those count addresses */
 };
 
-/* False if nothing is mapped there, or if the process's mappings are being changed. */
+/*
+ * False if nothing is mapped there, or if the process's mappings are being changed. `place` must be
+ * zeroed, or be an earlier answer in this handler.
+ */
 bool tap_user_locate(struct tap_context *c, unsigned long address, struct tap_user_place *place);
 
 /* One of the TAP_UNWIND_ values, with `rule` set for TAP_UNWIND_FIRST_RULE. */

@@ -36,6 +36,7 @@ expect_exit 0 $! 'attaching'
 is_waiting() { grep -qs ' (new) D ' /proc/"$1"/stat; }
 is_stopped() { ! grep -qv ') T ' /proc/"$1"/task/*/stat; }
 stall() {
+	rm -f stalled
 	staprun "$1.ko" >stalled 2>&1 &
 	staprun=$!
 	await has_line stalled begun

@@ -17,6 +17,7 @@ enum {
 	GO_BUILD_ID = 4,
 	SHORTEST_BUILD_ID = 16, /* in digits; some files have a placeholder */
 	MOST_SEGMENTS = 64,
+	MOST_CODE = 256 << 20, /* that is hashed; a sparse file can have any size */
 };
 
 struct reader {
@@ -103,13 +104,14 @@ static bool hash_code(struct reader *reader, const struct segment *segments, siz
 		      struct elf_identity *identity)
 {
 	uint64_t hash = HASH_START;
+	int blocks_left = MOST_CODE / BLOCK_SIZE;
 
 	for (const struct segment *each = segments; each < segments + count; each++) {
 		uint64_t end = each->type == PT_LOAD && (each->flags & PF_X)
 				       ? each->offset + each->size
 				       : 0;
 
-		for (uint64_t at = larger(each->offset, sizeof(Elf64_Ehdr)); at < end;
+		for (uint64_t at = larger(each->offset, sizeof(Elf64_Ehdr)); at < end && blocks_left-- > 0;
 		     at += BLOCK_SIZE) {
 			if (!read_block(reader, at, smaller(end - at, BLOCK_SIZE)))
 				return false;

@@ -17,6 +17,7 @@ bool file_write_descriptor(int descriptor, const void *data, size_t length);
 bool file_copy(struct arena *arena, const char *from, const char *to);
 
 bool file_exists(const char *path);
+bool file_is_regular(const char *path);
 bool file_is_directory(const char *path);
 
 /* The sorted names in a directory, without "." and ".."; empty if it cannot be read. */

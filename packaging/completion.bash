@@ -96,7 +96,7 @@ _tap() {
 	-x:*) _tap_offer "$word" < <(cd /proc && printf '%s\n' [0-9]*) ;;
 	-r:*) _tap_offer "$word" < <(ls /lib/modules 2>/dev/null) ;;
 	*:--vm=*) _tap_offer "${word#*=}" < <(tap-prep --list | tr ' ' '\n') ;;
-	*:--format=*) _tap_offer "${word#*=}" < <(printf '%s\n' text json ctf perfetto) ;;
+	*:--format=*) _tap_offer "${word#*=}" < <(printf '%s\n' text json ctf perfetto flamegraph) ;;
 	*:--*=*) ;;
 	*:-*)
 		_tap_offer "$word" < <("${words[0]}" --help | grep -oE -e '--[a-z][a-z-]*=?' | sort -u)

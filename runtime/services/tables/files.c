@@ -147,14 +147,14 @@ static unsigned ticket_of(const struct tap_mapped_file *known)
 
 /*
  * Handlers do not compare the time of change, which a new link moves too. Here a new time gives a
- * new record, which hides the old one.
+ * new record, which hides the old one; but not for a named file, as staprun may have gone.
  */
 static unsigned note_file(struct tap_file_key key, u64 changed, struct file *file, const char *name,
 			  bool is_named)
 {
 	struct tap_mapped_file *known = find(key);
 
-	if (known && known->changed == changed)
+	if (known && (known->changed == changed || known->is_named))
 		return ticket_of(known);
 	mutex_lock(&adding_lock);
 	known = find(key);

@@ -71,7 +71,8 @@ sort stdout >sorted
 expect_lines sorted '0: small' '2: large'
 expect_match stderr 'Host key verification failed'
 
-expect_status 0 "$TAP" --remote root@small --remote root@large --format=ctf -o fleet -e "$hello"
+expect_status 0 "$TAP" -v --remote root@small --remote root@large --format=ctf -o fleet -e "$hello"
+expect_match stderr 'building for 2 kernels side by side'
 babeltrace2 fleet-1 | grep -q 'text = "large' || fail "a board of the fleet has no trace of its own"
 
 has_begun() {

@@ -169,7 +169,7 @@ static const char *find_own_file(struct dwarf_file *file, Dwarf_Die *skeleton, c
 					   path_join(arena, directory, path_base(name)) };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(candidates); i++)
-		if (file_exists(candidates[i]))
+		if (file_is_regular(candidates[i]))
 			return path_resolve(arena, candidates[i]);
 	return NULL;
 }

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/elf/decompress.h"
 #include "target/arch/arch.h"
@@ -29,8 +30,6 @@ static const char *map_descriptor(struct elf_file *file, int descriptor)
 
 	if (fstat(descriptor, &status) != 0)
 		return strerror(errno);
-	if (!S_ISREG(status.st_mode))
-		return "it is not a regular file";
 	if (status.st_size == 0)
 		return "it is empty";
 	file->size = (size_t)status.st_size;
@@ -58,6 +57,10 @@ static const char *unpack(struct arena *arena, struct elf_file *file, const void
 
 static const char *load(struct arena *arena, struct elf_file *file)
 {
+	/* Any program on the machine can name a file, and opening a device may do something. */
+	if (file_exists(file->path) && !file_is_regular(file->path))
+		return "it is not a regular file";
+
 	int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (descriptor < 0)

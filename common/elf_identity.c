@@ -111,8 +111,8 @@ static bool hash_code(struct reader *reader, const struct segment *segments, siz
 				       ? each->offset + each->size
 				       : 0;
 
-		for (uint64_t at = larger(each->offset, sizeof(Elf64_Ehdr)); at < end && blocks_left-- > 0;
-		     at += BLOCK_SIZE) {
+		for (uint64_t at = larger(each->offset, sizeof(Elf64_Ehdr));
+		     at < end && blocks_left-- > 0; at += BLOCK_SIZE) {
 			if (!read_block(reader, at, smaller(end - at, BLOCK_SIZE)))
 				return false;
 			hash = hash_block(reader, smaller(end - at, BLOCK_SIZE), hash);

@@ -176,7 +176,7 @@ static bool arrive(struct tap_user_walk *walk, unsigned long address, bool is_re
 {
 	address = true_return_address(walk, plain_address(walk, address));
 	/* That is how the maker of a stack marks its end. */
-	if (!address)
+	if (!address && is_return_address)
 		return false;
 	/* A return address may be the first of the next function. */
 	if (!tap_user_locate(walk->c, address - is_return_address, &walk->place) ||

@@ -29,7 +29,8 @@ int main(void)
 {
 	char line[256];
 
-	for (puts("ready"); fflush(stdout) == 0 && fgets(line, sizeof(line), stdin); puts("served")) {
+	for (puts("ready"); fflush(stdout) == 0 && fgets(line, sizeof(line), stdin);
+	     puts("served")) {
 		line[strcspn(line, "\n")] = '\0';
 		if (serve(line) < 0)
 			return 1;

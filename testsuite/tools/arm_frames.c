@@ -23,7 +23,9 @@ int main(int count, char **words)
 		if (range->kind == UNWIND_BY_RULE)
 			printf("%" PRIu64 " %" PRIu64 " r%d %d %s\n", range->start, range->end,
 			       range->rule.base, range->rule.offset,
-			       saved == TAP_UNWIND_UNCHANGED ? "u" : arena_printf(diag.arena, "c%d", saved));
+			       saved == TAP_UNWIND_UNCHANGED
+				       ? "u"
+				       : arena_printf(diag.arena, "c%d", saved));
 	}
 	arena_free(diag.arena);
 	return !program;

@@ -106,11 +106,13 @@ static int by_address(const void *left_symbol, const void *right_symbol)
 }
 
 /* Assembler code may have no size. The next symbol then cuts it short. */
-static uint64_t reach_of(const struct packer *packer, const struct symbol *symbol, const struct symbol *end)
+static uint64_t reach_of(const struct packer *packer, const struct symbol *symbol,
+			 const struct symbol *end)
 {
 	uint64_t start = symbol->address.offset, limit = program_section_end(packer->image, start);
 
-	while (symbol < end && (symbol->address.offset == start || !(symbol->size || symbol->is_function)))
+	while (symbol < end &&
+	       (symbol->address.offset == start || !(symbol->size || symbol->is_function)))
 		symbol++;
 	return (symbol < end ? smaller(limit, symbol->address.offset) : limit) - start;
 }
@@ -132,7 +134,8 @@ static void pack_symbols(struct packer *packer)
 		    (last && last->address.offset >= start))
 			continue;
 
-		uint64_t size = symbol->size ?: reach_of(packer, each, symbols.items + symbols.count);
+		uint64_t size =
+			symbol->size ?: reach_of(packer, each, symbols.items + symbols.count);
 
 		ADD(packer, TAP_PART_SYMBOLS, struct tap_user_symbol, offset_of(packer, start),
 		    (uint32_t)size,

@@ -79,7 +79,9 @@ static const char *local_copy(const struct target *target, const char *path,
 		    strcmp(found.build, wanted->build) == 0 && found.size >= wanted->size)
 			return candidates[i];
 	/* Tables count in 32 bits. */
-	return wanted->size > UINT32_MAX ? NULL : target_keyed_file(target, "", elf_identity_key(target->arena, wanted));
+	return wanted->size > UINT32_MAX
+		       ? NULL
+		       : target_keyed_file(target, "", elf_identity_key(target->arena, wanted));
 }
 
 /* False if nothing was sent. */

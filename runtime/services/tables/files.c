@@ -9,7 +9,6 @@
 #include <linux/file.h>
 #include <linux/hash.h>
 #include <linux/sched/mm.h>
-#include <linux/shmem_fs.h>
 #include <linux/sizes.h>
 
 #include "compat/file.h"
@@ -198,7 +197,7 @@ static unsigned note_vdso(struct task_struct *task, unsigned long start, struct 
 	if (known || key.size > LARGEST_VDSO)
 		return ticket_of(known);
 
-	struct file *file = shmem_file_setup("vdso", key.size, 0);
+	struct file *file = tap_memory_file("vdso", key.size);
 	void *code = kvmalloc(key.size, GFP_KERNEL);
 	unsigned ticket = 0;
 	loff_t position = 0;

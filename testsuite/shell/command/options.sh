@@ -28,6 +28,7 @@ refused '--use-server is not supported' --use-server=host -e "$hello"
 refused 'from 1 to 5' -p6 -e "$hello"
 refused '-x takes a positive whole number' -x self -e "$hello"
 refused 'give only one' -c true -x 1 -e "$hello"
+refused '--cgroup takes a path' --cgroup=a/../b -e "$hello"
 refused 'needs -g' --suppress-time-limits -e "$hello"
 refused '-G takes NAME=VALUE' -G 'a b' -e "$hello"
 refused "did you mean 'limit_ms'" --vm="$KERNEL" -p2 -G limit_m=1 -e 'global limit_ms = 1 probe begin { println(limit_ms) }'

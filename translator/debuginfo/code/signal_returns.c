@@ -68,5 +68,8 @@ unwind_range_vec signal_return_ranges(struct image *program)
 	}
 	if (ranges.count)
 		qsort(ranges.items, ranges.count, sizeof(*ranges.items), by_start);
+	/* One may follow another at once. */
+	for (size_t i = 1; i < ranges.count; i++)
+		ranges.items[i - 1].end = smaller(ranges.items[i - 1].end, ranges.items[i].start);
 	return ranges;
 }

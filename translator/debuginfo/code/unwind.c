@@ -238,7 +238,12 @@ static uint64_t add_code(struct sources *sources, uint64_t start, uint64_t end,
 			 unwind_range_vec *ranges)
 {
 	unsigned step = sources->program->arch->elf.link_register < 0 ? 1 : 2;
+	const struct unwind_range *first = range_from(&sources->signal_returns, start);
 
+	/* The byte before such code may be outside its section. */
+	if (first && first->start + 1 == start &&
+	    (!ranges->count || ranges->items[ranges->count - 1].end < start))
+		start--;
 	while (start < end) {
 		const struct unwind_range *signal = range_from(&sources->signal_returns, start);
 		struct unwind_range range = { .start = start, .end = start + step };

@@ -114,7 +114,8 @@ struct elf_file *debug_file_on_board(struct image_state *image, const char *path
 	if (image->image.kind != IMAGE_USER || !build_id || !target_is_board(target))
 		return NULL;
 	/* The path comes from a program, which must not have just any file fetched. */
-	if (strstr(path, "/../") || !(text_starts_with(path, "/usr/lib/debug/") || strstr(path, "/.debug/")))
+	if (strstr(path, "/../") ||
+	    !(text_starts_with(path, "/usr/lib/debug/") || strstr(path, "/.debug/")))
 		return NULL;
 	VEC_PUSH(image->arena, &image->searched,
 		 arena_printf(image->arena, "%s on %s", path, target->machine->name));

@@ -194,7 +194,8 @@ void arm_frame_apply(struct arena *arena, struct arm_frame *frame,
 static bool share_frame_pointer(const struct arm_frame *left, const struct arm_frame *right)
 {
 	for (int slot = TAP_FOLLOW_FRAME; slot < TAP_FOLLOWED; slot++)
-		if (left->depths[slot] != ARM_FRAME_UNKNOWN && left->depths[slot] == right->depths[slot])
+		if (left->depths[slot] != ARM_FRAME_UNKNOWN &&
+		    left->depths[slot] == right->depths[slot])
 			return left->function && left->function == right->function;
 	return false;
 }
@@ -203,8 +204,8 @@ bool arm_frames_join(const struct arm_frame *left, const struct arm_frame *right
 {
 	if (left->saved[TAP_FOLLOW_RETURN] != right->saved[TAP_FOLLOW_RETURN])
 		return false;
-	if (left->depths[STACK] == right->depths[STACK] || left->depths[STACK] == ARM_FRAME_UNKNOWN ||
-	    right->depths[STACK] == ARM_FRAME_UNKNOWN)
+	if (left->depths[STACK] == right->depths[STACK] ||
+	    left->depths[STACK] == ARM_FRAME_UNKNOWN || right->depths[STACK] == ARM_FRAME_UNKNOWN)
 		return true;
 	/* An alloca() of a fixed size shows only in this way. */
 	if (share_frame_pointer(left, right))

@@ -148,10 +148,13 @@ static void follow_table(struct survey *survey, struct cases cases, bool is_thum
 	uint64_t end = cases.table + (uint64_t)cases.width * (cases.count ?: MOST_CASES);
 	uint64_t at = cases.table, entry;
 
-	for (; at < end && program_read(survey->program, at, cases.width, &entry); at += cases.width) {
-		uint64_t target = (uint32_t)(cases.origin + (cases.width == 4 ? entry - is_thumb : 2 * entry));
+	for (; at < end && program_read(survey->program, at, cases.width, &entry);
+	     at += cases.width) {
+		uint64_t target = (uint32_t)(cases.origin +
+					     (cases.width == 4 ? entry - is_thumb : 2 * entry));
 
-		if (target % 2 || !cell_at(survey, target) || (target >= cases.table && target <= at))
+		if (target % 2 || !cell_at(survey, target) ||
+		    (target >= cases.table && target <= at))
 			break;
 		if (target > cases.table && target < end)
 			end = target;
@@ -166,16 +169,18 @@ static bool has_table_after(const struct path *path, const struct flow *flow)
 }
 
 /* A table of addresses is loaded from, and one of distances is added to its own address. */
-static void note_unknown_jump(struct survey *survey, const struct path *path, const struct flow *flow,
-			      const struct arm_frame *frame)
+static void note_unknown_jump(struct survey *survey, const struct path *path,
+			      const struct flow *flow, const struct arm_frame *frame)
 {
 	const struct tap_a32_instruction *instruction = flow->emulation;
 	const struct lead *at = &path->at;
 	bool loads = instruction && instruction->operation == TAP_A32_LOAD;
 
 	if (has_table_after(path, flow)) {
-		follow_table(survey, (struct cases){ path->table, loads ? 0 : path->table, 4, 0 }, true, frame);
-	} else if (!at->is_thumb && loads && instruction->first == TAP_A32_PC && instruction->second != TAP_A32_NONE) {
+		follow_table(survey, (struct cases){ path->table, loads ? 0 : path->table, 4, 0 },
+			     true, frame);
+	} else if (!at->is_thumb && loads && instruction->first == TAP_A32_PC &&
+		   instruction->second != TAP_A32_NONE) {
 		follow_table(survey, (struct cases){ at->address + 8, 0, 4, 0 }, false, frame);
 	} else if (frame->function && frame->depths[0] != 0) {
 		frame->function->has_unknown_jumps = true;
@@ -205,8 +210,11 @@ static bool follow_flow(struct survey *survey, const struct path *path, const st
 		add_branch(survey, flow->target, at->is_thumb, frame);
 		return true;
 	case FLOW_TABLE:
-		follow_table(survey, (struct cases){ at->address + 4, at->address + 4, instruction->width,
-			     arm_case_count(path->before[1], path->before[0], instruction->second) }, true, frame);
+		follow_table(survey,
+			     (struct cases){ at->address + 4, at->address + 4, instruction->width,
+					     arm_case_count(path->before[1], path->before[0],
+							    instruction->second) },
+			     true, frame);
 		return true;
 	case FLOW_RETURN:
 		/* Once it is saved, lr is a register like any other. */
@@ -335,7 +343,8 @@ static bool attempt(struct survey *survey, struct lead lead, enum belief belief)
 	bool holds = true;
 
 	survey->belief = belief;
-	/* Constants that passed for code may have marked true code, which a call then vouches for. */
+	/* Constants that passed for code may have marked true code, which a call then vouches for.
+	 */
 	survey->heeds_constants = belief != CERTAIN && belief != CALLED;
 	survey->branches.count = survey->marked.count = survey->constants.count = 0;
 	VEC_PUSH(survey->arena, &survey->branches, lead);
@@ -437,7 +446,8 @@ static void find_prologues(struct survey *survey)
 	for (uint64_t address = survey->start, word; address < survey->end; address += 2) {
 		const struct cell *cell = cell_at(survey, address);
 
-		if (cell->frame || cell->is_data || !program_read(survey->program, address, 4, &word))
+		if (cell->frame || cell->is_data ||
+		    !program_read(survey->program, address, 4, &word))
 			continue;
 
 		/* push {..., lr}, which Thumb has in two sizes */
@@ -445,7 +455,8 @@ static void find_prologues(struct survey *survey)
 		bool is_arm = (word & 0xffffe000) == 0xe92d4000 && address % 4 == 0;
 
 		if ((is_thumb || is_arm) &&
-		    attempt(survey, (struct lead){ address, !is_arm, arm_frame_at_entry() }, GUESSED))
+		    attempt(survey, (struct lead){ address, !is_arm, arm_frame_at_entry() },
+			    GUESSED))
 			follow_leads(survey);
 	}
 }

@@ -208,12 +208,13 @@ static void conclude(void *state, struct buffer *out)
 	buffer_printf(
 		out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" "
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+		"viewBox=\"0 0 %d %d\" "
 		"font-family=\"monospace\" font-size=\"11\" data-tap-version=\"%d\">\n"
 		"<style>g:hover rect { stroke: black; stroke-width: 0.5 }</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
 		"<text x=\"%d\" y=\"24\" font-size=\"16\" text-anchor=\"middle\">Flame graph of %.15g samples</text>\n",
-		WIDTH, height, FLAME_GRAPH_VERSION, WIDTH / 2, graph->root.total);
+		WIDTH, height, WIDTH, height, FLAME_GRAPH_VERSION, WIDTH / 2, graph->root.total);
 	if (graph->root.total > 0)
 		draw(&(struct pen){ out, graph->root.total, 0, height - MARGIN - ROW_HEIGHT },
 		     &graph->root);

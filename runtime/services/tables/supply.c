@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 #include <linux/wait.h>
 
+#include "compat/file.h"
 #include "services/tables/internal.h"
 
 /* The queue's lock is taken within a process's mappings' lock, so no page may fault under it. */
@@ -113,6 +114,9 @@ static long next_wanted(void)
 		struct file *file = take_next();
 
 		if (file) {
+			file = tap_file_for_descriptor(file);
+			if (IS_ERR(file))
+				continue;
 			fd_install(descriptor, file);
 			return descriptor;
 		}

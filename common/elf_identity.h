@@ -9,8 +9,10 @@ enum {
 };
 
 struct elf_identity {
-	/* Its build-id; or "go" and a hash of Go's; or "code" and a hash of that. Stripping keeps
-	 * it. */
+	/*
+	 * Its build-id; or "go" and a hash of Go's; or "code" and a hash of that. Stripping keeps
+	 * it.
+	 */
 	char build[ELF_IDENTITY_SIZE];
 	uint64_t size;
 };

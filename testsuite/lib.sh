@@ -90,7 +90,7 @@ build_dynamic() (
 	for loader in ld-linux-x86-64.so.2 ld-linux-armhf.so.3 ld-linux.so.3 ld-linux-aarch64.so.1; do
 		[ ! -f "$("$cc" -print-file-name=$loader)" ] || break
 	done
-	cp "$("$cc" -print-file-name=libc.so.6)" "$("$cc" -print-file-name=$loader)" . &&
+	cp "$("$cc" -print-file-name=libc.so.6)" "$("$cc" -print-file-name="$loader")" . &&
 		"$cc" -fPIE -pie -o "$output" "$source" -Wl,--dynamic-linker="$directory/$loader" "$@"
 )
 

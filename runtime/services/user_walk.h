@@ -27,8 +27,7 @@ enum tap_cut {
 struct tap_user_walk {
 	unsigned long pc;
 	unsigned depth;
-	bool is_return_address; /* and not where the code was stopped, as at the top or by a signal
-				 */
+	bool is_return_address; /* and not where it was stopped, as by a signal */
 	enum tap_cut cut; /* once a step has failed */
 
 	/* The walk's own. */

@@ -141,7 +141,8 @@ static const char *build_directory(const struct invocation *invocation)
 	return directory;
 }
 
-/* By default it is from the listing alone, so that the same script finds its module in the cache.
+/*
+ * By default it is from the listing alone, so that the same script finds its module in the cache.
  */
 static const char *module_name(const struct compilation *work)
 {
@@ -249,7 +250,8 @@ pid_t compile_ahead(struct compilation *work)
 	if (child != 0)
 		return child;
 
-	/* The parent's arena is left alone, since freeing it would close the parent's connections.
+	/*
+	 * The parent's arena is left alone, since freeing it would close the parent's connections.
 	 */
 	struct diag quiet = { .arena = arena_new() };
 	const char *directory = cache_scratch(&quiet, work->invocation->cache);

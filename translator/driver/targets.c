@@ -172,6 +172,7 @@ int serve_targets(struct invocation *invocation)
 		struct launch launch = {
 			.staprun_options = staprun_options(invocation, i, url),
 			.settings = options->settings,
+			.stays_behind = options->flight_recorder && options->output,
 			.number = i,
 			.output = options->output,
 			.output_is_exclusive =

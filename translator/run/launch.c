@@ -9,15 +9,10 @@
 #include "run/signals.h"
 #include "tables/tables.h"
 
-static pid_t start_staprun(struct diag *diag, const struct launch *launch, int stream)
+static pid_t start_staprun(struct diag *diag, const struct launch *launch, int stream, int link)
 {
 	struct arena *arena = diag->arena;
 	struct subprocess staprun = { .dies_with_parent = true };
-	int link = launch->wants_tables ? tables_serve(diag, launch->target) : -1;
-
-	if (launch->wants_tables && link < 0)
-		return -1;
-
 	int inherited = stream < 0 ? -1 : dup(stream);
 
 	subprocess_add(arena, &staprun, launch->launcher->installation->staprun, NULL);
@@ -70,9 +65,14 @@ int launch_one(struct diag *diag, const struct launch *launch)
 	if (hooks->serve && stream < 0)
 		return 1;
 	int signals = stop_signals_hold();
-	pid_t staprun = start_staprun(diag, launch, stream);
+	struct table_server tables = { .link = -1 };
+	pid_t staprun = !launch->wants_tables || tables_serve(diag, launch->target, &tables)
+				? start_staprun(diag, launch, stream, tables.link)
+				: -1;
 	int status = staprun < 0 ? 1 : wait_for_staprun(launcher, staprun, signals);
 
+	if (tables.process > 0 && !launch->stays_behind)
+		tables_stop(&tables);
 	if (hooks->finish && !hooks->finish(launcher) && status == 0)
 		status = 1;
 	stop_signals_release(signals);

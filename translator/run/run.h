@@ -28,6 +28,7 @@ struct launch {
 	const struct target *target;
 	const char *module; /* its path */
 	bool wants_tables; /* of user programs, while it runs */
+	bool stays_behind; /* its staprun, when tap has gone */
 	string_vec staprun_options;
 	string_vec settings; /* name=value */
 	size_t number; /* its place among the --remote options */

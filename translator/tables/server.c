@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -149,6 +150,7 @@ static _Noreturn void serve(const struct target *target, int link)
 		pid_t worker = fork();
 
 		if (worker == 0) {
+			prctl(PR_SET_PDEATHSIG, SIGKILL);
 			alarm(LONGEST_SECONDS);
 			_exit(!answer(target, request.data));
 		}
@@ -158,21 +160,26 @@ static _Noreturn void serve(const struct target *target, int link)
 	_exit(0);
 }
 
-int tables_serve(struct diag *diag, const struct target *target)
+bool tables_serve(struct diag *diag, const struct target *target, struct table_server *server)
 {
 	int ends[2];
 
 	fflush(NULL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-		pid_t server = fork();
-
-		if (server == 0)
+		*server = (struct table_server){ fork(), ends[0] };
+		if (server->process == 0)
 			serve(target, ends[1]);
 		close(ends[1]);
-		if (server > 0)
-			return ends[0];
+		if (server->process > 0)
+			return true;
 		close(ends[0]);
 	}
-	diag_error(diag, NULL, "cannot start the process that serves tables: %s", strerror(errno));
-	return -1;
+	return diag_error(diag, NULL, "cannot start the process that serves tables: %s",
+			  strerror(errno));
+}
+
+void tables_stop(const struct table_server *server)
+{
+	kill(server->process, SIGKILL);
+	subprocess_wait(server->process);
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The tables by which a running script unwinds and names a program's code: see tap/user_tables.h.
+/*
+ * The tables by which a running script unwinds and names a program's code: see tap/user_tables.h.
  */
 #pragma once
+
+#include <sys/types.h>
 
 #include "common/buffer.h"
 #include "debuginfo/image.h"
@@ -13,8 +16,14 @@ struct buffer tables_pack(struct arena *arena, struct image *program, unsigned k
 struct buffer tables_get(struct diag *diag, const struct target *target, struct image *program,
 			 unsigned kinds);
 
-/*
- * server.c: starts a process that answers a staprun's requests for tables. Returns the socket for
- * that staprun, or -1 after an error. The process ends when the socket is closed.
- */
-int tables_serve(struct diag *diag, const struct target *target);
+/* server.c: a process that answers a staprun's requests for tables, until its socket is closed. */
+struct table_server {
+	pid_t process;
+	int link; /* for that staprun */
+};
+
+/* False after an error. */
+bool tables_serve(struct diag *diag, const struct target *target, struct table_server *server);
+
+/* Ends it at once, whatever it is making. */
+void tables_stop(const struct table_server *server);

@@ -16,7 +16,8 @@ const char *sysroot_strip(const char *root, const char *local);
 /* The paths under `root` that match an absolute shell pattern, as they are called there. */
 string_vec sysroot_glob(struct arena *arena, const char *root, const char *pattern);
 
-/* sysroot_resolve() for a root that may be on another machine. The reader gives NULL for no link.
+/*
+ * sysroot_resolve() for a root that may be on another machine. The reader gives NULL for no link.
  */
 typedef const char *link_reader(struct arena *arena, const void *context, const char *path);
 const char *root_resolve(struct arena *arena, const char *root, const char *path,

@@ -10,8 +10,7 @@
 
 struct machine_file {
 	const char *real_path; /* without links */
-	const char *key; /* for its contents, as a file's name; NULL if they must be fetched each
-			    time */
+	const char *key; /* a file name for its contents; NULL if they may not be cached */
 };
 
 /* The machine that will run the script, where it is known: a launcher provides this. */
@@ -26,8 +25,10 @@ struct machine {
 	 */
 	bool (*fetch)(struct machine *machine, const char *path, const char *destination);
 
-	/* These two are a board's, and may be NULL. False and NULL if there is no such file or
-	 * link. */
+	/*
+	 * These two are a board's, and may be NULL. False and NULL if there is no such file or
+	 * link.
+	 */
 	bool (*identify)(struct arena *arena, struct machine *machine, const char *path,
 			 struct machine_file *file);
 	const char *(*read_link)(struct arena *arena, struct machine *machine, const char *path);

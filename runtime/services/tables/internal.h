@@ -7,7 +7,8 @@
 #include "core/mechanism.h"
 #include "services/tables/tables.h"
 
-/* Tells a file's contents from others' without holding it, so that it can be deleted or unmounted.
+/*
+ * Tells a file's contents from others' without holding it, so that it can be deleted or unmounted.
  */
 struct tap_file_key {
 	u64 number, size, modified;

@@ -177,7 +177,14 @@ void tap_examine_later(struct tap_context *c)
 	irq_work_queue(&miss_interrupt);
 }
 
-/* One thread speaks for its process. staprun, and the copy that awaits -c, are left for later. */
+/* The command of -c is a copy of staprun so far, which probes in programs do not see. */
+static bool is_idle_staprun(const struct mm_struct *mm)
+{
+	return tap_table_needs.filter_count &&
+	       rcu_access_pointer(mm->exe_file) == rcu_access_pointer(current->mm->exe_file);
+}
+
+/* One thread speaks for its process. */
 static bool needs_examining(struct task_struct *task)
 {
 	bool is_needed;
@@ -186,9 +193,7 @@ static bool needs_examining(struct task_struct *task)
 	task_lock(task);
 	is_needed = task->mm && pid_alive(task) &&
 		    (thread_group_leader(task) || !READ_ONCE(task->group_leader->mm)) &&
-		    rcu_access_pointer(task->mm->exe_file) !=
-			    rcu_access_pointer(current->mm->exe_file) &&
-		    matters(task);
+		    !is_idle_staprun(task->mm) && matters(task);
 	task_unlock(task);
 	rcu_read_unlock();
 	return is_needed;

@@ -37,6 +37,7 @@ cp plugin.so jail/lib
 cd ..
 tar -c files | ssh root@board 'tar -x -C /tmp && mv /tmp/files/linked /tmp'
 rm -r files
+# shellcheck disable=SC2029 # The id is meant to be filled in here.
 ssh root@board "set -e; cd /tmp; mkfifo host jailed
 	mount -t cgroup2 none /sys/fs/cgroup; mkdir -p /sys/fs/cgroup/machine/docker-$container.scope/inner
 	files/daemon <>host >host.log 2>&1 &

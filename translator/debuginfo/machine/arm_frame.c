@@ -20,7 +20,8 @@ struct arm_frame arm_frame_at_entry(void)
 	};
 }
 
-/* -1 for a register that is not followed. `first` is sp among the depths, and lr among the saved.
+/*
+ * -1 for a register that is not followed. `first` is sp among the depths, and lr among the saved.
  */
 static int slot_of(unsigned number, unsigned first)
 {

@@ -70,7 +70,8 @@ struct survey {
 struct path {
 	struct lead at;
 	unsigned it_state;
-	/* After a conditional change, as in `addeq sp, #8; popeq {pc}`: the frame if it was made.
+	/*
+	 * After a conditional change, as in `addeq sp, #8; popeq {pc}`: the frame if it was made.
 	 */
 	unsigned other_condition;
 	struct arm_frame other;
@@ -343,7 +344,8 @@ static bool attempt(struct survey *survey, struct lead lead, enum belief belief)
 	bool holds = true;
 
 	survey->belief = belief;
-	/* Constants that passed for code may have marked true code, which a call then vouches for.
+	/*
+	 * Constants that passed for code may have marked true code, which a call then vouches for.
 	 */
 	survey->heeds_constants = belief != CERTAIN && belief != CALLED;
 	survey->branches.count = survey->marked.count = survey->constants.count = 0;

@@ -69,8 +69,7 @@ struct arch_elf {
 	bool registers_are_bare_numbers; /* and a marker's constants start with `i` */
 	bool marks_constants; /* with `$`, so that a bare number is an address */
 	int frame_pointers[2]; /* what a frame may be based on, beside the stack pointer; or -1 */
-	int resolver_frame_pointer; /* one more, which the loader's resolver of symbols uses; or 0
-				     */
+	int resolver_frame_pointer; /* one more, in the loader's resolver; or 0 */
 	const struct signal_return *signal_returns;
 	int link_register; /* -1 where a call pushes its return address */
 

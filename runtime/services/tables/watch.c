@@ -225,7 +225,7 @@ static void examine_everything(unsigned ticket)
 	}
 }
 
-/* A task that a debugger has stopped may never come to its errand. */
+/* A task that gets no processor time may not come to its errand for long. */
 static void call_errands_off(void)
 {
 	for (struct errand *errand = errands; errands && errand < errands + MOST_ERRANDS;

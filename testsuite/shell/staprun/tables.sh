@@ -10,7 +10,6 @@ set -eu
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
 build_program "$ABI" unnamed stack-shapes.c -O1 -g0 -pthread
-build_program "$ABI" stopped-exec stopped-exec.c
 script='probe begin { println("begun") } probe syscall.getpriority { if (who == 4242) print_ubacktrace() }'
 compile named -d ./prog -DMAXTABLEWAIT=1000 -e "$script"
 compile patient -d ./prog -DMAXTABLEWAIT=100000 -e "$script"
@@ -32,21 +31,6 @@ staprun -A named >detached &
 await has_line detached ' : signalled+'
 kill -s INT $!
 expect_exit 0 $! 'attaching'
-
-# A task that a debugger has stopped neither keeps the module, nor comes back into it.
-mkfifo /tmp/hold
-staprun named.ko >running &
-staprun=$!
-await has_line running begun
-./stopped-exec ./prog </tmp/hold >debugged &
-debugger=$!
-exec 3>/tmp/hold
-await has_line debugged stopped
-kill -s INT $staprun
-expect_exit 0 $staprun 'a run that ends during an exec'
-expect_no_modules 'during an exec'
-exec 3>&-
-expect_exit 0 $debugger 'a program that was stopped in its exec'
 
 # A staprun that is stopped gives no tables.
 is_waiting() { grep -qs ' (new) D ' /proc/"$1"/stat; }

@@ -21,3 +21,6 @@ ccflags-y += $(call tap-feature,INODE_CTIME,include/linux/fs.h,inode_get_ctime)
 
 # Before Linux 5.18 the kernel was written in C89.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
+
+# Every unit would repeat the compiler's name in the module.
+ccflags-y += -fno-ident

@@ -165,7 +165,7 @@ static const struct tap_service *tap_service_at(unsigned index)
 }
 
 /* As with arming, there are two rounds. Returns the service that a step starts, or NULL. */
-static const struct tap_service *tap_service_at_step(unsigned step)
+static __cold const struct tap_service *tap_service_at_step(unsigned step)
 {
 	bool is_second_round = step >= THIS_MODULE->num_kp;
 	const struct tap_service *service =
@@ -174,7 +174,7 @@ static const struct tap_service *tap_service_at_step(unsigned step)
 	return service && service->starts_last == is_second_round ? service : NULL;
 }
 
-static long tap_ask_services(unsigned request, void __user *argument)
+static __cold long tap_ask_services(unsigned request, void __user *argument)
 {
 	long result = -ENOTTY;
 
@@ -340,7 +340,7 @@ static int tap_session_attach(struct tap_attachment *attachment)
 	return 0;
 }
 
-static int tap_session_start(void)
+static __cold int tap_session_start(void)
 {
 	int error = -EALREADY;
 
@@ -399,7 +399,7 @@ static void tap_session_finish_unattended(void)
 	flush_work(&tap_finish_work);
 }
 
-static void tap_session_destroy(void)
+static __cold void tap_session_destroy(void)
 {
 	tap_session_finish_unattended();
 	/* Waits for a finish that is under way; after that nothing asks for a wake-up. */

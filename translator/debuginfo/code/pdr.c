@@ -127,6 +127,7 @@ unwind_range_vec pdr_ranges(struct image *program)
 	const Elf_Data *data = elf_section_contents(image->file->elf, ".pdr");
 	size_t count = data ? data->d_size / sizeof(struct descriptor) : 0;
 	struct descriptor *all = ARENA_ARRAY(image->arena, struct descriptor, count);
+	uint64_t entry = program_entry(program);
 	unwind_range_vec ranges = { 0 };
 
 	for (size_t at = 0; at < count * sizeof(*all); at += sizeof(uint32_t)) {
@@ -144,6 +145,12 @@ unwind_range_vec pdr_ranges(struct image *program)
 
 		if (i + 1 < count && all[i + 1].address < end)
 			end = all[i + 1].address;
+		/*
+		 * A program's first code has no descriptor, and is no part of the function before
+		 * it.
+		 */
+		if (function->address < entry)
+			end = smaller(end, entry);
 		if (function->address && function->return_register == RA &&
 		    (function->base == SP || function->base == FP))
 			add_function(program, function, end, &ranges);

@@ -81,6 +81,25 @@ expect_status 0 "$TAP" -v --remote root@board -c 'echo x | /tmp/files/daemon >/d
 expect_lines stdout x
 expect_no_match stderr 'fetched /tmp/'
 
+# Debian files debug packages by build-id. A new file is fetched once, by however many paths.
+"${tools}gcc" -g -fPIC -shared -DLIBRARY -o packaged.so "$SRCDIR/testsuite/programs/stack-daemon.c" "$(new_build_id)"
+id=$("${tools}readelf" -n packaged.so | sed -n 's,.*Build ID: \(..\),\1/,p')
+mkdir -p "package/lib/debug/.build-id/${id%/*}"
+"${tools}objcopy" --only-keep-debug packaged.so "package/lib/debug/.build-id/$id.debug"
+"${tools}strip" -o package/packaged.so packaged.so
+tar -c -C package . | ssh root@board 'mount -t tmpfs none /usr && tar -x -C /usr && mv /usr/packaged.so /tmp/files'
+rm -r package packaged.so
+expect_status 0 "$TAP" -v --remote root@board -l \
+	'process("/tmp/files/packaged.so").function("in_*"), process("/tmp/linked/packaged.so").function("in_*")'
+expect_match stdout 'in_library@.*stack-daemon\.c:'
+[ "$(grep -c 'fetched /tmp/.*packaged.so' stderr)" = 1 ] || { cat stderr && fail 'the library was not fetched just once'; }
+
+# The example sees every process, with both halves of its stack.
+ssh root@board 'yes "" 2>/dev/null | /tmp/files/daemon >/dev/null 2>&1 & echo $! >/tmp/busy.pid' </dev/null >/dev/null 2>&1
+expect_status 0 "$TAP" --remote root@board -T 2 --example flame-graph.stp
+ssh root@board 'kill $(cat /tmp/busy.pid)'
+expect_match stdout '^daemon;_start;.*;main;.*_\[k\] [0-9]+$'
+
 # Names are those of the container, whether its process is given by -x or by its id.
 expect_status 0 "$TAP" --remote root@board -x "$pid" -e '
 	global seen

@@ -165,18 +165,14 @@ static u32 add_user_frames(struct tap_context *c, u32 stack)
 static unsigned long function_at(struct tap_context *c, unsigned long address, char *symbol)
 {
 	struct answer *answer = &answers[c->cpu << ANSWER_BITS | hash_long(address, ANSWER_BITS)];
+	unsigned long size;
 
 	if (answer->address == address)
 		return answer->start;
 	preempt_disable();
-	sprint_symbol(symbol, address);
+	*answer = (struct answer){ address, tap_kernel_function(symbol, address, &size) };
 	preempt_enable();
 	tap_count_work(c, STEPS_PER_LOOK_UP);
-
-	const char *offset = strchr(symbol, '+');
-
-	*answer = (struct answer){ address,
-				   offset ? address - simple_strtoul(offset + 1, NULL, 16) : 0 };
 	return answer->start;
 }
 
@@ -186,9 +182,7 @@ static u32 add_kernel_frames(struct tap_context *c, u32 stack)
 		unsigned long addresses[TAP_DEEPEST_STACK];
 		char symbol[KSYM_SYMBOL_LEN];
 	} *space = (struct work_space *)c->scratch;
-	int count = c->task == current
-			    ? tap_kernel_stack(c, space->addresses, TAP_DEEPEST_STACK)
-			    : tap_save_task_stack(c->task, space->addresses, TAP_DEEPEST_STACK);
+	int count = tap_probed_stack(c, space->addresses, TAP_DEEPEST_STACK);
 
 	/* A return address may be the first of the next function. */
 	while (count-- > 0)

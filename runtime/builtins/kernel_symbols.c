@@ -110,11 +110,7 @@ const char *tap_fn_probemod(struct tap_context *c, char *out)
 
 static unsigned unwind(struct tap_context *c, int64_t depth)
 {
-	unsigned room = min_t(u64, depth, TAP_DEEPEST_STACK);
-
-	if (c->task != current)
-		return max(tap_save_task_stack(c->task, work_space(c)->stack, room), 0);
-	return tap_kernel_stack(c, work_space(c)->stack, room);
+	return tap_probed_stack(c, work_space(c)->stack, min_t(u64, depth, TAP_DEEPEST_STACK));
 }
 
 static unsigned parse_stack(struct tap_context *c, const char *text)

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "compat/task_stack.h"
+#include "services/stack.h"
 
 #ifndef tap_arch_sleeping_stack
 #define tap_arch_sleeping_stack tap_unwind_task
@@ -40,4 +41,13 @@ static inline int tap_save_task_stack(struct task_struct *task, unsigned long *a
 	count = tap_arch_sleeping_stack(task, addresses, room);
 	smp_rmb();
 	return tap_is_at_rest(task) && tap_switch_count(task) == switches ? count : 0;
+}
+
+/* That of the task which the handler runs for, even if a worker stands in for it. */
+static inline unsigned tap_probed_stack(struct tap_context *c, unsigned long *addresses,
+					unsigned room)
+{
+	if (c->task != current)
+		return max(tap_save_task_stack(c->task, addresses, room), 0);
+	return tap_kernel_stack(c, addresses, room);
 }

@@ -78,15 +78,19 @@ unsigned long tap_stack_add(struct tap_stack_walk *walk, unsigned long address)
 	return address;
 }
 
-unsigned long tap_stack_function(struct tap_stack_walk *walk, unsigned long address,
-				 unsigned long *size)
+unsigned long tap_kernel_function(char *symbol, unsigned long address, unsigned long *size)
 {
 	unsigned long offset;
 
-	sprint_symbol(walk->symbol, address);
-	return sscanf(strchrnul(walk->symbol, '+'), "+%lx/%lx", &offset, size) == 2
-		       ? address - offset
-		       : 0;
+	sprint_symbol(symbol, address);
+	return sscanf(strchrnul(symbol, '+'), "+%lx/%lx", &offset, size) == 2 ? address - offset
+									      : 0;
+}
+
+unsigned long tap_stack_function(struct tap_stack_walk *walk, unsigned long address,
+				 unsigned long *size)
+{
+	return tap_kernel_function(walk->symbol, address, size);
 }
 
 static void walk_from_registers(struct tap_stack_walk *walk, struct tap_context *c)

@@ -13,3 +13,6 @@ enum {
  * own frames are not among them. In a return probe the first is the function that returned.
  */
 unsigned tap_kernel_stack(struct tap_context *c, unsigned long *addresses, unsigned room);
+
+/* The start of the function that holds an address, or 0. `symbol` has KSYM_SYMBOL_LEN bytes. */
+unsigned long tap_kernel_function(char *symbol, unsigned long address, unsigned long *size);

@@ -3,7 +3,6 @@
 #include "run/packages.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,12 +34,11 @@ struct share packages_share(const char *root)
 	return (struct share){ root, MOUNT_POINT, false, installation_commands };
 }
 
-static bool copy_link(const char *from, const char *to)
+static bool copy_link(struct arena *arena, const char *from, const char *to)
 {
-	char text[PATH_MAX] = "";
+	const char *text = path_read_link(arena, from);
 
-	return readlink(from, text, sizeof(text) - 1) > 0 &&
-	       (symlink(text, to) == 0 || errno == EEXIST);
+	return text && (symlink(text, to) == 0 || errno == EEXIST);
 }
 
 /* Adds `from` to `root` as `path`. A file replaces the link that led to it from its other name. */
@@ -53,7 +51,7 @@ static bool merge(struct arena *arena, const char *from, const char *root, const
 	if (lstat(from, &status) != 0)
 		return errno == ENOENT;
 	if (S_ISLNK(status.st_mode))
-		return copy_link(from, to);
+		return copy_link(arena, from, to);
 	if (S_ISREG(status.st_mode)) {
 		unlink(to);
 		return link(from, to) == 0 ||

@@ -141,23 +141,28 @@ static const char *keep_name(struct file *file)
 
 static unsigned ticket_of(const struct tap_mapped_file *known)
 {
-	return known && READ_ONCE(known->is_wanted) ? known->ticket : 0;
+	return known ? known->ticket : 0;
 }
 
 /*
  * Handlers do not compare the time of change, which a new link moves too. Here a new time gives a
  * new record, which hides the old one; but not for a named file, as staprun may have gone.
  */
+static bool still_serves(const struct tap_mapped_file *known, u64 changed)
+{
+	return known && (known->changed == changed || known->is_named);
+}
+
 static unsigned note_file(struct tap_file_key key, u64 changed, struct file *file, const char *name,
 			  bool is_named)
 {
 	struct tap_mapped_file *known = find(key);
 
-	if (known && (known->changed == changed || known->is_named))
+	if (still_serves(known, changed))
 		return ticket_of(known);
 	mutex_lock(&adding_lock);
 	known = find(key);
-	if (!known || known->changed != changed) {
+	if (!still_serves(known, changed)) {
 		name = name ?: known ? known->name : keep_name(file);
 		known = name ? tap_table_memory_keep(sizeof(*known)) : NULL;
 		if (known) {

@@ -23,8 +23,7 @@ struct tap_mapped_file {
 	const char *name;
 	const struct tap_tables *tables;
 
-	/* While staprun has yet to answer for it. */
-	bool is_wanted;
+	/* For staprun's answer. */
 	bool is_named; /* by the script, so that the limit on tables does not apply */
 	unsigned ticket;
 	struct file *file;

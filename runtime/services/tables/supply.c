@@ -27,7 +27,6 @@ void tap_supply_request(struct tap_mapped_file *known, struct file *file)
 {
 	mutex_lock(&lock);
 	if (supplier) {
-		known->is_wanted = true;
 		known->ticket = ++issued;
 		known->file = get_file(file);
 		list_add_tail(&known->queue, &queue);
@@ -56,7 +55,6 @@ static void settle(void)
 {
 	if (!in_hand)
 		return;
-	WRITE_ONCE(in_hand->is_wanted, false);
 	smp_store_release(&answered, in_hand->ticket);
 	in_hand = NULL;
 	wake_up_all(&tasks_waiting);

@@ -21,26 +21,33 @@ static const char *read_link(UNUSED struct arena *arena, const void *target, con
 	return target_read_link(target, path);
 }
 
-static bool has_own_root(struct probe_environment *environment, int64_t pid)
+struct root {
+	bool is_known, is_own;
+	const char *our_name; /* for it; "" if the process cannot be looked at */
+};
+
+/* On a board, each question is a trip there. */
+static const struct root *root_of(struct probe_environment *environment, int64_t pid)
 {
 	const struct target *target = environment->target;
-	const char *root = target_read_link(target, in_proc(environment, pid, "root"));
+	const char *link = in_proc(environment, pid, "root");
+	struct root *root = provider_state(environment, link, sizeof(*root));
 
-	return root &&
-	       (!text_equal(root, "/") ||
-		!text_equal(target_read_link(target, in_proc(environment, pid, "ns/mnt")) ?: "",
-			    target_read_link(target, "/proc/self/ns/mnt") ?: ""));
+	if (root->is_known)
+		return root;
+	root->is_known = true;
+	root->our_name = (pid ? target_read_link(target, link) : NULL) ?: "";
+	root->is_own =
+		*root->our_name &&
+		(!text_equal(root->our_name, "/") ||
+		 !text_equal(target_read_link(target, in_proc(environment, pid, "ns/mnt")) ?: "",
+			     target_read_link(target, "/proc/self/ns/mnt") ?: ""));
+	return root;
 }
 
 bool process_has_own_root(struct probe_environment *environment, int64_t pid)
 {
-	struct answer {
-		bool is_known, has_own_root;
-	} *answer = provider_state(environment, in_proc(environment, pid, "root"), sizeof(*answer));
-
-	if (pid && !answer->is_known)
-		*answer = (struct answer){ true, has_own_root(environment, pid) };
-	return answer->has_own_root;
+	return root_of(environment, pid)->is_own;
 }
 
 static const char *find_path(struct probe_environment *environment, int64_t pid, const char *path)
@@ -79,10 +86,9 @@ const char *process_own_path(const char *path)
 const char *process_mapped_file(struct probe_environment *environment, int64_t pid,
 				const char *listed, uint64_t start, uint64_t end)
 {
-	const char *root = in_proc(environment, pid, "root");
-	const char *our_name = target_read_link(environment->target, root);
-	const char *path = arena_printf(environment->arena, "%s%s", root,
-					sysroot_strip(our_name ?: "", listed) ?: listed);
+	const char *path =
+		arena_printf(environment->arena, "%s%s", in_proc(environment, pid, "root"),
+			     sysroot_strip(root_of(environment, pid)->our_name, listed) ?: listed);
 
 	if (!text_ends_with(listed, " (deleted)") &&
 	    debuginfo_user_file(environment->debuginfo, path))

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Reads a file's segments, of either class and byte order, without libelf, which a board lacks. */
+/* Finds a file's build-id among its segments, or else hashes its code. */
 #include "common/elf_identity.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +9,7 @@
 #include <unistd.h>
 
 #include "common/build_id.h"
-#include "common/byte_order.h"
+#include "common/elf_field.h"
 
 enum {
 	BLOCK_SIZE = 32 << 10,
@@ -22,7 +21,7 @@ enum {
 
 struct reader {
 	int descriptor;
-	bool is_wide, is_big_endian;
+	struct elf_format format;
 	char block[BLOCK_SIZE];
 };
 
@@ -31,18 +30,7 @@ struct segment {
 	uint64_t offset, size;
 };
 
-static uint64_t load_field(const struct reader *reader, const char *from, size_t size)
-{
-	return size == 2   ? load16(from, reader->is_big_endian)
-	       : size == 4 ? load32(from, reader->is_big_endian)
-			   : load64(from, reader->is_big_endian);
-}
-
-#define FIELD_OF(reader, type, field) \
-	load_field(reader, (reader)->block + offsetof(type, field), sizeof(((type *)0)->field))
-#define FIELD(reader, type, field)                                 \
-	((reader)->is_wide ? FIELD_OF(reader, Elf64_##type, field) \
-			   : FIELD_OF(reader, Elf32_##type, field))
+#define FIELD(reader, type, field) ELF_FIELD((reader)->format, (reader)->block, type, field)
 
 static bool read_block(struct reader *reader, uint64_t offset, uint64_t size)
 {
@@ -56,12 +44,11 @@ static size_t read_segments(struct reader *reader, struct segment *segments)
 	if (!read_block(reader, 0, sizeof(Elf64_Ehdr)) ||
 	    memcmp(reader->block, ELFMAG, SELFMAG) != 0)
 		return 0;
-	reader->is_wide = reader->block[EI_CLASS] == ELFCLASS64;
-	reader->is_big_endian = reader->block[EI_DATA] == ELFDATA2MSB;
+	reader->format = elf_format_of(reader->block);
 
 	uint64_t table = FIELD(reader, Ehdr, e_phoff);
 	size_t count = smaller(FIELD(reader, Ehdr, e_phnum), MOST_SEGMENTS);
-	size_t size = reader->is_wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+	size_t size = reader->format.is_wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
 
 	for (size_t i = 0; i < count; i++) {
 		if (!read_block(reader, table + i * size, size))
@@ -87,13 +74,14 @@ static uint64_t hash_block(const struct reader *reader, size_t size, uint64_t ha
 static void read_notes(struct reader *reader, size_t size, struct elf_identity *identity)
 {
 	struct arena *arena = arena_new();
-	const char *id = build_id_in_notes(arena, reader->is_big_endian, reader->block, size);
+	const char *id =
+		build_id_in_notes(arena, reader->format.is_big_endian, reader->block, size);
 	const char *name = reader->block + sizeof(Elf32_Nhdr);
 
 	if (id && strlen(id) >= SHORTEST_BUILD_ID)
 		snprintf(identity->build, sizeof(identity->build), "%.64s", id);
 	else if (!*identity->build && size > sizeof(Elf32_Nhdr) + 4 + SHORTEST_BUILD_ID &&
-		 FIELD_OF(reader, Elf32_Nhdr, n_type) == GO_BUILD_ID && memcmp(name, "Go", 3) == 0)
+		 FIELD(reader, Nhdr, n_type) == GO_BUILD_ID && memcmp(name, "Go", 3) == 0)
 		snprintf(identity->build, sizeof(identity->build), "go%016" PRIx64,
 			 hash_block(reader, size, HASH_START));
 	arena_free(arena);

@@ -8,6 +8,7 @@ libcommon_a_SOURCES = \
 	common/byte_order.h \
 	common/descriptor.c common/descriptor.h \
 	common/digest.c common/digest.h \
+	common/elf_field.h \
 	common/elf_identity.c common/elf_identity.h \
 	common/file.c common/file.h \
 	common/map.c common/map.h \

@@ -2,11 +2,11 @@
 /* Reads a module's ELF sections, for its identity and its name. */
 #include "staprun/source/module/file.h"
 
+#include "common/elf_field.h"
 #include "staprun/base/report.h"
 #include "staprun/source/module/kernel.h"
 #include "tap/protocol.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@
 struct elf {
 	char *data;
 	size_t size;
-	bool wide, big_endian;
+	struct elf_format format;
 	uint64_t headers, count;
 };
 
@@ -26,24 +26,11 @@ struct section {
 	size_t size;
 };
 
-static uint64_t load_field(const struct elf *elf, size_t offset, size_t size)
-{
-	uint64_t value = 0;
-	for (size_t i = 0; i < size; i++)
-		value = value << 8 |
-			(uint8_t)elf->data[offset + (elf->big_endian ? i : size - 1 - i)];
-	return value;
-}
-
-#define FIELD_OF(elf, base, type, field) \
-	load_field(elf, (base) + offsetof(type, field), sizeof(((type *)0)->field))
-#define FIELD(elf, base, type, field)                           \
-	((elf)->wide ? FIELD_OF(elf, base, Elf64_##type, field) \
-		     : FIELD_OF(elf, base, Elf32_##type, field))
+#define FIELD(elf, base, type, field) ELF_FIELD((elf)->format, (elf)->data + (base), type, field)
 
 static size_t header_size(const struct elf *elf)
 {
-	return elf->wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+	return elf->format.is_wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
 }
 
 /* The data is NULL if the section runs past the end of the file. */
@@ -63,8 +50,7 @@ static bool is_whole(struct elf *elf)
 {
 	if (elf->size < sizeof(Elf64_Ehdr))
 		return false;
-	elf->wide = elf->data[EI_CLASS] == ELFCLASS64;
-	elf->big_endian = elf->data[EI_DATA] == ELFDATA2MSB;
+	elf->format = elf_format_of(elf->data);
 	elf->headers = FIELD(elf, 0, Ehdr, e_shoff);
 	elf->count = FIELD(elf, 0, Ehdr, e_shnum);
 	if (elf->headers > elf->size || elf->count * header_size(elf) > elf->size - elf->headers ||
@@ -116,7 +102,7 @@ static size_t size_without_signature(const struct buffer *image)
 /* The kernel takes the name from struct module, where it follows an enum and a list head. */
 static char *find_name(const struct elf *elf, struct section this_module)
 {
-	size_t offset = elf->wide ? 24 : 12;
+	size_t offset = elf->format.is_wide ? 24 : 12;
 	if (this_module.size < offset + TAP_NAME_SIZE)
 		return NULL;
 	char *name = this_module.data + offset;

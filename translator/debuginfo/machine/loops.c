@@ -3,6 +3,7 @@
 #include "debuginfo/machine/loops.h"
 
 #include "common/text.h"
+#include "debuginfo/dwarf/file.h"
 #include "debuginfo/elf/program.h"
 #include "debuginfo/image_state.h"
 #include "debuginfo/machine/flow.h"
@@ -56,21 +57,25 @@ static unsigned read_jump(struct image *image, struct image_address at, bool is_
 }
 
 /* For code that cannot be followed branch by branch. */
-static jump_vec jumps_in_order(struct image *image, const struct symbol *function)
+static jump_vec jumps_in_order(struct image *image, struct image_address at, uint64_t length,
+			       bool is_thumb)
 {
-	struct image_address at = function->address;
-	uint64_t end = at.offset + function->size;
+	uint64_t end = at.offset + length;
 	jump_vec jumps = { 0 };
 	struct jump jump;
 
-	for (unsigned size;
-	     at.offset < end && (size = read_jump(image, at, function->is_thumb, &jump));
+	for (unsigned size; at.offset < end && (size = read_jump(image, at, is_thumb, &jump));
 	     at.offset += size) {
 		jump.otherwise = jump.otherwise < end ? jump.otherwise : 0;
 		if (jump.target != UINT64_MAX)
 			VEC_PUSH(image_state(image)->arena, &jumps, jump);
 	}
 	return jumps;
+}
+
+static bool leads_back(const struct jump *jump, const struct code_point *point)
+{
+	return jump->target == point->address.offset && jump->address >= jump->target;
 }
 
 jump_vec jumps_back_to(const struct code_point *point)
@@ -90,10 +95,36 @@ jump_vec jumps_back_to(const struct code_point *point)
 
 	jump_vec all = is_user && !image->arch->flow.read_branch
 			       ? program_function_jumps(image, function)
-			       : jumps_in_order(image, function);
+			       : jumps_in_order(image, function->address, function->size,
+						function->is_thumb);
 
 	VEC_EACH(jump, &all)
-		if (jump->target == point->address.offset && jump->address >= jump->target)
+		if (leads_back(jump, point))
 			VEC_PUSH(image_state(image)->arena, &found, *jump);
 	return found;
+}
+
+/* Only the first stretch counts: a piece that lies apart may jump here without being a loop. */
+bool inlined_copy_loops(const struct code_point *copy)
+{
+	Dwarf_Addr base, start, end;
+
+	if (!copy->is_inlined || !copy->is_start || !copy->symbol)
+		return false;
+
+	Dwarf_Addr pc = copy->scope->pc;
+
+	for (ptrdiff_t next = 0;
+	     (next = dwarf_ranges(&copy->scope->function, next, &base, &start, &end)) > 0;) {
+		if (pc < start || pc >= end)
+			continue;
+
+		jump_vec jumps = jumps_in_order(copy->image, copy->address, end - pc,
+						copy->symbol->is_thumb);
+
+		VEC_EACH(jump, &jumps)
+			if (leads_back(jump, copy))
+				return true;
+	}
+	return false;
 }

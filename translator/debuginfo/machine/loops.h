@@ -9,3 +9,9 @@
  * call. One is how Go starts a function again after its stack has grown.
  */
 jump_vec jumps_back_to(const struct code_point *point);
+
+/*
+ * Whether a jump in an inlined copy leads back to its start. That may be the copy's own loop or its
+ * caller's, since both can compile to the same code with the same ranges.
+ */
+bool inlined_copy_loops(const struct code_point *copy);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "debuginfo/machine/loops.h"
 
 enum {
 	DEEPEST_CALLEE = 16
@@ -256,6 +257,30 @@ function_point_vec function_points(struct diag *diag, struct image *image,
 	VEC_EACH(code, &codes)
 		add_function(&search, code);
 	return search.found;
+}
+
+void function_points_warn_of_loops(struct probe_environment *environment,
+				   const struct probe_point *point,
+				   const function_point_vec *points)
+{
+	const char *name = function_points_name(environment->arena, point);
+
+	if (environment->is_listing || !name || text_is_glob(name) ||
+	    point_find(point, "statement") ||
+	    (point->location && point->location->source->is_library))
+		return;
+	VEC_EACH(found, points) {
+		if (!inlined_copy_loops(found->code))
+			continue;
+		diag_warning(
+			environment->log, place_component(point)->location,
+			"the copy of '%s' that is inlined in '%s' starts at the head of a loop, so its probe fires on every turn",
+			found->code->function, found->code->symbol->name);
+		diag_note(
+			environment->log, NULL,
+			"that is once for each call only if the loop is the caller's; to count calls, probe a statement before the call");
+		return;
+	}
 }
 
 static void suggest_functions(struct diag *diag, struct image *image, const char *name)

@@ -26,6 +26,11 @@ typedef VEC(struct function_point) function_point_vec;
 function_point_vec function_points(struct diag *diag, struct image *image,
 				   const struct probe_point *point);
 
+/* Warns if a function that is named in full may fire more than once for each call. */
+void function_points_warn_of_loops(struct probe_environment *environment,
+				   const struct probe_point *point,
+				   const function_point_vec *points);
+
 /* Says why function_points() found nothing in this image, and suggests names. */
 void function_points_explain(struct diag *diag, struct image *image,
 			     const struct probe_point *point);

@@ -48,6 +48,7 @@ static bool search_image(struct kernel_search *search, struct diag *diag, struct
 	if (search->matches->count == count_before)
 		return false;
 	mention_inlining(search, image);
+	function_points_warn_of_loops(search->environment, search->point, &points);
 	return true;
 }
 

@@ -141,6 +141,7 @@ static void add_functions(struct search *search)
 
 	if (is_chosen_by_loader(search, &points))
 		return;
+	function_points_warn_of_loops(search->environment, search->point, &points);
 	VEC_EACH(found, &points) {
 		struct code_point *code = arena_copy(search->arena, found->code, sizeof(*code));
 		bool has_caller = found->callers.count && !code->is_inlined;

@@ -15,9 +15,11 @@ awk -v seed="$seed" -v copies="${INSTRUCTION_COPIES:-16}" -f "$sources/generate.
 arm-linux-gnueabihf-gcc -static -O2 -Wa,-W,-I"$sources" -o prog "$sources/harness.c" cases.s
 cp prog twin
 
+# The twin runs from the guest's memory, so that its pages are never freed: QEMU 7.2 crawls if a page
+# with so much translated code is used again for data.
 # -W turns the warning about any instruction that is left out into an error.
 expect_status 0 "$TAP" --vm="$KERNEL" -W -DSTP_NO_OVERLOAD \
-	-c "./twin $seed >unprobed; ./prog $seed >probed" -e '
+	-c "cp twin /tmp; /tmp/twin $seed >unprobed; ./prog $seed >probed" -e '
 	global hit[100000]
 	probe process("./prog").function("probed_*") { hit[uaddr()]++ }
 	probe end {

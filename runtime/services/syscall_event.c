@@ -8,19 +8,12 @@
 
 #include <asm/syscall.h>
 
+#include "tap/syscall/positions.h"
+
 enum {
 	MMAP2_UNIT = 4096,
 	IPC_VERSION_SHIFT = 16,
 	LOW_HALF = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__, /* which register of a pair */
-};
-
-struct position {
-	int first; /* -1 if the form lacks the argument */
-	enum {
-		ONE_REGISTER,
-		NATIVE_PAIR,
-		LOW_THEN_HIGH
-	} shape;
 };
 
 bool tap_peek_user_integer(uint64_t address, unsigned size, uint64_t *value)
@@ -164,40 +157,9 @@ void tap_event_set_result(struct tap_syscall_event *event, long result)
 		event->kept->result = address;
 }
 
-/* The character of a layout that describes the form's next argument, or 0 at its end. */
-static char next_in_layout(const struct tap_form *form, unsigned *step)
+static struct tap_position find(const struct tap_syscall_event *event, int index)
 {
-	const struct tap_call *call = &tap_calls[form->call];
-
-	if (form->layout[0])
-		return form->layout[(*step)++];
-	while (*step < TAP_SYSCALL_ARGUMENTS && call->arguments[*step].role == TAP_ROLE_EXTRA)
-		++*step;
-	if (*step == TAP_SYSCALL_ARGUMENTS || call->arguments[*step].role == TAP_ROLE_NONE)
-		return 0;
-	bool is_wide = tap_types[call->arguments[*step].type].width == TAP_WIDTH_WIDE;
-
-	return (is_wide ? 'a' : '0') + (*step)++;
-}
-
-static struct position find(const struct tap_syscall_event *event, int index)
-{
-	bool is_narrow = event->abi->register_size == 4;
-	unsigned step = 0;
-	int next = 0;
-
-	for (char code; (code = next_in_layout(&tap_forms[event->form], &step));) {
-		bool is_pair = is_narrow && code >= 'a';
-
-		if (is_pair && event->abi->aligns_pairs)
-			next += next & 1;
-		if (code == '0' + index || code == 'a' + index)
-			return (struct position){ next, is_pair ? NATIVE_PAIR : ONE_REGISTER };
-		if (code == 'A' + index)
-			return (struct position){ next, is_narrow ? LOW_THEN_HIGH : ONE_REGISTER };
-		next += is_pair || (code >= 'A' && code <= 'F') ? 2 : 1;
-	}
-	return (struct position){ -1, ONE_REGISTER };
+	return tap_find_argument(event->abi, &tap_forms[event->form], index);
 }
 
 bool tap_event_has_argument(const struct tap_syscall_event *event, unsigned index)
@@ -213,11 +175,11 @@ static bool counts_pages(const struct tap_syscall_event *event, unsigned index)
 
 int tap_event_register_of(const struct tap_syscall_event *event, unsigned index)
 {
-	struct position position = find(event, index);
+	struct tap_position position = find(event, index);
 
 	if (counts_pages(event, index))
 		return -1;
-	return event->is_unpacked || position.shape != ONE_REGISTER ? -1 : position.first;
+	return event->is_unpacked || position.shape != TAP_ONE_REGISTER ? -1 : position.first;
 }
 
 static int64_t extend(const struct tap_syscall_event *event, uint64_t word, unsigned width)
@@ -242,12 +204,12 @@ static int64_t extend(const struct tap_syscall_event *event, uint64_t word, unsi
 
 int64_t tap_event_argument(const struct tap_syscall_event *event, unsigned index)
 {
-	struct position at = find(event, index);
+	struct tap_position at = find(event, index);
 
 	if (at.first < 0)
 		return 0;
-	if (at.shape != ONE_REGISTER)
-		return pair_at(event, at.first, at.shape == NATIVE_PAIR ? LOW_HALF : 0);
+	if (at.shape != TAP_ONE_REGISTER)
+		return pair_at(event, at.first, at.shape == TAP_NATIVE_PAIR ? LOW_HALF : 0);
 	if (counts_pages(event, index))
 		return word_at(event, at.first) * MMAP2_UNIT;
 	return extend(event, word_at(event, at.first),

@@ -19,6 +19,7 @@
 #include "services/syscall_abi.h"
 #include "services/syscall_event.h"
 #include "services/task_filter.h"
+#include "tap/syscall/positions.h"
 
 struct listener {
 	const struct tap_site *site;
@@ -268,31 +269,9 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 TAP_CHECK_HOOK(sys_enter, on_entry);
 TAP_CHECK_HOOK(sys_exit, on_return);
 
-static bool multiplexer_reaches(unsigned multiplexer, unsigned form)
-{
-	for (unsigned i = 0; i < TAP_SUBCALLS; i++)
-		if (form != TAP_SYS_ni_syscall && tap_subcalls(multiplexer)[i].call == form)
-			return true;
-	return tap_forms[form].call == multiplexer;
-}
-
 static bool selects(const struct tap_syscall_site *data, unsigned form)
 {
-	/* Only the kernel's own trampoline for return probes can make this call. */
-	if (form == TAP_SYS_uretprobe)
-		return false;
-	if (data->is_return && tap_calls[tap_forms[form].call].result == TAP_RESULT_NEVER)
-		return false;
-	switch (data->selection) {
-	case TAP_SELECT_CALL:
-		return tap_forms[form].call == data->index;
-	case TAP_SELECT_FORM:
-		return form == data->index;
-	case TAP_SELECT_MULTIPLEXER:
-		return multiplexer_reaches(data->index, form);
-	default:
-		return true;
-	}
+	return tap_selects_form(data->selection, data->index, data->is_return, form);
 }
 
 /* `probe syscall.mmap, syscall.mmap2` names one call twice, and fires once. */

@@ -8,12 +8,6 @@
 #include "common/text.h"
 #include "tap/syscall/abis.h"
 
-static const struct tap_abi *const abis[] = {
-	&tap_abi_x86_64,  &tap_abi_i386,     &tap_abi_x32,	&tap_abi_arm,	   &tap_abi_arm64,
-	&tap_abi_riscv64, &tap_abi_riscv32,  &tap_abi_ppc64,	&tap_abi_ppc32,	   &tap_abi_s390x,
-	&tap_abi_s390,	  &tap_abi_mips_o32, &tap_abi_mips_n32, &tap_abi_mips_n64,
-};
-
 /* Names that mean a whole call, because ABIs disagree on which of its forms they have. */
 static const struct {
 	const char *name;
@@ -91,9 +85,7 @@ static const struct target_calls *target_calls(struct probe_environment *environ
 	bool has_compat = target_config(environment->target, "CONFIG_COMPAT");
 
 	for (unsigned n = 0; names[n] && (n == 0 || has_compat); n++)
-		for (size_t i = 0; i < ARRAY_LENGTH(abis); i++)
-			if (text_equal(abis[i]->name, names[n]))
-				note_abi(known, abis[i], n ? SYSCALL_COMPAT_ONLY : SYSCALL_NATIVE);
+		note_abi(known, tap_abi_named(names[n]), n ? SYSCALL_COMPAT_ONLY : SYSCALL_NATIVE);
 	return known;
 }
 

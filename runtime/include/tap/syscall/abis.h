@@ -133,6 +133,22 @@ ABI(mips_n32) = {
 	},
 };
 
+/* NULL if there is none. A user of this keeps every table. */
+static inline const struct tap_abi *tap_abi_named(const char *name)
+{
+	static const struct tap_abi *const all[] = {
+		&tap_abi_x86_64,   &tap_abi_i386,     &tap_abi_x32,	&tap_abi_arm,
+		&tap_abi_arm64,	   &tap_abi_riscv64,  &tap_abi_riscv32, &tap_abi_ppc64,
+		&tap_abi_ppc32,	   &tap_abi_s390x,    &tap_abi_s390,	&tap_abi_mips_o32,
+		&tap_abi_mips_n64, &tap_abi_mips_n32,
+	};
+
+	for (unsigned i = 0; i < sizeof(all) / sizeof(all[0]); i++)
+		if (__builtin_strcmp(all[i]->name, name) == 0)
+			return all[i];
+	return NULL;
+}
+
 #undef NUMBER
 #undef PRIVATE
 #undef ABI

@@ -2,6 +2,22 @@
 /* Lists a program's globals and routines, and runs the steps of analysis on them. */
 #include "analyse/steps.h"
 
+enum {
+	/* Enough to print a row of an array with a few statements and a small inner loop. */
+	END_ACTIONS_PER_ELEMENT = 32,
+	MOST_END_ACTIONS = 1 << 30,
+};
+
+uint64_t end_actions(const struct analysis *analysis)
+{
+	uint64_t elements = 0;
+
+	VEC_EACH(global, &analysis->program->globals)
+		if ((*global)->key_count)
+			elements += smaller((*global)->size ?: analysis->limits.map_entries, UINT32_MAX);
+	return smaller(elements * END_ACTIONS_PER_ELEMENT, MOST_END_ACTIONS);
+}
+
 static void list_routines(struct analysis *analysis)
 {
 	const struct program *program = analysis->program;

@@ -106,6 +106,9 @@ struct analysis {
 struct analysis *analyse(struct diag *diag, const struct target *target, const string_vec *defines,
 			 const struct program *program);
 
+/* What end and error probes may do beyond their limit, so that they can print full arrays. */
+uint64_t end_actions(const struct analysis *analysis);
+
 /* Questions about nodes. Those that return a pointer may return NULL. */
 struct global *global_of(const struct analysis *analysis, const struct node *node);
 struct routine *callee_of(const struct analysis *analysis, const struct node *call);
@@ -117,6 +120,21 @@ unsigned given_keys(struct node *const *keys, size_t count); /* a bit for each t
 bool is_library_code(const struct location *location);
 const char *format_signature(const struct analysis *analysis, const struct node *print);
 bool format_reads_memory(const struct analysis *analysis, const struct node *print);
+
+bool needs_locks(const struct analysis *analysis, const struct node *node);
+/* A literal's text, cut to MAXSTRINGLEN with a warning. */
+const char *fitted_literal(const struct analysis *analysis, const struct node *literal);
+
+unsigned bucket_count(const struct variable *variable); /* of its histogram */
+bool is_settable(const struct variable *global); /* by -G */
+
+/*
+ * Actions are charged once for each straight run of statements, which ends with the first that may
+ * jump. straight_run() returns the length of the first run, and adds its cost to `actions`.
+ */
+void flatten_block(struct arena *arena, const struct node *node, node_vec *statements);
+bool ends_run(const struct node *statement);
+size_t straight_run(struct node *const *statements, size_t count, unsigned *actions);
 
 /* The name that follows the next `prefix` in embedded C, or NULL. *text moves past it. */
 const char *embedded_next_name(struct arena *arena, const char **text, const char *prefix);

@@ -3,6 +3,7 @@
 #include "analyse/analysis.h"
 
 #include "ast/format.h"
+#include "tap/format.h"
 
 struct global *global_of(const struct analysis *analysis, const struct node *node)
 {
@@ -89,4 +90,75 @@ bool is_library_code(const struct location *location)
 		return true;
 	location = location_outermost(location);
 	return !location->source || location->source->is_library;
+}
+
+unsigned bucket_count(const struct variable *variable)
+{
+	const struct histogram_shape *shape = &variable->histogram;
+
+	if (shape->kind == OP_HIST_LINEAR)
+		return ((uint64_t)shape->high - shape->low) / shape->step + 3;
+	return shape->kind == OP_HIST_LOG ? TAP_HISTOGRAM_MAX_BUCKETS : 0;
+}
+
+bool is_settable(const struct variable *global)
+{
+	return !global->key_count && global->type != TYPE_STATS &&
+	       !(global->is_private && is_library_code(global->location));
+}
+
+const char *fitted_literal(const struct analysis *analysis, const struct node *literal)
+{
+	size_t most = analysis->limits.string_size - 1, length = strlen(literal->text);
+
+	if (length <= most)
+		return literal->text;
+	if (!is_library_code(literal->location))
+		diag_warning(analysis->diag, literal->location,
+			     "this string is cut to %zu bytes; -DMAXSTRINGLEN=%zu keeps all of it",
+			     most, length + 1);
+	return arena_strndup(analysis->arena, literal->text, most);
+}
+
+bool needs_locks(const struct analysis *analysis, const struct node *node)
+{
+	const struct global *global = global_of(analysis, node);
+	const struct routine *callee = callee_of(analysis, node);
+
+	if ((global && global->lock) || (callee && (callee->effects & EFFECT_LOCKS)) ||
+	    node->kind == NODE_EMBEDDED)
+		return true;
+	NODE_EACH_KID(kid, node)
+		if (needs_locks(analysis, *kid))
+			return true;
+	return false;
+}
+
+void flatten_block(struct arena *arena, const struct node *node, node_vec *statements)
+{
+	if (node->kind != NODE_BLOCK) {
+		VEC_PUSH(arena, statements, (struct node *)node);
+		return;
+	}
+	NODE_EACH_KID(kid, node)
+		flatten_block(arena, *kid, statements);
+}
+
+bool ends_run(const struct node *statement)
+{
+	return node_is_statement(statement) && statement->kind != NODE_DELETE;
+}
+
+size_t straight_run(struct node *const *statements, size_t count, unsigned *actions)
+{
+	size_t length = 0;
+
+	while (length < count) {
+		const struct node *statement = statements[length++];
+
+		*actions += !is_library_code(statement->location);
+		if (ends_run(statement))
+			break;
+	}
+	return length;
 }

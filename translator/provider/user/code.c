@@ -80,8 +80,11 @@ static void add_spot(struct search *search, const struct spot *spot)
 		note_refusal(search, spot, refusal, true);
 		return;
 	}
-	site.tolerates_trampoline = is_return && code->image->arch->flow.may_step_badly &&
-				    tolerates_trampoline(search->where.program->image, code);
+	bool may_step_badly = code->image->arch->flow.may_step_badly;
+
+	site.tolerates_trampoline =
+		is_return && (may_step_badly || site.return_way == TAP_RETURN_BY_DESTINATION) &&
+		tolerates_trampoline(search->where.program->image, code);
 	site.has_own_convention =
 		spot->is_function && code->is_entry && !code_point_has_positions(code);
 	site.image = user_image_index(search->environment, search->where.image);
@@ -101,7 +104,7 @@ static void add_spot(struct search *search, const struct spot *spot)
 	struct code_point *at_entry =
 		is_return ? arena_copy(search->arena, code, sizeof(*code)) : NULL;
 
-	if (is_return && !site.tolerates_trampoline)
+	if (is_return && !(may_step_badly && site.tolerates_trampoline))
 		place_body(search->environment, at_entry, &site);
 	match->site.user_code = site;
 	match->site.function = code->function;

@@ -91,7 +91,6 @@ void write_locks(struct emitter *emitter);
 bool write_globals(struct emitter *emitter);
 void write_global_fields(struct emitter *emitter, struct buffer *out);
 const char *stat_shape(struct emitter *emitter, const struct global *global);
-unsigned bucket_count(const struct variable *variable);
 
 /* routine.c */
 void write_routine(struct emitter *emitter, struct routine *routine);

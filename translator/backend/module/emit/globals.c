@@ -8,12 +8,6 @@
 #include "tap/format.h"
 #include "tap/layout.h"
 
-enum {
-	/* Enough to print a row of an array with a few statements and a small inner loop. */
-	END_ACTIONS_PER_ELEMENT = 32,
-	MOST_END_ACTIONS = 1 << 30,
-};
-
 struct array_layout {
 	uint64_t capacity;
 	unsigned hash_bits;
@@ -21,15 +15,6 @@ struct array_layout {
 	uint64_t entry_bytes;
 	uint64_t bytes;
 };
-
-unsigned bucket_count(const struct variable *variable)
-{
-	const struct histogram_shape *shape = &variable->histogram;
-
-	if (shape->kind == OP_HIST_LINEAR)
-		return ((uint64_t)shape->high - shape->low) / shape->step + 3;
-	return shape->kind == OP_HIST_LOG ? TAP_HISTOGRAM_MAX_BUCKETS : 0;
-}
 
 static bool has_variance(const struct variable *variable)
 {
@@ -210,8 +195,7 @@ static void write_settings(struct emitter *emitter, struct buffer *fields)
 		const struct global *global = &emitter->analysis->globals[i];
 		const struct variable *variable = global->variable;
 
-		if (variable->key_count || variable->type == TYPE_STATS ||
-		    (variable->is_private && is_library_code(variable->location)))
+		if (!is_settable(variable))
 			continue;
 		buffer_printf(&rows, "\t{ .name = %s, %s%s },\n",
 			      c_string(emitter->arena, variable->name),
@@ -245,7 +229,7 @@ static uint64_t place_string(struct emitter *emitter, struct buffer *calls,
 static void write_memory(struct emitter *emitter, struct buffer *fields)
 {
 	struct buffer calls = { .arena = emitter->arena };
-	unsigned long long bytes = 0, actions = 0;
+	unsigned long long bytes = 0;
 
 	for (size_t i = 0; i < emitter->program->globals.count; i++) {
 		const struct global *global = &emitter->analysis->globals[i];
@@ -265,7 +249,6 @@ static void write_memory(struct emitter *emitter, struct buffer *fields)
 			      name_of(emitter, global), bytes);
 		if (__builtin_add_overflow(bytes, layout.bytes, &bytes) || bytes > INT64_MAX)
 			bytes = INT64_MAX;
-		actions += layout.capacity * END_ACTIONS_PER_ELEMENT;
 	}
 	if (bytes)
 		diag_verbose(emitter->diag, 1,
@@ -277,7 +260,7 @@ static void write_memory(struct emitter *emitter, struct buffer *fields)
 		      bytes, buffer_text(&calls));
 	buffer_add_text(fields, "\t.memory_size = memory_size, .set_up = set_up,\n");
 	buffer_printf(fields, "\t.end_actions = %llu,\n",
-		      actions < MOST_END_ACTIONS ? actions : MOST_END_ACTIONS);
+		      (unsigned long long)end_actions(emitter->analysis));
 }
 
 void write_global_fields(struct emitter *emitter, struct buffer *out)

@@ -6,24 +6,10 @@
  */
 #include "backend/module/emit/writer.h"
 
-static bool needs_locks(struct writer *writer, const struct node *node)
-{
-	const struct global *global = global_of(writer->emitter->analysis, node);
-	const struct routine *callee = callee_of(writer->emitter->analysis, node);
-
-	if ((global && global->lock) || (callee && (callee->effects & EFFECT_LOCKS)) ||
-	    node->kind == NODE_EMBEDDED)
-		return true;
-	NODE_EACH_KID(kid, node)
-		if (needs_locks(writer, *kid))
-			return true;
-	return false;
-}
-
 void lock_for(struct writer *writer, const struct node *node)
 {
 	if (writer->is_locked || !writer->routine->locks.count || !node ||
-	    !needs_locks(writer, node))
+	    !needs_locks(writer->emitter->analysis, node))
 		return;
 	line(writer, "TAP_LOCK_ONCE(%s, %s, %s);", writer->locked, lock_call(writer, true),
 	     use_label(writer->exits[EXIT_RETURN]));
@@ -37,21 +23,6 @@ static void charge(struct writer *writer, unsigned actions, const struct locatio
 		line(writer, "TAP_CHARGE(%u, %s);", actions, error_exit(writer, at));
 }
 
-static bool ends_run(const struct node *node)
-{
-	return node_is_statement(node) && node->kind != NODE_DELETE;
-}
-
-static void flatten(struct writer *writer, const struct node *node, node_vec *statements)
-{
-	if (node->kind != NODE_BLOCK) {
-		VEC_PUSH(writer->arena, statements, (struct node *)node);
-		return;
-	}
-	NODE_EACH_KID(kid, node)
-		flatten(writer, *kid, statements);
-}
-
 static void write_statement(struct writer *writer, const struct node *node);
 
 /* `extra` actions are charged with the first run, at `at`. */
@@ -62,15 +33,8 @@ void write_statements(struct writer *writer, struct node *const *statements, siz
 
 	do {
 		unsigned actions = extra;
-		size_t end = next;
+		size_t end = next + straight_run(statements + next, count - next, &actions);
 
-		while (end < count) {
-			const struct node *statement = statements[end++];
-
-			actions += !is_library_code(statement->location);
-			if (ends_run(statement))
-				break;
-		}
 		charge(writer, actions, extra || next == end ? at : statements[next]->location);
 		for (extra = 0; next < end; next++)
 			write_statement(writer, statements[next]);
@@ -82,7 +46,7 @@ void write_block(struct writer *writer, const struct node *block, unsigned extra
 {
 	node_vec statements = { 0 };
 
-	flatten(writer, block, &statements);
+	flatten_block(writer->arena, block, &statements);
 	if (!writer->has_parts || writer->is_part) {
 		write_statements(writer, statements.items, statements.count, extra, at);
 		return;

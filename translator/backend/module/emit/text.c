@@ -72,15 +72,7 @@ const char *value_member(enum value_type type)
 
 const char *string_literal(struct emitter *emitter, const struct node *node)
 {
-	size_t most = emitter->limits->string_size - 1, length = strlen(node->text);
-
-	if (length <= most)
-		return c_string(emitter->arena, node->text);
-	if (!is_library_code(node->location))
-		diag_warning(emitter->diag, node->location,
-			     "this string is cut to %zu bytes; -DMAXSTRINGLEN=%zu keeps all of it",
-			     most, length + 1);
-	return c_string(emitter->arena, arena_strndup(emitter->arena, node->text, most));
+	return c_string(emitter->arena, fitted_literal(emitter->analysis, node));
 }
 
 void write_line_mark(struct buffer *out, const struct location *location)

@@ -234,7 +234,7 @@ static const struct datum *describe_user_code(struct records *records, const str
 		SET(record, return_way, site->return_way);
 	if (site->return_way && program_is_go(image))
 		SET(record, goroutine_register, go_goroutine_register(image));
-	if (site->tolerates_trampoline)
+	if (site->tolerates_trampoline && image->arch->flow.may_step_badly)
 		SET(record, tolerates_trampoline, true);
 	if (site->exits.count) {
 		SET_LINK(record, exits, describe_spots(records, &site->exits));

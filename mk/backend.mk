@@ -3,6 +3,42 @@
 
 libtap_a_SOURCES += \
 	translator/backend/backend.h \
+	translator/backend/bpf/bpf.c \
+	translator/backend/bpf/code/code.c \
+	translator/backend/bpf/code/code.h \
+	translator/backend/bpf/code/listing.c \
+	translator/backend/bpf/code/memory.c \
+	translator/backend/bpf/code/memory.h \
+	translator/backend/bpf/code/pages.c \
+	translator/backend/bpf/code/registers.c \
+	translator/backend/bpf/code/term.c \
+	translator/backend/bpf/code/term.h \
+	translator/backend/bpf/constants.c \
+	translator/backend/bpf/generate/array.c \
+	translator/backend/bpf/generate/call.c \
+	translator/backend/bpf/generate/expression.c \
+	translator/backend/bpf/generate/frame.c \
+	translator/backend/bpf/generate/function.c \
+	translator/backend/bpf/generate/generator.h \
+	translator/backend/bpf/generate/handler.c \
+	translator/backend/bpf/generate/member.c \
+	translator/backend/bpf/generate/primitive.c \
+	translator/backend/bpf/generate/print.c \
+	translator/backend/bpf/generate/program.c \
+	translator/backend/bpf/generate/statement.c \
+	translator/backend/bpf/generate/variable.c \
+	translator/backend/bpf/globals.c \
+	translator/backend/bpf/hooks/entry.c \
+	translator/backend/bpf/hooks/hooks.c \
+	translator/backend/bpf/hooks/hooks.h \
+	translator/backend/bpf/hooks/kernel.c \
+	translator/backend/bpf/hooks/syscall.c \
+	translator/backend/bpf/hooks/user.c \
+	translator/backend/bpf/names.c \
+	translator/backend/bpf/object.c \
+	translator/backend/bpf/object.h \
+	translator/backend/bpf/records.h \
+	translator/backend/bpf/runtime.c \
 	translator/backend/module/build/build.c translator/backend/module/build/build.h \
 	translator/backend/module/build/compile.c \
 	translator/backend/module/build/fallback.c \

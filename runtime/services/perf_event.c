@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Creates the kernel's performance events, and says why one cannot be had. */
 #include "services/perf_event.h"
+#include "tap/perf_failure.h"
 
 #include <linux/cpumask.h>
 #include <linux/pid_namespace.h>
@@ -10,26 +11,6 @@
 #include "core/mechanism.h"
 
 #define UPKEEP_PERIOD (HZ / 4)
-
-static const char *failure_reason(int error)
-{
-	switch (error) {
-	case -ENOENT:
-	case -ENODEV:
-		return "this machine has no such event; perf.sw.cpu_clock needs no hardware";
-	case -EOPNOTSUPP:
-		return "this machine's counters cannot interrupt; perf.sw.cpu_clock needs no hardware";
-	case -EBUSY:
-	case -ENOSPC:
-		return "all of the machine's counters are in use";
-	case -ESRCH:
-		return "it follows one process, which -c COMMAND or -x PID must name";
-	case -ENOMEM:
-		return "there is not enough memory";
-	default:
-		return "the kernel does not accept this type, configuration or rate";
-	}
-}
 
 static int open_for_target(struct tap_open_event *open)
 {
@@ -91,7 +72,7 @@ static void follow_cpus(struct work_struct *work)
 
 	if (error && error != -ENODEV)
 		tap_report(TAP_WARNING, "a CPU that came online is not being probed: %s (error %d)",
-			   failure_reason(error), error);
+			   tap_perf_failure(error), error);
 	else
 		queue_delayed_work(system_unbound_wq, &open->upkeep, UPKEEP_PERIOD);
 }
@@ -130,7 +111,7 @@ int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wan
 	error = wanted->follows_target ? open_for_target(open) : tap_event_open_on_cpus(open);
 	if (error) {
 		tap_report(TAP_ERROR, "cannot open %s: %s (error %d)", wanted->point,
-			   failure_reason(error), error);
+			   tap_perf_failure(error), error);
 		tap_event_close(open);
 	}
 	return error;

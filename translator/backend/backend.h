@@ -7,10 +7,17 @@
 
 #include "analyse/analysis.h"
 
+struct debuginfo;
+
 struct backend_options {
 	const struct target *target;
+	struct debuginfo *debuginfo;
+	/* Parses a file of the back end's own. NULL after an error. */
+	const struct script *(*read_script)(struct diag *diag, const struct target *target,
+					    const char *path);
 	string_vec defines; /* -D: NAME or NAME=VALUE */
 	const char *compatible;
+	bool wants_listing; /* in full, for -p3 */
 	bool timing; /* -t */
 	bool suppress_handler_errors;
 	bool suppress_time_limits;
@@ -27,7 +34,12 @@ struct translation {
 };
 
 struct backend {
+	const char *name; /* for --runtime */
 	const char *suffix; /* of a compiled file's name */
+	bool checks_by_translating; /* so pass 2 does that too, for the sake of its refusals */
+
+	/* Why it cannot serve a target, as a clause; or NULL. */
+	const char *(*obstacle)(const struct target *target);
 
 	/* Pass 3. False after an error. */
 	bool (*translate)(const struct backend_options *options, struct analysis *analysis,
@@ -42,4 +54,4 @@ struct backend {
 			       const char *directory);
 };
 
-extern const struct backend module_backend;
+extern const struct backend module_backend, bpf_backend;

@@ -167,5 +167,15 @@ const struct ctype *debuginfo_type(struct debuginfo *debuginfo, struct diag *dia
 bool debuginfo_enumerator(struct debuginfo *debuginfo, struct diag *diag, const char *name,
 			  const char *where, const struct code_point *near, int64_t *value);
 
+/* A kernel function as its BTF has it, for fentry. */
+struct btf_function {
+	unsigned id;
+	unsigned parameter_count, parameter_sizes[6];
+	unsigned result_size;
+};
+
+/* False unless there is one of that name, and each of its values is a number or a pointer. */
+bool image_btf_function(struct image *kernel, const char *name, struct btf_function *function);
+
 /* Whether @cast's or @var's last argument names a program or library, rather than a module. */
 bool image_name_is_user(const char *name);

@@ -3,6 +3,16 @@
 #include "backend/module/build/build.h"
 #include "backend/module/emit/emit.h"
 #include "backend/module/records/records.h"
+#include "kbuild/kbuild.h"
+
+static const char *obstacle(const struct target *target)
+{
+	struct diag held = { .arena = target->arena };
+
+	if (!target->build_tree)
+		return arena_printf(target->arena, "there are no headers for kernel %s", target->release);
+	return kbuild_toolchain(&held, target) ? NULL : held.messages.items[0].message;
+}
 
 static bool translate(const struct backend_options *options, struct analysis *analysis,
 		      struct translation *result)
@@ -45,7 +55,9 @@ static const char *compile(struct diag *diag, const struct backend_options *opti
 }
 
 const struct backend module_backend = {
+	.name = "kernel",
 	.suffix = ".ko",
+	.obstacle = obstacle,
 	.translate = translate,
 	.compile = compile,
 };

@@ -448,3 +448,26 @@ bool btf_prototype(struct image_state *image, const char *function, struct proto
 	read_prototype(image, signature, prototype);
 	return true;
 }
+
+static bool fits_register(const struct ctype *type)
+{
+	return type->size <= 8 && (type->kind == CTYPE_VOID || type->kind == CTYPE_INTEGER ||
+				   type->kind == CTYPE_ENUM || type->kind == CTYPE_POINTER);
+}
+
+bool image_btf_function(struct image *kernel, const char *name, struct btf_function *function)
+{
+	struct prototype prototype;
+
+	if (!btf_prototype(image_state(kernel), name, &prototype) ||
+	    prototype.parameters.count > ARRAY_LENGTH(function->parameter_sizes))
+		return false;
+	*function = (struct btf_function){ id_named(image_state(kernel), NAME_FUNCTION, name),
+					   .result_size = prototype.result->size };
+	VEC_EACH(parameter, &prototype.parameters) {
+		if (!fits_register(parameter->type))
+			return false;
+		function->parameter_sizes[function->parameter_count++] = parameter->type->size;
+	}
+	return fits_register(prototype.result);
+}

@@ -28,14 +28,29 @@ STAPRUN_SOURCES = \
 	staprun/process/signals.c staprun/process/signals.h \
 	staprun/run.c staprun/run.h \
 	staprun/serve.c staprun/serve.h \
+	staprun/source/bpf/attach.c \
+	staprun/source/bpf/calls.c \
+	staprun/source/bpf/calls.h \
+	staprun/source/bpf/facts.c \
+	staprun/source/bpf/file.c \
+	staprun/source/bpf/file.h \
+	staprun/source/bpf/kprobes.c \
+	staprun/source/bpf/memory.c \
+	staprun/source/bpf/messages.c \
+	staprun/source/bpf/programs.c \
+	staprun/source/bpf/rings.c \
+	staprun/source/bpf/script.h \
+	staprun/source/bpf/source.c \
+	staprun/source/bpf/source.h \
+	staprun/source/bpf/uprobes.c \
 	staprun/source/module/channel.c staprun/source/module/channel.h \
 	staprun/source/module/file.c staprun/source/module/file.h \
 	staprun/source/module/kernel.c staprun/source/module/kernel.h \
 	staprun/source/module/loader.c staprun/source/module/loader.h \
 	staprun/source/module/merge.c staprun/source/module/merge.h \
-	staprun/source/module/settings.c staprun/source/module/settings.h \
 	staprun/source/module/source.c staprun/source/module/source.h \
 	staprun/source/module/supplier.c staprun/source/module/supplier.h \
+	staprun/source/settings.c staprun/source/settings.h \
 	staprun/source/source.h \
 	staprun/stream/relay.c staprun/stream/relay.h \
 	staprun/stream/stream.c staprun/stream/stream.h \

@@ -10,6 +10,7 @@
 #include "staprun/process/command.h"
 #include "staprun/process/keyboard.h"
 #include "staprun/process/signals.h"
+#include "staprun/source/bpf/source.h"
 #include "staprun/source/module/kernel.h"
 #include "staprun/source/module/loader.h"
 #include "staprun/source/module/source.h"
@@ -57,6 +58,11 @@ void run_wake(void)
 		return;
 }
 
+static bool is_bpf(void)
+{
+	return run.request && run.request->module && bpf_file_is_one(run.request->module);
+}
+
 /* Returns false if the run was ending anyway. */
 static bool stop(void)
 {
@@ -65,7 +71,8 @@ static bool stop(void)
 
 void run_signal(enum stream_signal signal)
 {
-	if (signal == STREAM_DETACH) {
+	/* A script that cannot go on alone ends instead. */
+	if (signal == STREAM_DETACH && !is_bpf()) {
 		run.wants_detach = true;
 	} else if (signal == STREAM_FLUSH) {
 		run.wants_flush = true;
@@ -312,8 +319,11 @@ static int load_and_run(const struct options *options)
 {
 	if (options->target_pid && kill(options->target_pid, 0) && errno == ESRCH)
 		report_warning("-x %d: there is no such process", options->target_pid);
-	run.source = module_source_load(run.request->module, options,
-					run.command.pid ?: options->target_pid);
+
+	int target_pid = run.command.pid ?: options->target_pid;
+
+	run.source = is_bpf() ? bpf_source_load(run.request->module, options, target_pid)
+			      : module_source_load(run.request->module, options, target_pid);
 	if (!run.source) {
 		end_commands();
 		return 1;
@@ -340,7 +350,7 @@ int run_module(const struct run_request *request)
 {
 	const struct options *options = request->options;
 	run.request = request;
-	if (!kernel_allows_loading())
+	if (!kernel_allows_loading(!is_bpf()))
 		return 1;
 	if (options->action == ACTION_DELETE)
 		return !loader_delete(options->module);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Checks settings and globals, and passes them through the channel. They are not module parameters,
- * so a string may hold any character.
- */
-#include "staprun/source/module/settings.h"
+/* Checks settings and globals. They are not module parameters, so a string may hold any character. */
+#include "staprun/source/settings.h"
 
+#include "staprun/base/description.h"
 #include "staprun/base/report.h"
-#include "staprun/source/module/channel.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -20,7 +17,7 @@ unsigned settings_flags(const struct options *options)
 	       (options->trace_self ? TAP_TRACE_SELF : 0) | (options->verbose ? TAP_BE_VERBOSE : 0);
 }
 
-bool settings_apply(int channel, const struct options *options, int target_pid)
+struct tap_set_up settings_of(const struct options *options, int target_pid)
 {
 	struct tap_set_up request = {
 		.flags = settings_flags(options),
@@ -33,11 +30,7 @@ bool settings_apply(int channel, const struct options *options, int target_pid)
 	request.seconds_west = -now->tm_gmtoff;
 	snprintf(request.zone_name, sizeof request.zone_name, "%s", now->tm_zone);
 	snprintf(request.remote_uri, sizeof request.remote_uri, "%s", options->remote_uri);
-	if (!channel_request(channel, TAP_SET_UP, &request))
-		return true;
-	if (request.failure[0])
-		return report_error("%s", request.failure);
-	return report_error("cannot set the module up: %s", strerror(errno));
+	return request;
 }
 
 /* As in a script, a number up to 2^64-1 wraps. */
@@ -60,7 +53,7 @@ static bool refuse_unknown(const struct description *description, const char *na
 	return false;
 }
 
-static bool assign(int channel, const struct description *description, const char *word)
+static bool assign(const struct description *description, const char *word, global_setter *set, void *context)
 {
 	size_t length = strcspn(word, "=");
 	const char *value = word + length + 1;
@@ -72,21 +65,28 @@ static bool assign(int channel, const struct description *description, const cha
 		if (!global->is_string && !parse_number(value, &request.number))
 			return report_error("the global '%s' is a number, and '%s' is not one",
 					    global->name, value);
-		if (!channel_request(channel, TAP_SET_GLOBAL, &request))
+
+		int error = set(context, &request);
+
+		if (!error)
 			return true;
-		if (errno == E2BIG)
+		if (error == E2BIG)
 			return report_error(
 				"the value of '%s' is too long; compile with -DMAXSTRINGLEN=%zu",
 				global->name, strlen(value) + 1);
-		return report_error("cannot set '%s': %s", global->name, strerror(errno));
+		return report_error("cannot set '%s': %s", global->name, strerror(error));
 	}
 	return refuse_unknown(description, word, length);
 }
 
-bool settings_assign(int channel, const struct description *description, char **assignments)
+bool settings_assign(const struct buffer *text, char **assignments, global_setter *set,
+		     void *context)
 {
-	for (; *assignments; assignments++)
-		if (!assign(channel, description, *assignments))
-			return false;
-	return true;
+	struct description description;
+	bool good = description_parse(&description, text->data, text->length);
+
+	for (; good && *assignments; assignments++)
+		good = assign(&description, *assignments, set, context);
+	description_free(&description);
+	return good;
 }

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Hands the command line's settings to a module that has just been loaded. */
+/* The command line's settings, for a script that has just been loaded. */
 #pragma once
 
-#include "staprun/base/description.h"
+#include "staprun/base/bytes.h"
 #include "staprun/base/options.h"
+#include "tap/protocol.h"
 
-/* The module's enum tap_run_flags. */
+/* The script's enum tap_run_flags. */
 unsigned settings_flags(const struct options *options);
+struct tap_set_up settings_of(const struct options *options, int target_pid);
 
-/* This makes the module allocate its memory. */
-bool settings_apply(int channel, const struct options *options, int target_pid);
-
-/* Sets the globals that GLOBAL=VALUE name. */
-bool settings_assign(int channel, const struct description *description, char **assignments);
+/* Returns 0 or an error number, which is E2BIG if a string is too long. */
+typedef int global_setter(void *context, const struct tap_assignment *assignment);
+/* Sets the globals that GLOBAL=VALUE name. `text` is the script's description. */
+bool settings_assign(const struct buffer *text, char **assignments, global_setter *set,
+		     void *context);

@@ -39,7 +39,10 @@ struct source_operations {
 	/* Unloads it and frees it. False if that, or the run, has failed. */
 	bool (*close)(struct source *source);
 
-	/* The flight recorder. After `detach` the script keeps its output, and `finish` returns. */
+	/*
+	 * The flight recorder, which a source may lack. After `detach` the script keeps its output,
+	 * and `finish` returns.
+	 */
 	void (*detach)(struct source *source);
 	bool (*has_failed)(struct source *source);
 	bool (*attach)(struct source *source); /* again, after `detach` */

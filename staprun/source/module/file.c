@@ -4,6 +4,7 @@
 
 #include "common/elf_field.h"
 #include "staprun/base/report.h"
+#include "staprun/source/bpf/file.h"
 #include "staprun/source/module/kernel.h"
 #include "tap/protocol.h"
 
@@ -141,6 +142,8 @@ static bool read_identity(struct module *module, struct section identity)
 
 bool module_parse(struct module *module)
 {
+	if (bpf_file_is_one(module))
+		return bpf_file_parse(module);
 	module->unsigned_size = size_without_signature(&module->image);
 	struct elf elf = { .data = module->image.data, .size = module->unsigned_size };
 	if (elf.size < SELFMAG || memcmp(elf.data, ELFMAG, SELFMAG))

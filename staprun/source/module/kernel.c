@@ -34,12 +34,12 @@ static bool has_module_capability(void)
 	return syscall(SYS_capget, &header, sets) || (sets[0].effective & 1u << CAP_SYS_MODULE);
 }
 
-bool kernel_allows_loading(void)
+bool kernel_allows_loading(bool is_module)
 {
 	if (geteuid() != 0)
 		return report_error(
 			"only root can load probes into the kernel; use sudo, or try the script in a guest with tap --vm");
-	if (!has_module_capability())
+	if (is_module && !has_module_capability())
 		return report_error(
 			"this process lacks the capability CAP_SYS_MODULE; in a container, grant it (--cap-add SYS_MODULE) or run on the host");
 	if (access("/proc/version", F_OK))

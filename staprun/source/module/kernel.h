@@ -5,7 +5,7 @@
 #include "staprun/source/module/file.h"
 
 /* These report what stands in the way, with the remedy. */
-bool kernel_allows_loading(void);
+bool kernel_allows_loading(bool is_module);
 bool kernel_suits(const struct module *module);
 void kernel_explain_refusal(const struct module *module, int error);
 

@@ -6,8 +6,8 @@
 #include "staprun/source/module/channel.h"
 #include "staprun/source/module/loader.h"
 #include "staprun/source/module/merge.h"
-#include "staprun/source/module/settings.h"
 #include "staprun/source/module/supplier.h"
+#include "staprun/source/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -207,17 +207,28 @@ static bool read_description(struct source *source, struct buffer *text)
 	return true;
 }
 
+static int set_global(void *source, const struct tap_assignment *assignment)
+{
+	return request(source, TAP_SET_GLOBAL, (void *)assignment) ? errno : 0;
+}
+
 static bool connect_to(struct module_source *module)
 {
-	struct buffer *text = &module->description;
-	struct description description = { 0 };
-	bool good =
-		attach(&module->source) && read_description(&module->source, text) &&
-		description_parse(&description, text->data, text->length) &&
-		settings_assign(module->claim.channel, &description, module->options->assignments);
+	return attach(&module->source) && read_description(&module->source, &module->description) &&
+	       settings_assign(&module->description, module->options->assignments, set_global,
+			       &module->source);
+}
 
-	description_free(&description);
-	return good;
+/* This makes the module allocate its memory. */
+static bool set_up(struct module_source *module, int target_pid)
+{
+	struct tap_set_up settings = settings_of(module->options, target_pid);
+
+	if (!request(&module->source, TAP_SET_UP, &settings))
+		return true;
+	if (settings.failure[0])
+		return report_error("%s", settings.failure);
+	return report_error("cannot set the module up: %s", strerror(errno));
 }
 
 struct source *module_source_load(struct module *file, const struct options *options,
@@ -227,7 +238,7 @@ struct source *module_source_load(struct module *file, const struct options *opt
 
 	if (!loader_insert(file, &module->claim))
 		return discard(module);
-	if (settings_apply(module->claim.channel, options, target_pid) && connect_to(module) &&
+	if (set_up(module, target_pid) && connect_to(module) &&
 	    supplier_start(&module->supplier, module->claim.channel, file, options->table_link))
 		return &module->source;
 	close_module(&module->source);

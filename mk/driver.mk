@@ -4,6 +4,7 @@
 bin_PROGRAMS += tap
 tap_SOURCES = \
 	translator/driver/driver.h \
+	translator/driver/fallback.c \
 	translator/driver/installation.c \
 	translator/driver/main.c \
 	translator/driver/option_table.c \

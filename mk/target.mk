@@ -29,6 +29,7 @@ libtap_a_SOURCES += \
 	translator/kbuild/recipe_record.c \
 	translator/kbuild/toolchain.c \
 	translator/kbuild/types.c \
+	translator/target/policy.c translator/target/policy.h \
 	translator/driver/doctor.c translator/driver/doctor.h
 
 if HAVE_CMOCKA

@@ -7,11 +7,13 @@
 
 #include <unistd.h>
 
+#include "backend/backend.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "debuginfo/image.h"
 #include "kbuild/recipe.h"
 #include "run/loader.h"
+#include "target/policy.h"
 
 enum verdict {
 	WORKS,
@@ -200,33 +202,9 @@ static void check_types(struct doctor *doctor)
 		find_held(doctor, LIMITS, "kernel", &held);
 }
 
-/* A setting of the running kernel, or "". */
-static const char *live_setting(const struct doctor *doctor, const char *path)
-{
-	const char *copy =
-		target_is_running(doctor->target) ? target_user_file(doctor->target, path) : NULL;
-
-	return (copy ? file_read(doctor->arena, copy, NULL) : NULL) ?: "";
-}
-
-static const char *lockdown_mode(const struct doctor *doctor)
-{
-	const char *mode = strchr(live_setting(doctor, "/sys/kernel/security/lockdown"), '[');
-
-	if (mode)
-		return arena_strndup(doctor->arena, mode + 1, strcspn(mode + 1, "]"));
-	if (has_option(doctor, "LOCK_DOWN_KERNEL_FORCE_CONFIDENTIALITY"))
-		return "confidentiality";
-	if (has_option(doctor, "LOCK_DOWN_KERNEL_FORCE_INTEGRITY"))
-		return "integrity";
-	return target_has_config(doctor->target) && !has_option(doctor, "SECURITY_LOCKDOWN_LSM")
-		       ? "none"
-		       : NULL;
-}
-
 static void check_signatures(struct doctor *doctor)
 {
-	const char *lockdown = lockdown_mode(doctor);
+	const char *lockdown = target_lockdown(doctor->target);
 	bool is_locked = lockdown && !text_equal(lockdown, "none");
 
 	if (is_locked)
@@ -236,8 +214,7 @@ static void check_signatures(struct doctor *doctor)
 	else
 		find(doctor, UNKNOWN, "lockdown",
 		     "mount securityfs on /sys/kernel/security of the running kernel to find out");
-	if (is_locked || has_option(doctor, "MODULE_SIG_FORCE") ||
-	    live_setting(doctor, "/sys/module/module/parameters/sig_enforce")[0] == 'Y') {
+	if (target_signature_rule(doctor->target)) {
 		find(doctor, LIMITS, "signatures", "enforced: an unsigned module is refused");
 		advise(doctor,
 		       "add --sign-key=KEY --sign-cert=CERTIFICATE, with a key that the kernel trusts (see mokutil --import)");
@@ -257,9 +234,9 @@ static void check_loading(struct doctor *doctor)
 	if (!target_is_running(doctor->target)) {
 		find(doctor, UNKNOWN, "loading", "this machine runs another kernel");
 		advise(doctor, "to examine the machine that runs it, add --remote or --vm");
-	} else if (!*live_setting(doctor, "/proc/version")) {
+	} else if (!*target_live_setting(doctor->target, "/proc/version")) {
 		find(doctor, BLOCKS, "loading", "the machine does not answer, or has no /proc");
-	} else if (live_setting(doctor, "/proc/sys/kernel/modules_disabled")[0] == '1') {
+	} else if (target_has_disabled_modules(doctor->target)) {
 		find(doctor, BLOCKS, "loading", "kernel.modules_disabled is set");
 		advise(doctor, "remove that setting from the sysctl configuration, and reboot");
 	} else if ((!machine || machine->is_local) && geteuid() != 0) {
@@ -283,6 +260,33 @@ static void check_loader(struct doctor *doctor)
 		find(doctor, WORKS, "loader", "a static staprun builds");
 	else
 		find_held(doctor, BLOCKS, "loader", &held);
+}
+
+static void check_back_ends(struct doctor *doctor)
+{
+	const struct target *target = doctor->target;
+	const char *no_module = module_backend.obstacle(target), *no_bpf = bpf_backend.obstacle(target);
+	const char *signatures = target_signature_rule(target);
+
+	if (!no_module && target_has_disabled_modules(target))
+		no_module = "kernel.modules_disabled is set";
+	if (!no_bpf && text_equal(target_lockdown(target) ?: "", "confidentiality"))
+		no_bpf = "lockdown=confidentiality forbids tracing";
+	if (no_module || signatures)
+		find(doctor, LIMITS, "as a module", "%s: %s",
+		     no_module ? "unavailable" : "only with a key", no_module ?: signatures);
+	else if (doctor->is_blocked)
+		find(doctor, LIMITS, "as a module", "unavailable, for the reasons above");
+	else
+		find(doctor, WORKS, "as a module", "--runtime=kernel, the default, runs every script");
+	if (no_bpf)
+		find(doctor, no_module || signatures ? LIMITS : WORKS, "as BPF", "%s: %s",
+		     no_module || signatures ? "unavailable" : "not needed, and unavailable", no_bpf);
+	else
+		find(doctor, WORKS, "as BPF", "--runtime=bpf needs no compiler, headers or key%s",
+		     no_module || signatures ? ", and tap chooses it by itself" : "");
+	/* What stands in a module's way is no obstacle to a script that can do without one. */
+	doctor->is_blocked &= no_bpf || !no_module || !target_is_running(target);
 }
 
 static void describe_target(const struct doctor *doctor)
@@ -333,5 +337,6 @@ bool doctor_examine(struct diag *diag, const struct installation *installation,
 	check_signatures(&doctor);
 	check_loader(&doctor);
 	check_loading(&doctor);
+	check_back_ends(&doctor);
 	return !doctor.is_blocked;
 }

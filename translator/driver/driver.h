@@ -7,6 +7,8 @@
 #include "driver/options.h"
 #include "elaborate/elaborate.h"
 
+struct backend;
+
 struct invocation {
 	struct diag *diag;
 	struct options options;
@@ -14,6 +16,7 @@ struct invocation {
 	const struct cache *cache;
 	VEC(const struct source *) sources; /* read once, and parsed for each target */
 	const bool *arguments_used;
+	const struct backend *backend; /* for the target in hand */
 };
 
 /* installation.c */
@@ -36,6 +39,12 @@ pid_t compile_ahead(struct compilation *work);
 bool compile(struct compilation *work, struct launch *launch);
 
 double milliseconds_now(void);
+
+/* fallback.c */
+/* Whether the command line leaves tap free to run the script as BPF. */
+bool may_fall_back(const struct options *options);
+/* Translates the script for BPF if no module will do and BPF will, and says so. Else NULL. */
+struct compilation *fall_back(struct invocation *invocation, const struct target *target);
 
 /* report.c: what -p2, -l, -L and the --dump options print. */
 void print_program(struct arena *arena, const struct program *program);

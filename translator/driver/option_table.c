@@ -46,13 +46,13 @@ static bool set_colour(struct diag *diag, struct options *options, const char *w
 	       diag_error(diag, NULL, "--color takes always, never or auto, not '%s'", when);
 }
 
-static bool check_runtime(struct diag *diag, UNUSED struct options *options, const char *runtime)
+static bool set_runtime(struct diag *diag, struct options *options, const char *runtime)
 {
-	return text_equal(runtime, "kernel") ||
-	       diag_error(
-		       diag, NULL,
-		       "--runtime=%s is not supported; tap builds kernel modules, and these can probe programs too",
-		       runtime);
+	options->runtime = runtime ?: "bpf";
+	return text_equal(options->runtime, "kernel") || text_equal(options->runtime, "bpf") ||
+	       diag_error(diag, NULL,
+			  "--runtime=%s is not supported; choose kernel or bpf, which can both probe programs too",
+			  runtime);
 }
 
 static bool check_privilege(struct diag *diag, UNUSED struct options *options, const char *level)
@@ -149,6 +149,8 @@ const struct option_row option_rows[] = {
 	HEADING("Building"),
 	NUMBER('p', NULL, "PASS", last_pass,
 	       "stop after 1 parse, 2 elaborate, 3 translate or 4 compile"),
+	CUSTOM(0, "runtime", "kernel|bpf", set_runtime, "run as a module, or as BPF, which needs no compiler or key"),
+	CUSTOM(0, "bpf", NULL, set_runtime, "the same as --runtime=bpf"),
 	TEXT('m', NULL, "NAME", module_name, "name the module, and leave NAME.ko here"),
 	FLAG('k', NULL, keep_directory, "keep the temporary directory"),
 	TEXT(0, "sign-key", "FILE", sign_key, "sign the module with this private key"),
@@ -193,7 +195,6 @@ const struct option_row option_rows[] = {
 	FLAG('V', "version", version, "print the version"),
 	FLAG('h', "help", help, "print this help"),
 
-	CUSTOM(0, "runtime", "MODE", check_runtime, NULL),
 	CUSTOM(0, "privilege", "[LEVEL]", check_privilege, NULL),
 	CUSTOM(0, "rlimit-as", "N", limit_memory, NULL),
 	CUSTOM(0, "rlimit-cpu", "N", limit_time, NULL),
@@ -218,7 +219,6 @@ const struct option_row option_rows[] = {
 	REFUSED(0, "download-debuginfo", "set DEBUGINFOD_URLS, or run tap-prep --debuginfo"),
 	REFUSED(0, "sysenv", "name programs by their full paths"),
 	REFUSED(0, "dyninst", "process probes work through the kernel"),
-	REFUSED(0, "bpf", "tap builds kernel modules"),
 	REFUSED(0, "monitor", "-t reports each probe's hits at exit"),
 	REFUSED(0, "language-server", "-p2 checks a script, with file:line:column messages"),
 };

@@ -35,6 +35,7 @@ struct options {
 	const char *colour;
 
 	/* Building. */
+	const char *runtime; /* "kernel", "bpf", or NULL for whichever can serve */
 	struct target_request target;
 	const char *module_name, *sign_key, *sign_certificate;
 	bool keep_directory, use_kbuild, ignore_cached_module;

@@ -7,10 +7,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "backend/backend.h"
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "backend/backend.h"
 #include "driver/driver.h"
 
 /* What each pass leaves for the next. */
@@ -63,6 +63,19 @@ static void check_settings(const struct compilation *work)
 	}
 }
 
+static bool run_backend(struct compilation *work)
+{
+	struct diag *diag = work->invocation->diag;
+	unsigned earlier_errors = diag->error_count;
+	struct analysis *analysis =
+		analyse(diag, work->target, &work->invocation->options.defines, work->program);
+
+	work->backend_options.debuginfo = work->parsed.environment->debuginfo;
+	return analysis &&
+	       work->backend->translate(&work->backend_options, analysis, &work->translation) &&
+	       diag->error_count == earlier_errors;
+}
+
 static bool elaborate_pass(struct compilation *work)
 {
 	const struct options *options = &work->invocation->options;
@@ -82,9 +95,23 @@ static bool elaborate_pass(struct compilation *work)
 	work->summary = arena_printf(
 		diag->arena, "elaborated %zu probes, %zu functions and %zu globals",
 		program->sites.count, program->functions.count, program->globals.count);
+	if (work->backend->checks_by_translating && !run_backend(work))
+		return false;
 	if (options->last_pass == PASS_ELABORATE)
 		print_program(diag->arena, program);
 	return true;
+}
+
+static const struct script *read_own_script(struct diag *diag, const struct target *target,
+					    const char *path)
+{
+	const struct parse_options parsing = { .diag = diag, .target = target, .compatible = LANGUAGE_VERSION };
+	struct source *source = source_read(diag, path);
+
+	if (!source)
+		return NULL;
+	source->is_library = true;
+	return parse_script(&parsing, source);
 }
 
 static struct backend_options backend_options(const struct options *options,
@@ -92,6 +119,8 @@ static struct backend_options backend_options(const struct options *options,
 {
 	return (struct backend_options){
 		.target = target,
+		.read_script = read_own_script,
+		.wants_listing = options->last_pass == PASS_TRANSLATE,
 		.defines = options->defines,
 		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,
 		.timing = options->timing,
@@ -108,12 +137,8 @@ static bool translate_pass(struct compilation *work)
 {
 	const struct options *options = &work->invocation->options;
 	struct diag *diag = work->invocation->diag;
-	unsigned earlier_errors = diag->error_count;
-	struct analysis *analysis = analyse(diag, work->target, &options->defines, work->program);
 
-	if (!analysis ||
-	    !work->backend->translate(&work->backend_options, analysis, &work->translation) ||
-	    diag->error_count > earlier_errors)
+	if (!work->backend->checks_by_translating && !run_backend(work))
 		return false;
 	work->summary = arena_printf(diag->arena, "translated to %s", work->translation.summary);
 	if (options->last_pass == PASS_TRANSLATE)
@@ -235,7 +260,7 @@ struct compilation *translate(struct invocation *invocation, const struct target
 	*work = (struct compilation){
 		.invocation = invocation,
 		.target = target,
-		.backend = &module_backend,
+		.backend = invocation->backend,
 		.backend_options = backend_options(&invocation->options, target),
 	};
 	return run_passes(work, PASS_PARSE, PASS_TRANSLATE) ? work : NULL;

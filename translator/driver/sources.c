@@ -5,6 +5,7 @@
 #include "common/buffer.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "backend/backend.h"
 #include "driver/driver.h"
 
 static const char *example_path(const struct invocation *invocation, const char *name)
@@ -126,6 +127,7 @@ bool parse_sources(struct invocation *invocation, const struct target *target,
 	*parsing = (struct parse_options){
 		.diag = diag,
 		.target = target,
+		.runtime = invocation->backend->name,
 		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,
 		.guru = options->guru,
 		.arguments = options->arguments,

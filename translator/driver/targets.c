@@ -5,6 +5,7 @@
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "driver/doctor.h"
+#include "backend/backend.h"
 #include "driver/driver.h"
 
 #define OLDEST_KERNEL "5.10"
@@ -96,6 +97,25 @@ struct job {
 
 typedef VEC(struct job) job_vec;
 
+/* True if the script is to run as BPF. Otherwise it leaves the target open, if that has its tree. */
+static bool try_without_module(struct invocation *invocation, struct target_request request,
+			       struct job *job)
+{
+	struct diag held = { .arena = invocation->diag->arena };
+
+	request.tree_is_optional = true;
+
+	const struct target *target =
+		target_open(&held, &invocation->installation, invocation->cache, &request);
+
+	job->compilation = target ? fall_back(invocation, target) : NULL;
+	if (job->compilation || (target && target->build_tree)) {
+		job->launch.target = target;
+		diag_replay(invocation->diag, &held, NULL);
+	}
+	return job->compilation;
+}
+
 /* Everything short of compiling. */
 static bool prepare(struct invocation *invocation, const char *url, struct job *job)
 {
@@ -105,15 +125,21 @@ static bool prepare(struct invocation *invocation, const char *url, struct job *
 	bool is_dump = options->dump_functions || options->dump_aliases;
 	bool is_question = is_dump || options->list_points || options->list_variables;
 
-	request.tree_is_optional = is_question || options->last_pass < PASS_TRANSLATE;
+	invocation->backend = options->runtime && text_equal(options->runtime, bpf_backend.name)
+				      ? &bpf_backend
+				      : &module_backend;
+	request.tree_is_optional = is_question || options->last_pass < PASS_TRANSLATE ||
+				   invocation->backend == &bpf_backend;
 	launch->launcher = open_launcher(invocation, url, &request);
 	if (!launch->launcher)
 		return false;
 	if (options->doctor)
 		return doctor_examine(invocation->diag, &invocation->installation,
 				      invocation->cache, &request, stdout);
-	launch->target = target_open(invocation->diag, &invocation->installation, invocation->cache,
-				     &request);
+	if (!is_question && may_fall_back(options) && try_without_module(invocation, request, job))
+		return true;
+	launch->target = launch->target ?: target_open(invocation->diag, &invocation->installation,
+						       invocation->cache, &request);
 	if (!launch->target)
 		return false;
 	if (!is_question && options->last_pass >= PASS_COMPILE &&

@@ -148,7 +148,7 @@ static bool test_named(struct test *test)
 		return test_pattern(test, target->arch->elf.small_structs_by_reference ? "address"
 										       : "words");
 	if (text_equal(name, "runtime"))
-		return test_pattern(test, "kernel");
+		return test_pattern(test, test->options->runtime ?: "kernel");
 	if (text_equal(name, "systemtap_privilege"))
 		return test_pattern(test, "stapdev");
 	if (text_equal(name, "guru_mode"))

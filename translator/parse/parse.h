@@ -14,6 +14,7 @@ struct macro {
 struct parse_options {
 	struct diag *diag; /* and its arena */
 	const struct target *target; /* for %( %) */
+	const char *runtime; /* likewise; NULL for "kernel" */
 	const char *compatible; /* --compatible, or LANGUAGE_VERSION */
 	bool guru; /* without it, embedded C in a user's file is an error */
 	string_vec arguments; /* $1, @1 */

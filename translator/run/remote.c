@@ -195,12 +195,14 @@ static int serve(struct launcher *launcher, const struct target *target)
 {
 	struct board *board = (struct board *)launcher;
 	struct shell *shell = &board->shell;
-	const struct toolchain *toolchain = kbuild_toolchain(launcher->diag, target);
+	const struct toolchain *toolchain =
+		target->build_tree ? kbuild_toolchain(launcher->diag, target) : NULL;
 	const char *loader =
-		toolchain ? loader_build(launcher->diag, launcher->installation, launcher->cache,
-					 target->arch, target_older_processor(target),
-					 &toolchain->make_variables)
-			  : NULL;
+		toolchain || !target->build_tree
+			? loader_build(launcher->diag, launcher->installation, launcher->cache,
+				       target->arch, target_older_processor(target),
+				       toolchain ? &toolchain->make_variables : &target->make_variables)
+			: NULL;
 
 	if (!loader || !install_loader(board, loader))
 		return -1;

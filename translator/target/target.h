@@ -41,7 +41,7 @@ struct target_request {
 	const char *sysroot; /* --sysroot, or tap-prep's directory */
 	string_vec make_variables; /* -B */
 	struct machine *machine; /* or NULL */
-	bool tree_is_optional; /* for -p1, which works without kernel headers */
+	bool tree_is_optional; /* for -p1 and BPF, which work without kernel headers */
 };
 
 struct target {

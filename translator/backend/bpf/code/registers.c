@@ -109,6 +109,10 @@ void compute_result(struct writer *writer, const struct term *term)
 void assign(struct writer *writer, const struct term *place, const struct term *value)
 {
 	struct code *code = &writer->code;
+
+	if (code->is_unreachable)
+		return;
+
 	struct reference to = place_of(code, place, spare_registers + 1);
 
 	if (is_constant(value) && fits_instruction(value->number)) {
@@ -143,6 +147,8 @@ const struct term *atomic(struct writer *writer, int32_t operation, const struct
 	struct code *code = &writer->code;
 	const unsigned *spare = spare_registers + 1;
 
+	if (code->is_unreachable)
+		return constant(writer, 0);
 	if (expected)
 		compute_result(writer, expected);
 

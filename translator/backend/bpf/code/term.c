@@ -34,6 +34,8 @@ const struct term *new_slot(struct writer *writer, enum volatility volatility)
 
 const struct term *settle(struct writer *writer, const struct term *term)
 {
+	if (term->kind == TERM_POINTER)
+		return helper_argument(writer, TERM_POINTER, 0, settle(writer, term->left));
 	if (term->volatility == CHANGED_BY_NOTHING && term->size <= 2)
 		return term;
 

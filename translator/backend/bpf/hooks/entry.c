@@ -72,6 +72,7 @@ static void claim_context(struct code *code, const struct program_plan *plan, st
 	code_place(code, claimed);
 }
 
+/* A negative argument stands for none. */
 static int64_t constant_of(struct generator *generator, const char *function, int64_t argument)
 {
 	struct frame frame = { 0 };
@@ -79,7 +80,7 @@ static int64_t constant_of(struct generator *generator, const char *function, in
 
 	trial.writer.code = (struct code){ .arena = generator->arena };
 	trial.frame = &frame;
-	return RUNTIME(&trial, function, number(&trial, argument))->number;
+	return call_runtime(&trial, function, TERMS(number(&trial, argument)), argument >= 0)->number;
 }
 
 /* Where in the kernel's argument a word of the registers is, and how wide. False if it is not. */
@@ -107,7 +108,7 @@ static bool find_traced_word(struct generator *generator, const struct traced_fu
 
 static bool capture(struct code *code, struct generator *generator, const struct program_plan *plan)
 {
-	unsigned words = has_cookies(plan) || plan->traced ? constant_of(generator, "saved_words", 0)
+	unsigned words = has_cookies(plan) || plan->traced ? constant_of(generator, "saved_words", -1)
 							   : TAP_TRACEPOINT_MOST_WORDS;
 
 	if (generator->captured || (has_cookies(plan) && !generator->listener))

@@ -38,6 +38,7 @@ libtap_a_SOURCES += \
 	translator/backend/bpf/object.c \
 	translator/backend/bpf/object.h \
 	translator/backend/bpf/records.h \
+	translator/backend/bpf/stacks.c \
 	translator/backend/bpf/runtime.c \
 	translator/backend/module/build/build.c translator/backend/module/build/build.h \
 	translator/backend/module/build/compile.c \

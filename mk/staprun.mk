@@ -42,6 +42,7 @@ STAPRUN_SOURCES = \
 	staprun/source/bpf/script.h \
 	staprun/source/bpf/source.c \
 	staprun/source/bpf/source.h \
+	staprun/source/bpf/supplier.c staprun/source/bpf/supplier.h \
 	staprun/source/bpf/uprobes.c \
 	staprun/source/module/channel.c staprun/source/module/channel.h \
 	staprun/source/module/file.c staprun/source/module/file.h \
@@ -51,6 +52,7 @@ STAPRUN_SOURCES = \
 	staprun/source/module/source.c staprun/source/module/source.h \
 	staprun/source/module/supplier.c staprun/source/module/supplier.h \
 	staprun/source/settings.c staprun/source/settings.h \
+	staprun/source/tables.c staprun/source/tables.h \
 	staprun/source/source.h \
 	staprun/stream/relay.c staprun/stream/relay.h \
 	staprun/stream/stream.c staprun/stream/stream.h \

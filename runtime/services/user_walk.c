@@ -30,15 +30,6 @@ void tap_count_user_stack(enum tap_cut cut)
 
 static void report_cuts(void)
 {
-	static const char *const causes[TAP_CUT_KINDS] = {
-		[TAP_CUT_NO_TABLES] =
-			"in a file whose tables were not at hand (for staprun alone, name it with -d)",
-		[TAP_CUT_NO_RULE] = "in code that has neither unwinding tables nor frame pointers",
-		[TAP_CUT_UNREADABLE] = "at a part of the stack that was not in memory",
-		[TAP_CUT_BUSY] = "while the process's mappings were being changed",
-		[TAP_CUT_DEEP] = "after 256 frames",
-		[TAP_CUT_STRING] = "to fit a string (raise -DMAXSTRINGLEN)",
-	};
 	long all = 0;
 
 	for (int cut = 0; cut < TAP_CUT_KINDS; cut++)
@@ -46,7 +37,7 @@ static void report_cuts(void)
 	for (int cut = TAP_WHOLE + 1; cut < TAP_CUT_KINDS; cut++)
 		if (atomic_long_read(&counts[cut]))
 			tap_report(TAP_WARNING, "%ld of %ld user stacks were cut short %s",
-				   atomic_long_read(&counts[cut]), all, causes[cut]);
+				   atomic_long_read(&counts[cut]), all, tap_cut_cause(cut));
 }
 
 TAP_SERVICE(user_walk_service, NULL, report_cuts);

@@ -8,22 +8,6 @@
 
 #include "services/tables/tables.h"
 
-enum {
-	TAP_DEEPEST_USER_STACK = 256
-};
-
-/* Why a stack is cut short. */
-enum tap_cut {
-	TAP_WHOLE,
-	TAP_CUT_NO_TABLES,
-	TAP_CUT_NO_RULE,
-	TAP_CUT_UNREADABLE,
-	TAP_CUT_BUSY,
-	TAP_CUT_DEEP,
-	TAP_CUT_STRING,
-	TAP_CUT_KINDS,
-};
-
 struct tap_user_walk {
 	unsigned long pc;
 	unsigned depth;

@@ -107,7 +107,8 @@ static struct probe_environment *environment_for(const struct invocation *invoca
 		.target_pid = options->target_pid,
 		.symbol_images = options->symbol_images,
 		.defines = options->defines,
-		.with_libraries = options->with_libraries,
+		/* BPF cannot hold a program back while the tables of its libraries are made. */
+		.with_libraries = options->with_libraries || invocation->backend == &bpf_backend,
 		.all_modules = options->all_modules,
 		.guru = options->guru,
 		.is_listing = options->list_points || options->list_variables,

@@ -3,6 +3,7 @@
 #include "common/digest.h"
 #include "common/elf_identity.h"
 #include "tables/tables.h"
+#include "tap/user_tables.h"
 
 #define AREA "tables"
 
@@ -44,4 +45,33 @@ struct buffer tables_get(struct diag *diag, const struct target *target, struct 
 	tables = tables_pack(diag->arena, program, kinds);
 	cache_store(diag, target->cache, AREA, key, tables.data, tables.length);
 	return tables;
+}
+
+unsigned table_kinds(const struct program *program)
+{
+	return (program->needs & NEEDS_USER_UNWINDING ? TAP_TABLES_UNWINDING : 0) |
+	       (program->needs & NEEDS_USER_SYMBOLS ? TAP_TABLES_SYMBOLS : 0) |
+	       (program->needs & NEEDS_USER_LINES ? TAP_TABLES_LINES : 0);
+}
+
+struct buffer tables_of_named(struct diag *diag, const struct target *target,
+			   const struct program *program)
+{
+	struct buffer all = { .arena = diag->arena };
+	struct elf_identity identity;
+	struct map seen = { 0 };
+
+	VEC_EACH(user, &program->user_images) {
+		struct image *image = (*user)->image;
+
+		if (!table_kinds(program) || !elf_identify_path(image->path, &identity) ||
+		    !map_add(diag->arena, &seen, arena_strdup(diag->arena, identity.build)))
+			continue;
+
+		struct buffer tables = tables_get(diag, target, image, table_kinds(program));
+
+		buffer_printf(&all, "%s %zu\n", identity.build, tables.length);
+		buffer_add(&all, tables.data, tables.length);
+	}
+	return all;
 }

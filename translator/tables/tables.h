@@ -6,6 +6,7 @@
 
 #include <sys/types.h>
 
+#include "ast/program.h"
 #include "common/buffer.h"
 #include "debuginfo/image.h"
 
@@ -15,6 +16,11 @@ struct buffer tables_pack(struct arena *arena, struct image *program, unsigned k
 /* store.c: the same, from the cache if they are there. */
 struct buffer tables_get(struct diag *diag, const struct target *target, struct image *program,
 			 unsigned kinds);
+
+/* What a script wants of each file, and the tables of those that it names, for it to carry. */
+unsigned table_kinds(const struct program *program);
+struct buffer tables_of_named(struct diag *diag, const struct target *target,
+			      const struct program *program);
 
 /* server.c: a process that answers a staprun's requests for tables, until its socket is closed. */
 struct table_server {

@@ -38,7 +38,7 @@ enum tap_bpf_entry_kind {
 	TAP_BPF_SECTION, /* address of its word, distance from the symbol; module, name, build-id */
 	TAP_BPF_FILTER, /* address of a struct tap_bpf_filter; path */
 	TAP_BPF_USER_FILE, /* offset, size and checksum of the bytes that identify it; two paths to try */
-	TAP_BPF_TABLES, /* their kinds, the address and size of their room, frames for stack_id() */
+	TAP_BPF_TABLES, /* by enum tap_bpf_tables; those that it carries, as a module does */
 
 	/* The numbers of the rest are those of enum tap_bpf_hook, and then those listed. */
 	TAP_BPF_SET_UP,
@@ -72,9 +72,34 @@ enum tap_bpf_layout {
 	TAP_BPF_TRAITS, /* enum tap_bpf_trait */
 };
 
+enum tap_bpf_tables {
+	TAP_BPF_TABLE_KINDS,
+	TAP_BPF_FILE_RECORDS, /* the address of a hash table of struct tap_bpf_file */
+	TAP_BPF_STACK_COUNTS, /* of a word for each enum tap_cut, and one for stacks that did not fit */
+	TAP_BPF_TABLE_ROOM,
+	TAP_BPF_TABLE_ROOM_SIZE,
+	TAP_BPF_TABLE_WAIT_MS,
+	TAP_BPF_FIRES_ANYWHERE,
+	TAP_BPF_MOST_STACK_FRAMES,
+};
+
+enum {
+	TAP_BPF_FILE_BITS = 12,
+	TAP_BPF_FILE_TRIES = 64,
+	TAP_BPF_VDSO_KEY = 2,
+};
+
+#define TAP_BPF_KEY_FACTOR 0x9e3779b97f4a7c15
+
+static inline uint64_t tap_bpf_file_key(uint64_t inode, uint64_t size, uint64_t modified)
+{
+	return ((inode * TAP_BPF_KEY_FACTOR + size) * TAP_BPF_KEY_FACTOR + modified) * TAP_BPF_KEY_FACTOR | 1;
+}
+
 enum tap_bpf_trait {
 	TAP_BPF_PRINTS_WHEN_ARMED = 1,
 	TAP_BPF_IS_TIMED = 2,
+	TAP_BPF_USES_KERNEL_BASE = 4,
 };
 
 enum tap_bpf_hook {
@@ -134,9 +159,9 @@ enum {
 	X(is_open) X(is_stopping) X(is_aborting) X(has_failed) X(has_origins) \
 	X(loader_pid) X(staprun_pid) X(target_pid) X(namespace_pid) X(remote_id) \
 	X(seconds_west) X(tai_offset) X(online_cpus) X(page_size) X(context_stride) \
-	X(name) X(zone_name) X(remote_uri) X(cgroup_is_known) \
+	X(name) X(zone_name) X(remote_uri) X(cgroup_is_known) X(kernel_base) X(possible_cpus) \
 	X(errors) X(limited_skips) X(crowded_hits) X(overloaded_context) X(missing_process) \
-	X(next_due) X(is_in_timer) X(is_waking) X(wake_at) X(order)
+	X(next_due) X(is_in_timer) X(is_waking) X(wake_at) X(wants_tables) X(order)
 
 /* What one run of a handler has to itself. The runtime's functions know a member as my_NAME. */
 #define TAP_BPF_CONTEXT(X) \
@@ -156,6 +181,10 @@ enum {
 	X(stack_register) X(stack_offset)
 
 #define TAP_BPF_FILTER(X) X(process) X(inode) X(file_size)
+
+/* A file that a process has mapped. To ask for its tables, a handler says who has it where. */
+#define TAP_BPF_FILE(X) \
+	X(file_key) X(asker) X(asked_start) X(asked_end) X(file_path) X(file_tables)
 
 #define TAP_BPF_TIMER(X) X(next_timer) X(due) X(period) X(spread) X(tick) X(timer_listener)
 
@@ -181,6 +210,10 @@ struct tap_bpf_listener {
 
 struct tap_bpf_filter {
 	TAP_BPF_FILTER(TAP_BPF_WORD)
+};
+
+struct tap_bpf_file {
+	TAP_BPF_FILE(TAP_BPF_WORD)
 };
 
 struct tap_bpf_timer {

@@ -107,6 +107,37 @@ struct tap_inlined_call {
 	uint32_t outer; /* the number of the inlined call that this one is in, or 0 */
 };
 
+enum {
+	TAP_DEEPEST_USER_STACK = 256
+};
+
+/* Why a stack is cut short. */
+enum tap_cut {
+	TAP_WHOLE,
+	TAP_CUT_NO_TABLES,
+	TAP_CUT_NO_RULE,
+	TAP_CUT_UNREADABLE,
+	TAP_CUT_BUSY,
+	TAP_CUT_DEEP,
+	TAP_CUT_STRING,
+	TAP_CUT_KINDS,
+};
+
+static inline const char *tap_cut_cause(enum tap_cut cut)
+{
+	static const char *const causes[TAP_CUT_KINDS] = {
+		[TAP_CUT_NO_TABLES] =
+			"in a file whose tables were not at hand (for staprun alone, name it with -d)",
+		[TAP_CUT_NO_RULE] = "in code that has neither unwinding tables nor frame pointers",
+		[TAP_CUT_UNREADABLE] = "at a part of the stack that was not in memory",
+		[TAP_CUT_BUSY] = "while the process's mappings were being changed",
+		[TAP_CUT_DEEP] = "after 256 frames",
+		[TAP_CUT_STRING] = "to fit a string (raise -DMAXSTRINGLEN)",
+	};
+
+	return causes[cut];
+}
+
 /* What the script asks for. */
 struct tap_table_needs {
 	unsigned kinds;

@@ -87,7 +87,7 @@ static bool fill_filter(struct script *script, const struct entry *entry)
 		return report_error(
 			"process(\"%s\"): %s on the target; give the path that the program has there",
 			entry->texts[0],
-			is_found ? "that is not a regular file" : "there is no such file");
+			is_found ? "that is not a regular file" : "there is no such program");
 	filter->inode = status.st_ino;
 	filter->file_size = status.st_size;
 	return true;
@@ -95,8 +95,9 @@ static bool fill_filter(struct script *script, const struct entry *entry)
 
 bool facts_gather(struct script *script)
 {
-	if (script->entries[TAP_BPF_SECTION].count || script->entries[TAP_BPF_KPROBE].count)
-		script->kernel_base = find_kernel_base();
+	if (script->entries[TAP_BPF_SECTION].count || script->entries[TAP_BPF_KPROBE].count ||
+	    (script->layout[TAP_BPF_TRAITS] & TAP_BPF_USES_KERNEL_BASE))
+		script->run->kernel_base = script->kernel_base = find_kernel_base();
 	EACH_ENTRY(each, script, TAP_BPF_SECTION) {
 		uint64_t *base = memory_at(script, (*each)->numbers[0]);
 

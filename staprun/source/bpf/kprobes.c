@@ -104,34 +104,47 @@ static const char *place_of(struct script *script, const struct entry *hook)
 	uint64_t offset = hook->numbers[TAP_BPF_HOOK_OWN];
 	const char *module = hook->texts[0], *symbol = hook->texts[1];
 
+	if (*module && !*symbol) {
+		const struct tap_bpf_listener *listener = memory_at(script, hook->numbers[TAP_BPF_HOOK_LISTENER]);
+		uint64_t base = *(uint64_t *)memory_at(script, listener->section);
+
+		return base ? arena_printf(script->arena, "%#" PRIx64, base + offset) : NULL;
+	}
 	if (!*symbol && script->kernel_base)
 		return arena_printf(script->arena, "%#" PRIx64, script->kernel_base + offset);
 	return arena_printf(script->arena, "%s%s%s+%" PRIu64, module, *module ? ":" : "",
 			    *symbol ? symbol : TAP_BPF_KERNEL_BASE, offset);
 }
 
-static bool attach_kprobe(struct script *script, const struct entry *hook)
+/* Returns the probe's name, or NULL with errno set. */
+static const char *define_kprobe(struct script *script, const struct entry *hook, uint64_t time)
 {
 	struct arena *arena = script->arena;
 	const char *name = arena_printf(arena, GROUP "/t%" PRIu64 "_%" PRIu64 "_%" PRIu64,
-					script->started_at, clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000,
-					hook->numbers[TAP_BPF_HOOK_LISTENER]);
+					script->started_at, time, hook->numbers[TAP_BPF_HOOK_LISTENER]);
 	const char *kind = hook_is(hook, TAP_BPF_AT_RETURN)
 				   ? arena_printf(arena, "r%" PRIu64,
 						  smaller(hook->numbers[TAP_BPF_HOOK_OWN + 1], MOST_ACTIVE))
 				   : "p";
 	const char *place = place_of(script, hook);
 
-	errno = EINVAL;
-	if (strpbrk(place, " \t\n#") ||
-	    !tell_tracefs(script, arena_printf(arena, "%s:%s %s", kind, name, place)))
+	errno = place ? EINVAL : ENXIO;
+	return place && !strpbrk(place, " \t\n#") && tell_tracefs(script, arena_printf(arena, "%s:%s %s", kind, name, place))
+		       ? name
+		       : NULL;
+}
+
+static bool attach_kprobe(struct script *script, const struct entry *hook)
+{
+	const char *name = define_kprobe(script, hook, clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000);
+	const char *id = name ? tracefs_text(script, arena_printf(script->arena, "events/%s/id", name)) : NULL;
+	struct perf_event_attr event = { .type = PERF_TYPE_TRACEPOINT };
+
+	if (!id)
 		return false;
-
-	struct perf_event_attr event = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.config = strtoull(tracefs_text(script, arena_printf(arena, "events/%s/id", name)), NULL, 10),
-	};
-
+	event.config = strtoull(id, NULL, 10);
+	if (*hook->texts[0] && access(arena_printf(script->arena, "/sys/module/%s/sections", hook->texts[0]), F_OK))
+		VEC_PUSH(script->arena, &script->waiting_kprobes, hook);
 	return attach_event(script, hook, &event, -1, 0);
 }
 
@@ -156,7 +169,9 @@ static bool attach_singly(struct script *script, const entry_vec *hooks)
 			return explain_refusal(arena_printf(script->arena, "attach %s", hook_point(script, *hook)));
 		(++refused > LISTED_REFUSALS ? report_verbose : report_warning)(
 			"the kernel refused %s: %s", hook_point(script, *hook),
-			errno == ENOENT ? "it has no such function" : "BPF may not probe that code");
+			errno == ENOENT ? "it has no such function"
+ : errno == ENXIO ? "its name is not unique, so its module must be loaded first"
+ : "BPF may not probe that code");
 	}
 	if (refused > LISTED_REFUSALS)
 		report_warning("the kernel has refused %zu of %zu probes; -v lists them", refused, total);
@@ -185,6 +200,18 @@ bool attach_kprobes(struct script *script)
 	return attach_singly(script, &single);
 }
 
+/*
+ * The kernel tells nobody if it refuses a probe when its module comes. So for one that has never
+ * fired, it is asked again.
+ */
+static void check_silent_probe(struct script *script, uint64_t listener)
+{
+	VEC_EACH(hook, &script->waiting_kprobes)
+		if ((*hook)->numbers[TAP_BPF_HOOK_LISTENER] == listener &&
+		    !define_kprobe(script, *hook, 0) && errno == EINVAL)
+			report_warning("the kernel refused %s: BPF may not probe that code", hook_point(script, *hook));
+}
+
 /* Each line has a probe's name, its hits and its misses. */
 void count_missed_kprobes(struct script *script)
 {
@@ -195,7 +222,8 @@ void count_missed_kprobes(struct script *script)
 	for (; (at = strstr(at, own)); at = rest) {
 		uint64_t listener = strtoull(strchrnul(at + strlen(own), '_') + 1, &rest, 10);
 
-		strtoull(rest, &rest, 10);
+		if (!strtoull(rest, &rest, 10))
+			check_silent_probe(script, listener);
 
 		struct missed missed = { listener_point(script, listener), strtoull(rest, &rest, 10), true };
 

@@ -151,6 +151,7 @@ static void describe_run(struct script *script, const struct plan *plan,
 	run->remote_id = settings->remote_id;
 	run->seconds_west = settings->seconds_west;
 	run->online_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	run->possible_cpus = script->cpu_count;
 	run->page_size = getpagesize();
 	run->context_stride = plan->stride;
 	run->name = place_text(script, &texts, script->file->name, TAP_NAME_SIZE);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Makes the messages that a module makes for itself, from what the programs have only counted. */
 #include "staprun/source/bpf/script.h"
+#include "tap/user_tables.h"
 
 #include <inttypes.h>
 
@@ -117,6 +118,23 @@ static void say_timings(struct totals *totals, const struct tap_bpf_site *sites,
 			    (char *)memory_at(totals->script, site->alias), site - sites);
 }
 
+static void say_cut_stacks(struct totals *totals, const uint64_t *wishes)
+{
+	const uint64_t *counts = memory_at(totals->script, wishes[TAP_BPF_STACK_COUNTS]);
+	uint64_t all = 0;
+
+	for (unsigned cut = 0; cut < TAP_CUT_KINDS; cut++)
+		all += counts[cut];
+	for (unsigned cut = TAP_WHOLE + 1; cut < TAP_CUT_KINDS; cut++)
+		if (counts[cut])
+			say(totals, TAP_RECORD_WARNING, "%" PRIu64 " of %" PRIu64 " user stacks were cut short %s",
+			    counts[cut], all, tap_cut_cause(cut));
+	if (counts[TAP_CUT_KINDS])
+		say(totals, TAP_RECORD_WARNING,
+		    "%" PRIu64 " stacks did not fit among the %" PRIu64 " frames that are kept; raise -DMAXSTACKFRAMES",
+		    counts[TAP_CUT_KINDS], wishes[TAP_BPF_MOST_STACK_FRAMES]);
+}
+
 static void say_why_stopped(struct totals *totals)
 {
 	const struct script *script = totals->script;
@@ -166,6 +184,8 @@ void add_totals(struct script *script, struct buffer *out)
 	uint64_t truncations = add_last_losses(&totals);
 
 	say_why_stopped(&totals);
+	EACH_ENTRY(wishes, script, TAP_BPF_TABLES)
+		say_cut_stacks(&totals, (*wishes)->numbers);
 	if (script->layout[TAP_BPF_TRAITS] & TAP_BPF_IS_TIMED)
 		say_timings(&totals, sites, listed[1]);
 	say_skips(&totals, sites, listed[1]);

@@ -45,6 +45,7 @@ struct script {
 	VEC(int) attachments;
 	int tracefs; /* 0 unless kprobes have been defined there */
 	uint64_t started_at; /* which tells this run's kprobes from others' */
+	entry_vec waiting_kprobes; /* for their modules */
 	VEC(struct missed) missed;
 };
 

@@ -6,7 +6,7 @@
 #include "staprun/source/bpf/source.h"
 
 #include "staprun/base/report.h"
-#include "staprun/source/bpf/script.h"
+#include "staprun/source/bpf/supplier.h"
 #include "staprun/source/module/kernel.h"
 #include "staprun/source/settings.h"
 #include "tap/terms.h"
@@ -32,6 +32,7 @@ struct bpf_source {
 	struct script script;
 	struct buffer description;
 	struct rings rings;
+	struct bpf_supplier supplier;
 
 	int reader_bell, control_bell, alarm;
 	int watched; /* the reader's bell, and the programs' waker */
@@ -130,6 +131,8 @@ static bool start(struct source *source)
 			     script->run->missing_process);
 		return abort_run(bpf);
 	}
+	if (!bpf_supplier_start(&bpf->supplier))
+		return abort_run(bpf);
 	bpf->is_set_up = true;
 	run_moment(bpf, TAP_BEGIN);
 	if (is_stopping(script))
@@ -169,6 +172,7 @@ static void finish(struct source *source)
 		while (SHARED_LOAD(context_at(script, i)->is_busy))
 			usleep(100);
 	count_missed(script);
+	bpf_supplier_stop(&bpf->supplier);
 	if (bpf->is_set_up && !script->run->is_aborting)
 		run_moment(bpf, TAP_END);
 	if (bpf->is_set_up && script->run->is_aborting)
@@ -192,6 +196,9 @@ static struct polled poll_rings(struct source *source, struct buffer *out, size_
 	bool is_finished = bpf->is_finished;
 	bool has_more = rings_collect(&bpf->script, &bpf->rings, out, enough);
 
+	/* A flood of output must not keep the other threads from their news. */
+	notice_stop(bpf);
+	bpf_supplier_notice(&bpf->supplier);
 	if (is_finished && !has_more && !bpf->has_told_totals) {
 		add_totals(&bpf->script, out);
 		bpf->has_told_totals = true;
@@ -212,6 +219,7 @@ static int watch(struct source *source, bool is_eager)
 	if (lone->tail != SHARED_LOAD(lone->head) && SHARED_LOAD(lone->resume))
 		eventfd_write(bpf->reader_bell, 1);
 	notice_stop(bpf);
+	bpf_supplier_notice(&bpf->supplier);
 	return bpf->watched;
 }
 
@@ -221,6 +229,7 @@ static bool close_script(struct source *source)
 	const int descriptors[] = { bpf->reader_bell, bpf->control_bell, bpf->alarm, bpf->watched };
 	bool good = bpf->script.run && !bpf->script.run->has_failed;
 
+	bpf_supplier_close(&bpf->supplier);
 	detach_hooks(&bpf->script);
 	programs_close(&bpf->script);
 	memory_destroy(&bpf->script);
@@ -334,7 +343,7 @@ static bool prepare(struct bpf_source *bpf)
 	if (options->namespace_pid && kill(options->namespace_pid, 0) && errno == ESRCH)
 		return report_error("-N %d: no such process", options->namespace_pid);
 	if (!kernel_suits(script->file) || !list_entries(script) || !memory_create(script, &settings) ||
-	    !facts_gather(script) || !make_bells(bpf))
+	    !facts_gather(script) || !make_bells(bpf) || !bpf_supplier_open(&bpf->supplier, script))
 		return false;
 	write_description(script, &bpf->description);
 	return settings_assign(&bpf->description, options->assignments, set_global, script);

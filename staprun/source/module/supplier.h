@@ -3,15 +3,14 @@
 #pragma once
 
 #include "staprun/source/module/file.h"
+#include "staprun/source/tables.h"
 
 #include <pthread.h>
 
 struct supplier {
 	int channel;
-	int link; /* to tap, or -1 */
-	struct fields carried; /* by the module's file, which must last */
-	int kinds;
-	bool is_running, has_lost_link;
+	struct table_finder finder;
+	bool is_running;
 	pthread_t thread;
 };
 

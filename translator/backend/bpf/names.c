@@ -38,7 +38,7 @@ int record_member_offset(const char *name)
 {
 	static const char *const records[] = {
 		TAP_BPF_SITE(WORD),   TAP_BPF_LISTENER(WORD),	 TAP_BPF_FILTER(WORD),
-		TAP_BPF_TIMER(WORD),  MAP_RECORD(WORD),		 STATE_RECORD(WORD),
+		TAP_BPF_TIMER(WORD), TAP_BPF_FILE(WORD),  MAP_RECORD(WORD),		 STATE_RECORD(WORD),
 		CURSOR_RECORD(WORD),  SHAPE_RECORD(WORD),	 STAT_RECORD(WORD),
 		REGEX_RECORD(WORD),   CALL_RECORD(WORD),	 ABI_RECORD(WORD),
 		ROUTE_RECORD(WORD),   CONSTANT_SET_RECORD(WORD), SECTION_RECORD(WORD),
@@ -61,7 +61,7 @@ static const struct {
 } fixed_names[] = {
 	ROLES(OWN) QUIRKS(OWN)
 	OWN(STYLE_LEFT) OWN(STYLE_ZERO) OWN(STYLE_ALTERNATE) OWN(STYLE_SIGN_SHIFT) OWN(CALL_WAYS)
-	OWN(KERNEL_STACK_FRAMES) OWN(STEPS_PER_METERING) OWN(ENTRY_VALUE_BITS)
+	OWN(KERNEL_STACK_FRAMES) OWN(STEPS_PER_METERING) OWN(ENTRY_VALUE_BITS) OWN(CALLER_MARK_COUNT)
 	{ "STRING_VALUE", TYPE_STRING }, { "STAT_VALUE", TYPE_STATS },
 	{ "ENTRY_VALUE", sizeof(struct entry_record) }, { "STAT_BUCKETS", sizeof(struct stat_record) },
 	{ "CALL_VALUES", sizeof(struct call_record) },
@@ -87,6 +87,15 @@ static const struct {
 	SHARED(ONE_REGISTER) SHARED(PART_FAMILY) SHARED(PART_HOST) SHARED(PART_PORT) SHARED(PART_FLOW)
 	SHARED(PART_SCOPE)
 
+	SHARED(PART_SEGMENTS) SHARED(PART_UNWIND_ROWS) SHARED(PART_UNWIND_RULES) SHARED(PART_SYMBOLS)
+	SHARED(PART_NAMES) SHARED(UNWIND_UNCLEAR) SHARED(UNWIND_OUTERMOST) SHARED(UNWIND_FIRST_RULE)
+	SHARED(UNWIND_FROM_BASE) SHARED(UNWIND_LOADS) SHARED(UNWIND_IN_REGISTER) SHARED(UNWIND_SIGNAL)
+	SHARED(UNWIND_UNCHANGED) SHARED(FOLLOW_RETURN) SHARED(FOLLOW_FRAME) SHARED(FOLLOW_OTHER_FRAME)
+	SHARED(CUT_NO_TABLES) SHARED(CUT_NO_RULE) SHARED(CUT_UNREADABLE) SHARED(CUT_DEEP)
+	SHARED(CUT_STRING) SHARED(CUT_KINDS) SHARED(DEEPEST_USER_STACK)
+	{ "RULE_BYTES", sizeof(struct tap_unwind_rule) }, { "FILE_BYTES", sizeof(struct tap_bpf_file) },
+	{ "FILE_BITS", TAP_BPF_FILE_BITS }, { "FILE_TRIES", TAP_BPF_FILE_TRIES },
+	{ "KEY_FACTOR", (int64_t)TAP_BPF_KEY_FACTOR }, { "VDSO_KEY", TAP_BPF_VDSO_KEY },
 	HELPER(KTIME, ktime_get_ns) HELPER(TAI_TIME, ktime_get_tai_ns) HELPER(JIFFIES, jiffies64)
 	HELPER(RANDOM, get_prandom_u32) HELPER(PROCESSOR, get_smp_processor_id)
 	HELPER(PID_AND_TID, get_current_pid_tgid) HELPER(UID_AND_GID, get_current_uid_gid)
@@ -156,6 +165,9 @@ bool name_look_up(struct object *object, const char *name, int64_t *value)
 	if (!map_get(&object->names, name) && text_equal(name, "ENTRY_VALUES"))
 		name_define(object, "ENTRY_VALUES",
 			    (int64_t)memory_zeros(&object->memory, 16 << ENTRY_VALUE_BITS));
+	if (!map_get(&object->names, name) &&
+	    (text_starts_with(name, "STACK_") || text_equal(name, "MAXSTACKFRAMES")))
+		place_stack_nodes(object);
 	if (!map_get(&object->names, name) && text_equal(name, "SYSCALL_NAMES"))
 		define_syscall_names(object);
 	if (!map_get(&object->names, name))

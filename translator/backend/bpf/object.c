@@ -68,7 +68,8 @@ unsigned object_add_program(struct object *object, struct tap_bpf_entry entry, c
 
 static unsigned traits_of(const struct object *object)
 {
-	unsigned traits = object->options->timing ? TAP_BPF_IS_TIMED : 0;
+	unsigned traits = (object->options->timing ? TAP_BPF_IS_TIMED : 0) |
+			  (map_get(&object->used_run_members, "run_kernel_base") ? TAP_BPF_USES_KERNEL_BASE : 0);
 
 	VEC_EACH(routine, &object->analysis->callees_first)
 		if ((*routine)->is_concurrent && ((*routine)->effects & EFFECT_PRINTS))

@@ -84,6 +84,10 @@ void define_kernel_constants(struct object *object, bool with_tables);
 /* hooks/syscall.c. Defines SYSCALL_NAMES, a table for each ABI. */
 void define_syscall_names(struct object *object);
 
+/* stacks.c */
+void place_user_tables(struct object *object);
+void place_stack_nodes(struct object *object);
+
 /* globals.c */
 void place_globals(struct object *object);
 /* The address of a list of the locks that a handler takes, or 0. */

@@ -36,7 +36,8 @@
 
 /* A call that is waiting to return. The values of @entry follow it. */
 #define CALL_RECORD(X) \
-	X(owner) X(bias) X(is_whole) X(call_route) X(call_outer_route) X(call_abi) X(call_number)
+	X(owner) X(bias) X(is_whole) X(call_route) X(call_outer_route) X(call_abi) X(call_number) \
+	X(call_stack) X(call_identity)
 
 #define ABI_RECORD(X) \
 	X(routes) X(first_number) X(first_private) X(pointer_size) X(register_size) X(time_size) \
@@ -103,6 +104,7 @@ enum {
 	SPARE_ENTRIES = 64,
 	MOST_CAPTURED = 34, /* words of the kernel's argument to a program */
 	CALL_WAYS = 8,
+	CALLER_MARK_COUNT = 1 << 14,
 	ENTRY_VALUE_BITS = 13,
 
 	/* A directive of printf is its conversion's letter, these bits, and any sign above them. */

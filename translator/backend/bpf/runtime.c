@@ -4,7 +4,7 @@
 #include "common/file.h"
 #include "common/text.h"
 
-static const char *const folders[] = { "core", "data", "probes", "builtins", "decode" };
+static const char *const folders[] = { "core", "data", "probes", "builtins", "decode", "stacks" };
 
 const char *runtime_path(const struct object *object, const char *name)
 {

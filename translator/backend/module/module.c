@@ -4,6 +4,7 @@
 #include "backend/module/emit/emit.h"
 #include "backend/module/records/records.h"
 #include "kbuild/kbuild.h"
+#include "tables/tables.h"
 
 static const char *obstacle(const struct target *target)
 {
@@ -42,7 +43,7 @@ static const char *compile(struct diag *diag, const struct backend_options *opti
 		.script_c = emitted->script_c,
 		.embedded_c = emitted->embedded_c,
 		.units = emitted->units,
-		.tables = named_tables(diag, options->target, emitted->program),
+		.tables = tables_of_named(diag, options->target, emitted->program),
 		.defines = options->defines,
 		.directory = directory,
 		.sign_key = options->sign_key,

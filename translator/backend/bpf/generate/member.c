@@ -13,6 +13,7 @@ struct kernel_object {
 	const struct ctype *type; /* NULL if there is no such thing */
 	const struct term *address;
 	int64_t offset;
+	const struct ctype_member *member; /* if it is one */
 };
 
 bool is_in_kernel(const struct node *node)
@@ -22,14 +23,14 @@ bool is_in_kernel(const struct node *node)
 	return node->kind == NODE_AT || (node->kind == NODE_CALL && text_equal(node->text, "current"));
 }
 
-static const struct ctype *find_member(const struct ctype *type, const char *name, int64_t *offset)
+static const struct ctype_member *find_member(const struct ctype *type, const char *name, int64_t *offset)
 {
 	const ctype_member_vec *members = type ? ctype_members(ctype_definition(type)) : NULL;
 
 	for (size_t i = 0; members && i < members->count; i++) {
 		const struct ctype_member *member = &members->items[i];
-		const struct ctype *found = !member->name ? find_member(member->type, name, offset)
-					    : text_equal(member->name, name) ? member->type
+		const struct ctype_member *found = !member->name ? find_member(member->type, name, offset)
+					    : text_equal(member->name, name) ? member
 									     : NULL;
 
 		if (found) {
@@ -65,6 +66,11 @@ static const struct term *read_unsigned(struct generator *generator, struct kern
 
 static const struct term *read_object(struct generator *generator, struct kernel_object object)
 {
+	/* The runtime reads no bit field that is more than a flag. */
+	if (object.member && object.member->bit_size)
+		return operate(&generator->writer, BPF_AND, read_unsigned(generator, object, 1),
+			       number(generator, 1 << object.member->bit_offset % 8));
+
 	unsigned size = smaller(object.type->size, 8);
 	const struct term *word = read_unsigned(generator, object, size);
 
@@ -93,11 +99,13 @@ static struct kernel_object designate(struct generator *generator, const struct 
 	if (!object.type)
 		return object;
 	if (object.type->kind == CTYPE_POINTER && !is_trial)
-		object = (struct kernel_object){ object.type, read_object(generator, object), 0 };
+		object = (struct kernel_object){ object.type, .address = read_object(generator, object) };
 	if (object.type->kind == CTYPE_POINTER || node->kind == NODE_ELEMENT)
 		object.type = ctype_target(object.type);
-	if (node->kind == NODE_MEMBER)
-		object.type = find_member(object.type, node->text, &object.offset);
+	if (node->kind == NODE_MEMBER) {
+		object.member = find_member(object.type, node->text, &object.offset);
+		object.type = object.member ? object.member->type : NULL;
+	}
 	if (node->kind == NODE_MEMBER || is_trial)
 		return object;
 
@@ -107,10 +115,10 @@ static struct kernel_object designate(struct generator *generator, const struct 
 
 	if (is_constant(distance))
 		return (struct kernel_object){ object.type, object.address,
-					       object.offset + distance->number };
+					       .offset = object.offset + distance->number };
 	return (struct kernel_object){
 		object.type,
-		operate(&generator->writer, BPF_ADD, address_of(generator, object), distance), 0
+		.address = operate(&generator->writer, BPF_ADD, address_of(generator, object), distance)
 	};
 }
 

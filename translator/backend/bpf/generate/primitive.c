@@ -3,6 +3,7 @@
 #include "backend/bpf/generate/generator.h"
 #include "backend/bpf/records.h"
 #include "common/text.h"
+#include "debuginfo/image.h"
 
 struct invoked {
 	struct generator *generator;
@@ -144,6 +145,21 @@ static const struct term *user_registers(const struct invoked *use)
 	return keep_result(use->writer);
 }
 
+static const struct term *symbol_offset(const struct invoked *use)
+{
+	struct generator *generator = use->generator;
+	struct diag held = { .arena = generator->arena };
+	struct image *kernel = debuginfo_kernel(generator->object->options->debuginfo, &held);
+	const char *name = use->call->kids[0]->text;
+
+	if (kernel && image_symbols(kernel, name).count)
+		return number(generator, (int64_t)(image_symbol_address(kernel, name) -
+						   image_symbol_address(kernel, TAP_BPF_KERNEL_BASE)));
+	refuse_here(generator, NULL, "this",
+		    arena_printf(generator->arena, "it reads %s, which is not among the kernel's symbols", name));
+	return nothing(use);
+}
+
 static const struct term *refuse_script(const struct invoked *use)
 {
 	refuse_here(use->generator, NULL, use->call->kids[0]->text, use->call->kids[1]->text);
@@ -190,6 +206,7 @@ static const struct primitive {
 	{ "yield", ask_loop, SERVICE_YIELD },
 	{ "copy_kernel_stack", ask_loop, SERVICE_STACK },
 	{ "user_registers", user_registers, 0 },
+	{ "symbol_offset", symbol_offset, 0 },
 	{ "refuse", refuse_script, 0 },
 };
 

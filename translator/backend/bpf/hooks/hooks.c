@@ -128,7 +128,7 @@ static void place_calls(struct planner *planner)
 
 	while (bits > 1 && bytes * CALL_WAYS << bits > LARGEST_CALL_TABLE)
 		bits--;
-	name_define(object, "PAIRS_CALLS", planner->pairs_calls);
+	name_define(object, "CALLER_MARKS", planner->pairs_user_calls ? (int64_t)memory_zeros(&object->memory, CALLER_MARK_COUNT) : 0);
 	name_define(object, "CALL_BITS", bits);
 	name_define(object, "CALL_BYTES", (int64_t)bytes);
 	name_define(object, "CALL_KEYS",
@@ -351,7 +351,7 @@ static void add_set_up(struct planner *planner)
 							 planner->filter_list.count * sizeof(uint64_t),
 							 true)
 				: 0);
-	if (planner->follows_target)
+	if (planner->follows_target || planner->pairs_user_calls)
 		add_own_tracepoint(planner, "sched_process_fork", "on_fork");
 	add_raw_program(planner, &hook,
 			(struct program_plan){ .mechanism = "OWN", .entry = "set_up",
@@ -374,6 +374,7 @@ void add_hooks(struct object *object)
 	place_calls(&planner);
 	place_target_tree(&planner);
 	add_user_files(&planner);
+	place_user_tables(object);
 	add_moment(&planner, TAP_BEGIN, "begin");
 	add_kernel_hooks(&planner, &kernel);
 	add_hook_program(&planner, (struct program_plan){ BPF_PROG_TYPE_KPROBE, "USER_CODE",

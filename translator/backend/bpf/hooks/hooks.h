@@ -54,7 +54,7 @@ struct planner {
 	struct map site_numbers, filters;
 	VEC(uint64_t) filter_list;
 	bool follows_target;
-	bool pairs_calls;
+	bool pairs_calls, pairs_user_calls;
 	uint64_t call_bytes; /* the most that a call keeps for its return */
 };
 

@@ -60,6 +60,19 @@ void place_sections(struct planner *planner)
 					   (sections->count + 1) * sizeof(uint64_t), true));
 }
 
+static const struct symbol *unique_symbol_before(struct arena *arena, struct image *image,
+						 struct image_address address)
+{
+	symbol_vec symbols = image_symbols(image, "*");
+
+	VEC_EACH(symbol, &symbols)
+		if (symbol->is_function && symbol->address.section &&
+		    text_equal(symbol->address.section, address.section) &&
+		    symbol->address.offset <= address.offset && image_symbols(image, symbol->name).count == 1)
+			return arena_copy(arena, symbol, sizeof(*symbol));
+	return NULL;
+}
+
 /* The kernel finds a module's function by name, so that the probe can wait for the module. */
 static bool describe_place(struct planner *planner, const struct site *site, struct hook *hook)
 {
@@ -84,11 +97,11 @@ static bool describe_place(struct planner *planner, const struct site *site, str
 	const struct symbol *symbol = image_symbol_at(section->image, address);
 
 	if (!symbol || image_symbols(section->image, symbol->name).count != 1)
-		return refuse(planner->object, site->location, site->point,
-			      "the module has several functions of that name");
+		symbol = unique_symbol_before(planner->arena, section->image, address);
+	/* With no name to go by, it counts from its section, which must be in memory by then. */
 	hook->texts[0] = section->image->name;
-	hook->texts[1] = symbol->name;
-	*offset = address.offset - symbol->address.offset;
+	hook->texts[1] = symbol ? symbol->name : "";
+	*offset = address.offset - (symbol ? symbol->address.offset : 0);
 	return true;
 }
 

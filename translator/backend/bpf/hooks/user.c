@@ -94,6 +94,7 @@ static void listen_for_return(struct planner *planner, struct hook_set *set, con
 
 	if (is_paired(site)) {
 		keep_for_return(planner, saved_size(planner, site));
+		planner->pairs_user_calls = true;
 		listen(planner, set, site,
 		       (struct listening){ ROLE_CALL, code->spot.address, TAP_FRAME_USER_ENTRY,
 					   quirks | (awaits_body ? QUIRK_AWAITS_BODY : 0) });

@@ -40,7 +40,3 @@ const struct datum *describe_regex(struct records *records, const struct regex *
 
 /* Adds the tables that the program's needs ask for. */
 void describe_tables(struct records *records);
-
-/* The contents of TAP_TABLES_SECTION. */
-struct buffer named_tables(struct diag *diag, const struct target *target,
-			   const struct program *program);

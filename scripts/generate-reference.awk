@@ -56,12 +56,49 @@ function add_entry(name, heading) {
 function add_function(text,    more, name) {
 	while (text !~ /\)/ && (getline more) > 0)
 		text = text " " more
+	$0 = text
 	sub(/^function /, "", text)
 	sub(/\).*/, ")", text)
 	gsub(/[ \t]+/, " ", text)
 	name = text
 	sub(/[:( ].*/, "", name)
 	add_entry(name, text)
+	defining = name
+	if (name !~ /^_/)
+		body[page] = body[page] "<" name ">"
+}
+
+# A built-in runs as BPF if runtime/bpf/ has a function for it, which is the compiler's own rule.
+function needs_module(name,    words, count, i, callee) {
+	if (name in verdict || !(name in code))
+		return verdict[name]
+	verdict[name] = code[name] ~ /=[ \t]*builtin\(/ && !index(ENVIRON["BPF_BUILTINS"], " " name " ")
+	count = split(code[name], words, /[^A-Za-z0-9_(]+/)
+	for (i = 1; i <= count; i++)
+		while (!verdict[name] && match(words[i], /[A-Za-z0-9_]+\(/)) {
+			callee = substr(words[i], RSTART, RLENGTH - 1)
+			words[i] = substr(words[i], RSTART + RLENGTH)
+			verdict[name] = needs_module(callee)
+		}
+	return verdict[name]
+}
+
+function with_marks(text,    result, name) {
+	while (match(text, /\n<[A-Za-z0-9_]+>/)) {
+		result = result substr(text, 1, RSTART)
+		name = substr(text, RSTART + 2, RLENGTH - 3)
+		text = substr(text, RSTART + RLENGTH)
+		result = result (needs_module(name) ? "This needs a module, and is refused as BPF.\n\n" : "")
+	}
+	return result text
+}
+
+function list_families(file,    line, parts) {
+	printf "\nThese families of probes need a module, as do the aliases that stand on them:\n\n" >file
+	printf "| Points | Why [BPF](../bpf.md) refuses them |\n|---|---|\n" >file
+	while ((getline line <"runtime/bpf/families.def") > 0)
+		if (line ~ /^FAMILY/ && split(line, parts, "\""))
+			printf "| `%s` | %s |\n", parts[2], parts[4] >file
 }
 
 function add_aliases(text,    parts, count, i) {
@@ -105,7 +142,10 @@ in_comment {
 }
 
 /^$/ { comment = "" }
+/^(probe|global|@define|private|function) / { defining = "" }
 /^function [A-Za-z_]/ { add_function($0) }
+/^private function / { defining = $3; sub(/[:(].*/, "", defining) }
+defining != "" { code[defining] = code[defining] " " $0 }
 /^probe [A-Za-z_]/ { add_aliases($0) }
 /^global / { add_globals($0) }
 /^@define / && FILENAME ~ /\.stpm$/ { add_macro($0) }
@@ -119,10 +159,11 @@ END {
 		if (names[page] == "")
 			continue
 		file = ENVIRON["OUT"] "/" page ".md"
-		printf "%s# %s\n\n%s%s%s", notice, page, introduction[page], body[page],
+		printf "%s# %s\n\n%s%s%s", notice, page, introduction[page], with_marks(body[page]),
 			last_comment[page] >file
 		close(file)
 		printf "| %s | [%s](%s.md) | %s |\n", subjects[page], page, page, names[page] >contents
 	}
+	list_families(contents)
 	exit failed
 }

@@ -5,11 +5,13 @@
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
-# compile NAME [OPTION...] SCRIPT-OPTION: leaves ./NAME.ko.
+# compile NAME [OPTION...] SCRIPT-OPTION: leaves ./NAME.ko, which with RUNTIME=bpf holds BPF.
 compile() {
 	module=$1
 	shift
-	"$TAP" --vm="$KERNEL" ${KERNEL_TREE:+-r "$KERNEL_TREE"} -p4 -m "$module" "$@" >/dev/null || fail "cannot compile $module"
+	"$TAP" --vm="$KERNEL" ${KERNEL_TREE:+-r "$KERNEL_TREE"} ${RUNTIME:+--runtime="$RUNTIME"} \
+		-p4 -m "$module" "$@" >/dev/null || fail "cannot compile $module"
+	[ "${RUNTIME:-}" != bpf ] || mv "$module.bo" "$module.ko"
 }
 
 # guest_script [IN-GUEST-OPTION...] <SCRIPT: runs it in a guest, with the assertions of lib.sh.

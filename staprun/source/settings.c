@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Checks settings and globals. They are not module parameters, so a string may hold any character. */
+/* Checks settings and globals. They are not module parameters, so a string may hold any character.
+ */
 #include "staprun/source/settings.h"
 
 #include "staprun/base/description.h"
@@ -53,7 +54,8 @@ static bool refuse_unknown(const struct description *description, const char *na
 	return false;
 }
 
-static bool assign(const struct description *description, const char *word, global_setter *set, void *context)
+static bool assign(const struct description *description, const char *word, global_setter *set,
+		   void *context)
 {
 	size_t length = strcspn(word, "=");
 	const char *value = word + length + 1;

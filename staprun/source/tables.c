@@ -16,7 +16,8 @@ enum {
 	PIECE_SIZE = 64 << 10
 };
 
-static bool find_carried(const struct table_finder *finder, const struct elf_identity *identity, struct buffer *out)
+static bool find_carried(const struct table_finder *finder, const struct elf_identity *identity,
+			 struct buffer *out)
 {
 	const char *at = finder->carried.at, *end = finder->carried.end, *tables;
 	size_t length = strlen(identity->build);
@@ -87,7 +88,8 @@ void path_of_descriptor(int file, char path[PATH_MAX])
 }
 
 /* False if the link has broken. */
-static bool ask(const struct table_finder *finder, int file, const struct elf_identity *identity, struct buffer *out)
+static bool ask(const struct table_finder *finder, int file, const struct elf_identity *identity,
+		struct buffer *out)
 {
 	struct buffer message = { 0 };
 	enum link_message type = LINK_BROKEN;
@@ -103,8 +105,8 @@ static bool ask(const struct table_finder *finder, int file, const struct elf_id
 			is_open = message.length ? send_other_file(finder->link, message.data)
 						 : send_file(finder->link, file, path);
 		else
-			is_open = type == LINK_IDENTIFY &&
-				  send_identity(finder->link, message.data);
+			is_open =
+				type == LINK_IDENTIFY && send_identity(finder->link, message.data);
 	}
 	if (type == LINK_TABLES && message.length)
 		buffer_add(out, message.data, message.length);

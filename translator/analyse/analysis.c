@@ -14,7 +14,8 @@ uint64_t end_actions(const struct analysis *analysis)
 
 	VEC_EACH(global, &analysis->program->globals)
 		if ((*global)->key_count)
-			elements += smaller((*global)->size ?: analysis->limits.map_entries, UINT32_MAX);
+			elements += smaller((*global)->size ?: analysis->limits.map_entries,
+					    UINT32_MAX);
 	return smaller(elements * END_ACTIONS_PER_ELEMENT, MOST_END_ACTIONS);
 }
 

@@ -265,7 +265,8 @@ static void check_loader(struct doctor *doctor)
 static void check_back_ends(struct doctor *doctor)
 {
 	const struct target *target = doctor->target;
-	const char *no_module = module_backend.obstacle(target), *no_bpf = bpf_backend.obstacle(target);
+	const char *no_module = module_backend.obstacle(target),
+		   *no_bpf = bpf_backend.obstacle(target);
 	const char *signatures = target_signature_rule(target);
 
 	if (!no_module && target_has_disabled_modules(target))
@@ -278,10 +279,12 @@ static void check_back_ends(struct doctor *doctor)
 	else if (doctor->is_blocked)
 		find(doctor, LIMITS, "as a module", "unavailable, for the reasons above");
 	else
-		find(doctor, WORKS, "as a module", "--runtime=kernel, the default, runs every script");
+		find(doctor, WORKS, "as a module",
+		     "--runtime=kernel, the default, runs every script");
 	if (no_bpf)
 		find(doctor, no_module || signatures ? LIMITS : WORKS, "as BPF", "%s: %s",
-		     no_module || signatures ? "unavailable" : "not needed, and unavailable", no_bpf);
+		     no_module || signatures ? "unavailable" : "not needed, and unavailable",
+		     no_bpf);
 	else
 		find(doctor, WORKS, "as BPF", "--runtime=bpf needs no compiler, headers or key%s",
 		     no_module || signatures ? ", and tap chooses it by itself" : "");

@@ -61,7 +61,8 @@ struct compilation *fall_back(struct invocation *invocation, const struct target
 	invocation->diag = diag;
 	invocation->backend = &module_backend;
 	if (!work) {
-		diag_warning(diag, NULL, "%s, and the script cannot run as BPF instead; --bpf shows why", why);
+		diag_warning(diag, NULL,
+			     "%s, and the script cannot run as BPF instead; --bpf shows why", why);
 		return NULL;
 	}
 	if (!diag->hide_warnings)

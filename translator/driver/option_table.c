@@ -50,9 +50,10 @@ static bool set_runtime(struct diag *diag, struct options *options, const char *
 {
 	options->runtime = runtime ?: "bpf";
 	return text_equal(options->runtime, "kernel") || text_equal(options->runtime, "bpf") ||
-	       diag_error(diag, NULL,
-			  "--runtime=%s is not supported; choose kernel or bpf, which can both probe programs too",
-			  runtime);
+	       diag_error(
+		       diag, NULL,
+		       "--runtime=%s is not supported; choose kernel or bpf, which can both probe programs too",
+		       runtime);
 }
 
 static bool check_privilege(struct diag *diag, UNUSED struct options *options, const char *level)
@@ -149,7 +150,8 @@ const struct option_row option_rows[] = {
 	HEADING("Building"),
 	NUMBER('p', NULL, "PASS", last_pass,
 	       "stop after 1 parse, 2 elaborate, 3 translate or 4 compile"),
-	CUSTOM(0, "runtime", "kernel|bpf", set_runtime, "run as a module, or as BPF, which needs no compiler or key"),
+	CUSTOM(0, "runtime", "kernel|bpf", set_runtime,
+	       "run as a module, or as BPF, which needs no compiler or key"),
 	CUSTOM(0, "bpf", NULL, set_runtime, "the same as --runtime=bpf"),
 	TEXT('m', NULL, "NAME", module_name, "name the module, and leave NAME.ko here"),
 	FLAG('k', NULL, keep_directory, "keep the temporary directory"),

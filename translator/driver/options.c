@@ -240,7 +240,8 @@ static bool check_values(struct diag *diag, struct options *options)
 				  options->compatible);
 	if (options->command && !options->command[strspn(options->command, " \t\n")])
 		return diag_error(diag, NULL, "-c needs a command");
-	if (options->module_name && (text_ends_with(options->module_name, ".ko") || text_ends_with(options->module_name, ".bo")))
+	if (options->module_name && (text_ends_with(options->module_name, ".ko") ||
+				     text_ends_with(options->module_name, ".bo")))
 		options->module_name = arena_strndup(diag->arena, options->module_name,
 						     strlen(options->module_name) - strlen(".ko"));
 	return !options->cgroup || tidy_cgroup(diag, options);
@@ -272,9 +273,11 @@ static bool check_combination(struct diag *diag, const struct options *options)
 			guest->kernel ? "a guest" : "the connection that -o needs");
 	if (options->runtime && text_equal(options->runtime, "bpf") &&
 	    ((options->flight_recorder && !options->output) || options->sign_key))
-		return diag_error(diag, NULL, "%s; leave it out, or use --runtime=kernel",
-				  options->sign_key ? "--sign-key is for modules, and BPF needs no key"
-						    : "-F without -o needs a module, since BPF ends with staprun");
+		return diag_error(
+			diag, NULL, "%s; leave it out, or use --runtime=kernel",
+			options->sign_key
+				? "--sign-key is for modules, and BPF needs no key"
+				: "-F without -o needs a module, since BPF ends with staprun");
 	if (!options->sign_key != !options->sign_certificate)
 		return diag_error(diag, NULL, "signing needs both --sign-key and --sign-cert");
 	return true;

@@ -105,7 +105,9 @@ static bool elaborate_pass(struct compilation *work)
 static const struct script *read_own_script(struct diag *diag, const struct target *target,
 					    const char *path)
 {
-	const struct parse_options parsing = { .diag = diag, .target = target, .compatible = LANGUAGE_VERSION };
+	const struct parse_options parsing = { .diag = diag,
+					       .target = target,
+					       .compatible = LANGUAGE_VERSION };
 	struct source *source = source_read(diag, path);
 
 	if (!source)

@@ -97,7 +97,8 @@ struct job {
 
 typedef VEC(struct job) job_vec;
 
-/* True if the script is to run as BPF. Otherwise it leaves the target open, if that has its tree. */
+/* True if the script is to run as BPF. Otherwise it leaves the target open, if that has its tree.
+ */
 static bool try_without_module(struct invocation *invocation, struct target_request request,
 			       struct job *job)
 {
@@ -138,8 +139,9 @@ static bool prepare(struct invocation *invocation, const char *url, struct job *
 				      invocation->cache, &request, stdout);
 	if (!is_question && may_fall_back(options) && try_without_module(invocation, request, job))
 		return true;
-	launch->target = launch->target ?: target_open(invocation->diag, &invocation->installation,
-						       invocation->cache, &request);
+	launch->target = launch->target
+				 ?: target_open(invocation->diag, &invocation->installation,
+						invocation->cache, &request);
 	if (!launch->target)
 		return false;
 	if (!is_question && options->last_pass >= PASS_COMPILE &&

@@ -201,7 +201,8 @@ static int serve(struct launcher *launcher, const struct target *target)
 		toolchain || !target->build_tree
 			? loader_build(launcher->diag, launcher->installation, launcher->cache,
 				       target->arch, target_older_processor(target),
-				       toolchain ? &toolchain->make_variables : &target->make_variables)
+				       toolchain ? &toolchain->make_variables
+						 : &target->make_variables)
 			: NULL;
 
 	if (!loader || !install_loader(board, loader))

@@ -55,7 +55,7 @@ unsigned table_kinds(const struct program *program)
 }
 
 struct buffer tables_of_named(struct diag *diag, const struct target *target,
-			   const struct program *program)
+			      const struct program *program)
 {
 	struct buffer all = { .arena = diag->arena };
 	struct elf_identity identity;

@@ -18,7 +18,8 @@ const char *target_lockdown(const struct target *target)
 	if (target_has_config(target) && !target_config(target, "CONFIG_SECURITY_LOCKDOWN_LSM"))
 		return "none";
 
-	const char *mode = strchr(target_live_setting(target, "/sys/kernel/security/lockdown"), '[');
+	const char *mode =
+		strchr(target_live_setting(target, "/sys/kernel/security/lockdown"), '[');
 
 	if (mode)
 		return arena_strndup(target->arena, mode + 1, strcspn(mode + 1, "]"));
@@ -40,7 +41,8 @@ const char *target_signature_rule(const struct target *target)
 	const char *lockdown = target_lockdown(target);
 
 	if (lockdown && !text_equal(lockdown, "none"))
-		return arena_printf(target->arena, "lockdown=%s admits only signed modules", lockdown);
+		return arena_printf(target->arena, "lockdown=%s admits only signed modules",
+				    lockdown);
 	if (target_config(target, "CONFIG_MODULE_SIG_FORCE") ||
 	    *target_live_setting(target, "/sys/module/module/parameters/sig_enforce") == 'Y')
 		return "the kernel admits only signed modules";

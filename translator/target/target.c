@@ -201,7 +201,10 @@ struct target *target_open(struct diag *diag, const struct installation *install
 	target->identity = digest_of_pair(arena, state->tree_identity,
 					  state->machine_runs_it ? build_id : NULL);
 	if (!state->config && target_is_board(target))
-		config_read(target, target_kernel_file(target, arena_printf(arena, "/boot/config-%s", target->release)) ?: "");
+		config_read(target,
+			    target_kernel_file(
+				    target, arena_printf(arena, "/boot/config-%s", target->release))
+				    ?: "");
 	if (request->sysroot ||
 	    (request->release_or_tree && !text_equal(request->release_or_tree, target->release)))
 		tree_remember(diag, target);

@@ -28,7 +28,8 @@ bool attach_event(struct script *script, const struct entry *hook, struct perf_e
 
 	event->size = sizeof *event;
 
-	int descriptor = (int)syscall(SYS_perf_event_open, event, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	int descriptor =
+		(int)syscall(SYS_perf_event_open, event, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (descriptor < 0)
 		return false;
@@ -98,7 +99,8 @@ static bool attach_tracepoint(struct script *script, const struct entry *hook, c
 	    (errno == ENOENT && hook_is(hook, TAP_BPF_IS_OPTIONAL)))
 		return true;
 	if (errno != ENOENT)
-		return explain_refusal(arena_printf(script->arena, "attach to the tracepoint %s", name));
+		return explain_refusal(
+			arena_printf(script->arena, "attach to the tracepoint %s", name));
 	if (!hook_is(hook, TAP_BPF_MAY_BE_MISSING))
 		return report_error("this kernel has no %s tracepoint", name);
 	report_warning("%s is not in the kernel or in any loaded module, so it will not fire; "
@@ -110,9 +112,9 @@ static bool attach_tracepoint(struct script *script, const struct entry *hook, c
 static bool attach_tracepoints(struct script *script, bool is_early)
 {
 	EACH_ENTRY(hook, script, TAP_BPF_TRACEPOINT)
-		if (hook_is(*hook, TAP_BPF_IS_EARLY) == is_early && !is_stopping(script) &&
-		    !attach_tracepoint(script, *hook, (*hook)->texts[0]))
-			return false;
+	if (hook_is(*hook, TAP_BPF_IS_EARLY) == is_early && !is_stopping(script) &&
+	    !attach_tracepoint(script, *hook, (*hook)->texts[0]))
+		return false;
 	return true;
 }
 
@@ -164,11 +166,12 @@ bool attach_hooks(struct script *script)
 {
 	const entry_vec *timers = &script->entries[TAP_BPF_TIMER];
 
-	if (!attach_kprobes(script) || !attach_uprobes(script) || !attach_tracepoints(script, false))
+	if (!attach_kprobes(script) || !attach_uprobes(script) ||
+	    !attach_tracepoints(script, false))
 		return false;
 	EACH_ENTRY(hook, script, TAP_BPF_PERF)
-		if (!attach_sampler(script, *hook))
-			return false;
+	if (!attach_sampler(script, *hook))
+		return false;
 	return !timers->count || attach_tracepoint(script, timers->items[0], timer_tracepoint);
 }
 
@@ -179,7 +182,8 @@ static const char *served_by(struct script *script, uint64_t program)
 	unsigned others = 0;
 
 	for (unsigned kind = TAP_BPF_TRACEPOINT; kind < TAP_BPF_ENTRY_KINDS; kind++) {
-		EACH_ENTRY(hook, script, kind) {
+		EACH_ENTRY(hook, script, kind)
+		{
 			const uint64_t *numbers = (*hook)->numbers;
 
 			if (numbers[TAP_BPF_HOOK_PROGRAM] != program &&
@@ -189,10 +193,12 @@ static const char *served_by(struct script *script, uint64_t program)
 			first = first ?: hook_point(script, *hook);
 		}
 	}
-	return others ? arena_printf(script->arena, "%s and %u other probes", first, others) : first;
+	return others ? arena_printf(script->arena, "%s and %u other probes", first, others)
+		      : first;
 }
 
-/* A timer that is passed over stays due, so that is no loss, and it is not among the kinds above. */
+/* A timer that is passed over stays due, so that is no loss, and it is not among the kinds above.
+ */
 void count_missed(struct script *script)
 {
 	count_missed_kprobes(script);
@@ -203,7 +209,8 @@ void count_missed(struct script *script)
 		const char *what = count ? served_by(script, i + 1) : NULL;
 
 		if (what)
-			VEC_PUSH(script->arena, &script->missed, (struct missed){ what, count, false });
+			VEC_PUSH(script->arena, &script->missed,
+				 (struct missed){ what, count, false });
 	}
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What only this machine can tell: where the kernel and its modules are, and which files are which. */
+/* What only this machine can tell: where the kernel and its modules are, and which files are which.
+ */
 #include "common/build_id.h"
 #include "common/text.h"
 #include "staprun/base/report.h"
@@ -98,7 +99,8 @@ bool facts_gather(struct script *script)
 	if (script->entries[TAP_BPF_SECTION].count || script->entries[TAP_BPF_KPROBE].count ||
 	    (script->layout[TAP_BPF_TRAITS] & TAP_BPF_USES_KERNEL_BASE))
 		script->run->kernel_base = script->kernel_base = find_kernel_base();
-	EACH_ENTRY(each, script, TAP_BPF_SECTION) {
+	EACH_ENTRY(each, script, TAP_BPF_SECTION)
+	{
 		uint64_t *base = memory_at(script, (*each)->numbers[0]);
 
 		if (!*(*each)->texts[0])
@@ -107,8 +109,8 @@ bool facts_gather(struct script *script)
 			return false;
 	}
 	EACH_ENTRY(filter, script, TAP_BPF_FILTER)
-		if (!fill_filter(script, *filter))
-			return false;
+	if (!fill_filter(script, *filter))
+		return false;
 	return true;
 }
 

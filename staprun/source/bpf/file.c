@@ -62,6 +62,7 @@ bool bpf_file_parse(struct module *file)
 	}
 	return (entry.kind == TAP_BPF_END && position == file->image.length && file->name &&
 		file->release &&
-		entry.numbers[0] == tap_bpf_checksum(image, position - sizeof(struct tap_bpf_entry))) ||
+		entry.numbers[0] ==
+			tap_bpf_checksum(image, position - sizeof(struct tap_bpf_entry))) ||
 	       report_error("%s is truncated or damaged; copy or compile it again", file->path);
 }

@@ -45,7 +45,8 @@ static int mount_tracefs(void)
 
 static const char *tracefs_text(struct script *script, const char *name)
 {
-	return file_text(script, arena_printf(script->arena, "/proc/self/fd/%d/%s", script->tracefs, name));
+	return file_text(script,
+			 arena_printf(script->arena, "/proc/self/fd/%d/%s", script->tracefs, name));
 }
 
 static bool tell_tracefs(const struct script *script, const char *command)
@@ -74,8 +75,10 @@ static void remove_unused(struct script *script)
 		uint64_t defined_at = strtoull(rest + 1, NULL, 10);
 
 		if (run == script->started_at ||
-		    defined_at + SECONDS_TO_ATTACH < clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000)
-			tell_tracefs(script, arena_printf(script->arena, "-%.*s", (int)strcspn(at, " "), at));
+		    defined_at + SECONDS_TO_ATTACH <
+			    clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000)
+			tell_tracefs(script, arena_printf(script->arena, "-%.*s",
+							  (int)strcspn(at, " "), at));
 		at = rest;
 	}
 }
@@ -105,7 +108,8 @@ static const char *place_of(struct script *script, const struct entry *hook)
 	const char *module = hook->texts[0], *symbol = hook->texts[1];
 
 	if (*module && !*symbol) {
-		const struct tap_bpf_listener *listener = memory_at(script, hook->numbers[TAP_BPF_HOOK_LISTENER]);
+		const struct tap_bpf_listener *listener =
+			memory_at(script, hook->numbers[TAP_BPF_HOOK_LISTENER]);
 		uint64_t base = *(uint64_t *)memory_at(script, listener->section);
 
 		return base ? arena_printf(script->arena, "%#" PRIx64, base + offset) : NULL;
@@ -120,30 +124,38 @@ static const char *place_of(struct script *script, const struct entry *hook)
 static const char *define_kprobe(struct script *script, const struct entry *hook, uint64_t time)
 {
 	struct arena *arena = script->arena;
-	const char *name = arena_printf(arena, GROUP "/t%" PRIu64 "_%" PRIu64 "_%" PRIu64,
-					script->started_at, time, hook->numbers[TAP_BPF_HOOK_LISTENER]);
-	const char *kind = hook_is(hook, TAP_BPF_AT_RETURN)
-				   ? arena_printf(arena, "r%" PRIu64,
-						  smaller(hook->numbers[TAP_BPF_HOOK_OWN + 1], MOST_ACTIVE))
-				   : "p";
+	const char *name =
+		arena_printf(arena, GROUP "/t%" PRIu64 "_%" PRIu64 "_%" PRIu64, script->started_at,
+			     time, hook->numbers[TAP_BPF_HOOK_LISTENER]);
+	const char *kind =
+		hook_is(hook, TAP_BPF_AT_RETURN)
+			? arena_printf(arena, "r%" PRIu64,
+				       smaller(hook->numbers[TAP_BPF_HOOK_OWN + 1], MOST_ACTIVE))
+			: "p";
 	const char *place = place_of(script, hook);
 
 	errno = place ? EINVAL : ENXIO;
-	return place && !strpbrk(place, " \t\n#") && tell_tracefs(script, arena_printf(arena, "%s:%s %s", kind, name, place))
+	return place && !strpbrk(place, " \t\n#") &&
+			       tell_tracefs(script,
+					    arena_printf(arena, "%s:%s %s", kind, name, place))
 		       ? name
 		       : NULL;
 }
 
 static bool attach_kprobe(struct script *script, const struct entry *hook)
 {
-	const char *name = define_kprobe(script, hook, clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000);
-	const char *id = name ? tracefs_text(script, arena_printf(script->arena, "events/%s/id", name)) : NULL;
+	const char *name =
+		define_kprobe(script, hook, clock_nanoseconds(CLOCK_MONOTONIC) / 1000000000);
+	const char *id =
+		name ? tracefs_text(script, arena_printf(script->arena, "events/%s/id", name))
+		     : NULL;
 	struct perf_event_attr event = { .type = PERF_TYPE_TRACEPOINT };
 
 	if (!id)
 		return false;
 	event.config = strtoull(id, NULL, 10);
-	if (*hook->texts[0] && access(arena_printf(script->arena, "/sys/module/%s/sections", hook->texts[0]), F_OK))
+	if (*hook->texts[0] &&
+	    access(arena_printf(script->arena, "/sys/module/%s/sections", hook->texts[0]), F_OK))
 		VEC_PUSH(script->arena, &script->waiting_kprobes, hook);
 	return attach_event(script, hook, &event, -1, 0);
 }
@@ -166,15 +178,18 @@ static bool attach_singly(struct script *script, const entry_vec *hooks)
 		if (is_stopping(script) || attach_kprobe(script, *hook))
 			continue;
 		if (errno == EMFILE || errno == ENOMEM || errno == EPERM)
-			return explain_refusal(arena_printf(script->arena, "attach %s", hook_point(script, *hook)));
+			return explain_refusal(arena_printf(script->arena, "attach %s",
+							    hook_point(script, *hook)));
 		(++refused > LISTED_REFUSALS ? report_verbose : report_warning)(
 			"the kernel refused %s: %s", hook_point(script, *hook),
 			errno == ENOENT ? "it has no such function"
- : errno == ENXIO ? "its name is not unique, so its module must be loaded first"
- : "BPF may not probe that code");
+			: errno == ENXIO
+				? "its name is not unique, so its module must be loaded first"
+				: "BPF may not probe that code");
 	}
 	if (refused > LISTED_REFUSALS)
-		report_warning("the kernel has refused %zu of %zu probes; -v lists them", refused, total);
+		report_warning("the kernel has refused %zu of %zu probes; -v lists them", refused,
+			       total);
 	return !refused || refused < total ||
 	       report_error("the kernel refused every probe in its code; probe a caller instead");
 }
@@ -183,7 +198,8 @@ bool attach_kprobes(struct script *script)
 {
 	entry_vec single = { 0 }, shared[2] = { 0 };
 
-	EACH_ENTRY(hook, script, TAP_BPF_KPROBE) {
+	EACH_ENTRY(hook, script, TAP_BPF_KPROBE)
+	{
 		if (hook_is(*hook, TAP_BPF_MAY_SHARE_LINK) && script->kernel_base)
 			VEC_PUSH(script->arena, &shared[hook_is(*hook, TAP_BPF_AT_RETURN)], *hook);
 		else if (!attach_by_fentry(script, *hook))
@@ -209,7 +225,8 @@ static void check_silent_probe(struct script *script, uint64_t listener)
 	VEC_EACH(hook, &script->waiting_kprobes)
 		if ((*hook)->numbers[TAP_BPF_HOOK_LISTENER] == listener &&
 		    !define_kprobe(script, *hook, 0) && errno == EINVAL)
-			report_warning("the kernel refused %s: BPF may not probe that code", hook_point(script, *hook));
+			report_warning("the kernel refused %s: BPF may not probe that code",
+				       hook_point(script, *hook));
 }
 
 /* Each line has a probe's name, its hits and its misses. */
@@ -225,7 +242,8 @@ void count_missed_kprobes(struct script *script)
 		if (!strtoull(rest, &rest, 10))
 			check_silent_probe(script, listener);
 
-		struct missed missed = { listener_point(script, listener), strtoull(rest, &rest, 10), true };
+		struct missed missed = { listener_point(script, listener),
+					 strtoull(rest, &rest, 10), true };
 
 		if (missed.count)
 			VEC_PUSH(script->arena, &script->missed, missed);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Lays out a script's memory for this machine: after what the compiler has placed come the
- * contexts, and then a ring for each. Its size is a power of two, so that a mask can bound addresses.
+ * contexts, and then a ring for each. Its size is a power of two, so that a mask can bound
+ * addresses.
  */
 #include "staprun/base/report.h"
 #include "staprun/source/bpf/script.h"
@@ -17,7 +18,8 @@ enum {
 	CACHE_LINE = 128,
 	SMALL_RING = 64 << 10,
 	LARGEST_DEFAULT_RING = 4 << 20,
-	RING_SHARE_SHIFT = 5, /* unasked, rings take no more than this share of what can be spared */
+	RING_SHARE_SHIFT =
+		5, /* unasked, rings take no more than this share of what can be spared */
 	PADDING = TAP_BPF_LARGEST_COPY + 1,
 };
 
@@ -74,7 +76,8 @@ static struct plan make_plan(const struct script *script, uint32_t wanted_ring, 
 	plan.large_ring = larger(plan.small_ring, power_of_two(wanted_ring));
 	while (!wanted_ring && (layout[TAP_BPF_TRAITS] & TAP_BPF_PRINTS_WHEN_ARMED) &&
 	       plan.large_ring < LARGEST_DEFAULT_RING &&
-	       2 * plan.large_ring * script->cpu_count <= kernel_memory_to_spare() >> RING_SHARE_SHIFT &&
+	       2 * plan.large_ring * script->cpu_count <= kernel_memory_to_spare() >>
+		       RING_SHARE_SHIFT &&
 	       power_of_two(end_of(script, &plan, 2 * plan.large_ring)) <= limit)
 		plan.large_ring *= 2;
 	return plan;
@@ -155,8 +158,10 @@ static void describe_run(struct script *script, const struct plan *plan,
 	run->page_size = getpagesize();
 	run->context_stride = plan->stride;
 	run->name = place_text(script, &texts, script->file->name, TAP_NAME_SIZE);
-	run->zone_name = place_text(script, &texts, settings->zone_name, sizeof settings->zone_name);
-	run->remote_uri = place_text(script, &texts, settings->remote_uri, sizeof settings->remote_uri);
+	run->zone_name =
+		place_text(script, &texts, settings->zone_name, sizeof settings->zone_name);
+	run->remote_uri =
+		place_text(script, &texts, settings->remote_uri, sizeof settings->remote_uri);
 	run->next_due = INT64_MAX;
 	run->wake_at = TAP_WOKEN;
 }
@@ -190,8 +195,10 @@ bool memory_create(struct script *script, const struct tap_set_up *settings)
 		       script->memory_size >> 10);
 	if (!create_maps(script))
 		return false;
-	EACH_ENTRY(data, script, TAP_BPF_DATA) {
-		if ((*data)->numbers[0] > plan.texts || (*data)->size > plan.texts - (*data)->numbers[0])
+	EACH_ENTRY(data, script, TAP_BPF_DATA)
+	{
+		if ((*data)->numbers[0] > plan.texts ||
+		    (*data)->size > plan.texts - (*data)->numbers[0])
 			return report_error("%s is damaged; compile it again", script->file->path);
 		memcpy(memory_at(script, (*data)->numbers[0]), (*data)->data, (*data)->size);
 	}

@@ -40,14 +40,19 @@ void add_failure(struct script *script, const char *record, struct buffer *out)
 		else if (*at == 's')
 			buffer_add(&text, record + sizeof failure, failure.length);
 		else
-			buffer_printf(&text, *at == 'd' ? "%" PRId64 : *at == 'u' ? "%" PRIu64 : "%" PRIx64,
+			buffer_printf(&text,
+				      *at == 'd'   ? "%" PRId64
+				      : *at == 'u' ? "%" PRIu64
+						   : "%" PRIx64,
 				      failure.numbers[used++ % 2]);
 	}
 	if (text.length && text.data[text.length - 1] == '\n')
 		text.length--;
-	buffer_printf(&text, "%s%s, in probe %s", failure.place ? " at " : "",
-		      (char *)memory_at(script, failure.place),
-		      (char *)memory_at(script, ((struct tap_bpf_site *)memory_at(script, failure.site))->point));
+	buffer_printf(
+		&text, "%s%s, in probe %s", failure.place ? " at " : "",
+		(char *)memory_at(script, failure.place),
+		(char *)memory_at(script,
+				  ((struct tap_bpf_site *)memory_at(script, failure.site))->point));
 	add_text_record(out, TAP_RECORD_ERROR, &text);
 }
 
@@ -78,7 +83,8 @@ static void say_skipped(struct totals *totals, uint64_t count, const char *what,
 {
 	totals->skipped += count;
 	if (count && (++totals->kinds_of_skip <= LISTED_SKIPS || lists_all(totals->script)))
-		say(totals, TAP_RECORD_WARNING, "skipped %" PRIu64 " hits of %s: %s", count, what, cause);
+		say(totals, TAP_RECORD_WARNING, "skipped %" PRIu64 " hits of %s: %s", count, what,
+		    cause);
 }
 
 static void say_skips(struct totals *totals, const struct tap_bpf_site *sites, size_t count)
@@ -88,7 +94,8 @@ static void say_skips(struct totals *totals, const struct tap_bpf_site *sites, s
 	for (const struct tap_bpf_site *site = sites; site < sites + count; site++) {
 		const char *point = memory_at(script, site->point);
 
-		say_skipped(totals, site->reentered, point, "another handler was running on that CPU");
+		say_skipped(totals, site->reentered, point,
+			    "another handler was running on that CPU");
 		say_skipped(totals, site->contended, point,
 			    "a global stayed locked too long (raise -DMAXTRYLOCK)");
 		say_skipped(totals, site->unpaired, point, "the runtime's tables were full");
@@ -96,12 +103,14 @@ static void say_skips(struct totals *totals, const struct tap_bpf_site *sites, s
 	say_skipped(totals, script->run->crowded_hits, "any probe",
 		    "too many handlers were running on that CPU");
 	VEC_EACH(missed, &script->missed)
-		say_skipped(totals, missed->count, missed->what,
-			    missed->may_lack_slots
-				    ? "the kernel missed them, being inside another probe, or too many calls were waiting to return (raise .maxactive(N))"
-				    : "the kernel missed them, being inside another probe");
+		say_skipped(
+			totals, missed->count, missed->what,
+			missed->may_lack_slots
+				? "the kernel missed them, being inside another probe, or too many calls were waiting to return (raise .maxactive(N))"
+				: "the kernel missed them, being inside another probe");
 	if (totals->kinds_of_skip > LISTED_SKIPS && !lists_all(script))
-		say(totals, TAP_RECORD_WARNING, "%" PRIu64 " more probes skipped hits; -v lists them all",
+		say(totals, TAP_RECORD_WARNING,
+		    "%" PRIu64 " more probes skipped hits; -v lists them all",
 		    totals->kinds_of_skip - LISTED_SKIPS);
 }
 
@@ -113,8 +122,8 @@ static void say_timings(struct totals *totals, const struct tap_bpf_site *sites,
 			say(totals, TAP_RECORD_NOTE,
 			    "%s, hits: %" PRIu64 ", nsecs: %" PRIu64 "min/%" PRIu64 "avg/%" PRIu64
 			    "max, from: %s, index: %td",
-			    (char *)memory_at(totals->script, site->point), site->hits, ~site->least_time,
-			    site->total_time / site->hits, site->most_time,
+			    (char *)memory_at(totals->script, site->point), site->hits,
+			    ~site->least_time, site->total_time / site->hits, site->most_time,
 			    (char *)memory_at(totals->script, site->alias), site - sites);
 }
 
@@ -127,29 +136,34 @@ static void say_cut_stacks(struct totals *totals, const uint64_t *wishes)
 		all += counts[cut];
 	for (unsigned cut = TAP_WHOLE + 1; cut < TAP_CUT_KINDS; cut++)
 		if (counts[cut])
-			say(totals, TAP_RECORD_WARNING, "%" PRIu64 " of %" PRIu64 " user stacks were cut short %s",
-			    counts[cut], all, tap_cut_cause(cut));
+			say(totals, TAP_RECORD_WARNING,
+			    "%" PRIu64 " of %" PRIu64 " user stacks were cut short %s", counts[cut],
+			    all, tap_cut_cause(cut));
 	if (counts[TAP_CUT_KINDS])
 		say(totals, TAP_RECORD_WARNING,
-		    "%" PRIu64 " stacks did not fit among the %" PRIu64 " frames that are kept; raise -DMAXSTACKFRAMES",
+		    "%" PRIu64 " stacks did not fit among the %" PRIu64
+		    " frames that are kept; raise -DMAXSTACKFRAMES",
 		    counts[TAP_CUT_KINDS], wishes[TAP_BPF_MOST_STACK_FRAMES]);
 }
 
 static void say_why_stopped(struct totals *totals)
 {
 	const struct script *script = totals->script;
-	const struct tap_bpf_context *overloaded = memory_at(script, script->run->overloaded_context);
+	const struct tap_bpf_context *overloaded =
+		memory_at(script, script->run->overloaded_context);
 	uint64_t most_skipped = script->layout[TAP_BPF_MOST_SKIPPED];
 
 	if (script->run->overloaded_context)
 		say(totals, TAP_RECORD_ERROR,
-		    "probe overhead exceeded threshold: handlers overloaded CPU %" PRIu64 " for %" PRIu64
+		    "probe overhead exceeded threshold: handlers overloaded CPU %" PRIu64
+		    " for %" PRIu64
 		    " ms, lately in probe %s; probe less, or raise -DSTP_OVERLOAD_THRESHOLD (in nanoseconds), or use -DSTP_NO_OVERLOAD",
 		    overloaded->cpu, overloaded->spent / 1000000,
 		    listener_point(script, overloaded->listener));
 	if (script->run->limited_skips > most_skipped)
 		say(totals, TAP_RECORD_ERROR,
-		    "skipped more than %" PRIu64 " hits (MAXSKIPPED); allow more with -DMAXSKIPPED=%" PRIu64,
+		    "skipped more than %" PRIu64
+		    " hits (MAXSKIPPED); allow more with -DMAXSKIPPED=%" PRIu64,
 		    most_skipped, 10 * larger(most_skipped, 10));
 }
 
@@ -185,18 +199,20 @@ void add_totals(struct script *script, struct buffer *out)
 
 	say_why_stopped(&totals);
 	EACH_ENTRY(wishes, script, TAP_BPF_TABLES)
-		say_cut_stacks(&totals, (*wishes)->numbers);
+	say_cut_stacks(&totals, (*wishes)->numbers);
 	if (script->layout[TAP_BPF_TRAITS] & TAP_BPF_IS_TIMED)
 		say_timings(&totals, sites, listed[1]);
 	say_skips(&totals, sites, listed[1]);
 	if (truncations)
 		say(&totals, TAP_RECORD_WARNING,
-		    "%" PRIu64 " %s cut to %" PRIu64 " bytes; keep more with -DMAXSTRINGLEN=%" PRIu64,
+		    "%" PRIu64 " %s cut to %" PRIu64
+		    " bytes; keep more with -DMAXSTRINGLEN=%" PRIu64,
 		    truncations, truncations == 1 ? "string was" : "strings were", string_size - 1,
 		    2 * string_size);
 	if (script->run->errors || totals.skipped)
-		say(&totals, TAP_RECORD_WARNING, "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64,
-		    script->run->errors, totals.skipped);
+		say(&totals, TAP_RECORD_WARNING,
+		    "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64, script->run->errors,
+		    totals.skipped);
 
 	const struct tap_batch batch = { .size = sizeof batch + totals.records.length };
 

@@ -151,11 +151,13 @@ bool explain_refusal(const char *action)
 
 	return report_error(
 		"cannot %s (%s): %s", action, strerror(error),
-		error == EPERM ? "BPF needs the capabilities CAP_BPF and CAP_PERFMON, and no policy against it; in a container, grant them or run on the host"
+		error == EPERM
+			? "BPF needs the capabilities CAP_BPF and CAP_PERFMON, and no policy against it; in a container, grant them or run on the host"
 		: error == ENOSYS ? "the kernel was built without CONFIG_BPF_SYSCALL"
 		: error == ENOMEM ? "the kernel is short of memory"
-		: error == EMFILE ? "raise the limit on open files with ulimit -n, or probe fewer places"
-				  : "lockdown=confidentiality forbids tracing; if that is off, report this, and use --runtime=kernel");
+		: error == EMFILE
+			? "raise the limit on open files with ulimit -n, or probe fewer places"
+			: "lockdown=confidentiality forbids tracing; if that is off, report this, and use --runtime=kernel");
 }
 
 int program_of(struct script *script, const struct entry *hook)

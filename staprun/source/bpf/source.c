@@ -94,7 +94,8 @@ static void run_moment(struct bpf_source *bpf, enum tap_moment moment)
 	struct script *script = &bpf->script;
 	bool was_aborting = script->run->is_aborting;
 
-	EACH_ENTRY(hook, script, TAP_BPF_LIFECYCLE) {
+	EACH_ENTRY(hook, script, TAP_BPF_LIFECYCLE)
+	{
 		if ((*hook)->numbers[TAP_BPF_HOOK_OWN] == moment &&
 		    (!run_alone(bpf, *hook) || script->run->is_aborting != was_aborting ||
 		     (moment == TAP_BEGIN && is_stopping(script))))
@@ -108,12 +109,14 @@ static void start_timers(struct script *script)
 	uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC), soonest = INT64_MAX;
 	uint64_t last_tick = clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
 
-	EACH_ENTRY(hook, script, TAP_BPF_TIMER) {
+	EACH_ENTRY(hook, script, TAP_BPF_TIMER)
+	{
 		struct tap_bpf_timer *timer = memory_at(script, (*hook)->numbers[TAP_BPF_HOOK_OWN]);
 
-		timer->due = smaller((timer->tick > 1 ? last_tick + timer->tick / 2 : now) +
-					     larger(timer->period * timer->tick, TAP_SHORTEST_PERIOD),
-				     INT64_MAX);
+		timer->due =
+			smaller((timer->tick > 1 ? last_tick + timer->tick / 2 : now) +
+					larger(timer->period * timer->tick, TAP_SHORTEST_PERIOD),
+				INT64_MAX);
 		soonest = smaller(soonest, timer->due);
 	}
 	SHARED_STORE(script->run->next_due, soonest);
@@ -124,7 +127,8 @@ static bool start(struct source *source)
 	struct bpf_source *bpf = own(source);
 	struct script *script = &bpf->script;
 
-	if (!attach_early_hooks(script) || !run_alone(bpf, script->entries[TAP_BPF_SET_UP].items[0]))
+	if (!attach_early_hooks(script) ||
+	    !run_alone(bpf, script->entries[TAP_BPF_SET_UP].items[0]))
 		return abort_run(bpf);
 	if (script->run->missing_process) {
 		report_error("process(%" PRIu64 "): there is no such process on the target",
@@ -153,9 +157,11 @@ static void wait_for_stop(struct bpf_source *bpf)
 		uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
 		uint64_t due = SHARED_LOAD(bpf->script.run->next_due);
 
-		due = due > now ? smaller(due, now + UINT64_C(3600) * BILLION) : now + TAP_SHORTEST_PERIOD;
+		due = due > now ? smaller(due, now + UINT64_C(3600) * BILLION)
+				: now + TAP_SHORTEST_PERIOD;
 		timerfd_settime(bpf->alarm, TFD_TIMER_ABSTIME,
-				&(struct itimerspec){ .it_value = { (time_t)(due / BILLION), (long)(due % BILLION) } },
+				&(struct itimerspec){ .it_value = { (time_t)(due / BILLION),
+								    (long)(due % BILLION) } },
 				NULL);
 		poll(bells, ARRAY_LENGTH(bells), -1);
 	}
@@ -209,7 +215,8 @@ static struct polled poll_rings(struct source *source, struct buffer *out, size_
 static int watch(struct source *source, bool is_eager)
 {
 	struct bpf_source *bpf = own(source);
-	const struct tap_bpf_context *lone = context_at(&bpf->script, bpf->script.context_count - 1);
+	const struct tap_bpf_context *lone =
+		context_at(&bpf->script, bpf->script.context_count - 1);
 	eventfd_t rings;
 
 	eventfd_read(bpf->reader_bell, &rings);
@@ -292,14 +299,16 @@ static void write_description(struct script *script, struct buffer *out)
 
 	ADD_FIELDS(out, "module", script->file->name, "little",
 		   arena_printf(script->arena, "%" PRId64,
-				clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC)));
+				clock_nanoseconds(CLOCK_REALTIME) -
+					clock_nanoseconds(CLOCK_MONOTONIC)));
 	EACH_ENTRY(format, script, TAP_BPF_FORMAT)
-		ADD_FIELDS(out, "format", (*format)->texts[0], (*format)->texts[1]);
+	ADD_FIELDS(out, "format", (*format)->texts[0], (*format)->texts[1]);
 	EACH_ENTRY(global, script, TAP_BPF_GLOBAL)
-		ADD_FIELDS(out, "global", (*global)->texts[0], (*global)->numbers[1] ? "string" : "long");
+	ADD_FIELDS(out, "global", (*global)->texts[0], (*global)->numbers[1] ? "string" : "long");
 	for (uint64_t i = 0; script->run->has_origins && i < listed[1]; i++)
 		ADD_FIELDS(out, "site", memory_at(script, sites[i].point),
-			   memory_at(script, sites[i].alias), memory_at(script, sites[i].function_name));
+			   memory_at(script, sites[i].alias),
+			   memory_at(script, sites[i].function_name));
 }
 
 static int set_global(void *context, const struct tap_assignment *assignment)
@@ -313,7 +322,8 @@ static int set_global(void *context, const struct tap_assignment *assignment)
 		memcpy(memory_at(script, global[0]), (char *)(uintptr_t)assignment->string.address,
 		       assignment->string.size + 1);
 	else
-		memcpy(memory_at(script, global[0]), &assignment->number, sizeof assignment->number);
+		memcpy(memory_at(script, global[0]), &assignment->number,
+		       sizeof assignment->number);
 	return 0;
 }
 
@@ -323,7 +333,8 @@ static bool list_entries(struct script *script)
 	struct entry entry;
 
 	for (size_t position = 0; bpf_file_next(script->file, &position, &entry);)
-		VEC_PUSH(script->arena, &entries[entry.kind], arena_copy(script->arena, &entry, sizeof entry));
+		VEC_PUSH(script->arena, &entries[entry.kind],
+			 arena_copy(script->arena, &entry, sizeof entry));
 	if (!entries[TAP_BPF_LAYOUT].count || !entries[TAP_BPF_SITES].count ||
 	    !entries[TAP_BPF_SET_UP].count || !entries[TAP_BPF_PROGRAM].count)
 		return report_error("%s is damaged; compile it again", script->file->path);
@@ -342,8 +353,9 @@ static bool prepare(struct bpf_source *bpf)
 				    script->file->path);
 	if (options->namespace_pid && kill(options->namespace_pid, 0) && errno == ESRCH)
 		return report_error("-N %d: no such process", options->namespace_pid);
-	if (!kernel_suits(script->file) || !list_entries(script) || !memory_create(script, &settings) ||
-	    !facts_gather(script) || !make_bells(bpf) || !bpf_supplier_open(&bpf->supplier, script))
+	if (!kernel_suits(script->file) || !list_entries(script) ||
+	    !memory_create(script, &settings) || !facts_gather(script) || !make_bells(bpf) ||
+	    !bpf_supplier_open(&bpf->supplier, script))
 		return false;
 	write_description(script, &bpf->description);
 	return settings_assign(&bpf->description, options->assignments, set_global, script);

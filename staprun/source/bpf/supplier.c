@@ -98,13 +98,16 @@ static void supply_path(struct bpf_supplier *supplier, const char *path, const c
 {
 	struct stat status;
 	/* Opening a device could disturb it. */
-	int file = !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	int file = !stat(path, &status) && S_ISREG(status.st_mode)
+			   ? open(path, O_RDONLY | O_CLOEXEC)
+			   : -1;
 
 	if (file < 0)
 		return;
 	supply_early(supplier,
 		     tap_bpf_file_key(status.st_ino, status.st_size,
-				      status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec),
+				      status.st_mtim.tv_sec * UINT64_C(1000000000) +
+					      status.st_mtim.tv_nsec),
 		     file, name);
 	close(file);
 }
@@ -123,7 +126,8 @@ static void supply_vdso(struct bpf_supplier *supplier, uint64_t start, uint64_t 
 
 static void mapped_file_path(char path[PATH_MAX], uint64_t pid, uint64_t start, uint64_t end)
 {
-	snprintf(path, PATH_MAX, "/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64, pid, start, end);
+	snprintf(path, PATH_MAX, "/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64, pid, start,
+		 end);
 }
 
 /* Of staprun itself, only the vDSO is wanted. */
@@ -174,7 +178,8 @@ static void answer(struct bpf_supplier *supplier, struct tap_bpf_file *record)
 
 	bool is_there = !stat(path, &status);
 	/* From another namespace of process ids, the path could lead to some other file. */
-	int file = is_there && S_ISREG(status.st_mode) && supplier->script->run->staprun_pid == (uint64_t)getpid()
+	int file = is_there && S_ISREG(status.st_mode) &&
+				   supplier->script->run->staprun_pid == (uint64_t)getpid()
 			   ? open(path, O_RDONLY | O_CLOEXEC)
 			   : -1;
 
@@ -210,18 +215,22 @@ bool bpf_supplier_open(struct bpf_supplier *supplier, struct script *script)
 	*supplier = (struct bpf_supplier){
 		.script = script,
 		.numbers = entry->numbers,
-		.finder = { link, { entry->data, entry->data + entry->size },
-			    (int)entry->numbers[TAP_BPF_TABLE_KINDS], link < 0 },
+		.finder = { link,
+			    { entry->data, entry->data + entry->size },
+			    (int)entry->numbers[TAP_BPF_TABLE_KINDS],
+			    link < 0 },
 		.bell = eventfd(0, EFD_CLOEXEC),
 	};
-	return supplier->bell >= 0 || report_error("cannot prepare to supply tables: %s", strerror(errno));
+	return supplier->bell >= 0 ||
+	       report_error("cannot prepare to supply tables: %s", strerror(errno));
 }
 
 bool bpf_supplier_start(struct bpf_supplier *supplier)
 {
 	if (!supplier->numbers)
 		return true;
-	EACH_ENTRY(file, supplier->script, TAP_BPF_USER_FILE) {
+	EACH_ENTRY(file, supplier->script, TAP_BPF_USER_FILE)
+	{
 		supply_path(supplier, (*file)->texts[0], (*file)->texts[0]);
 		supply_path(supplier, (*file)->texts[1], (*file)->texts[0]);
 	}
@@ -232,7 +241,8 @@ bool bpf_supplier_start(struct bpf_supplier *supplier)
 
 void bpf_supplier_notice(struct bpf_supplier *supplier)
 {
-	if (supplier->numbers && __atomic_exchange_n(&supplier->script->run->wants_tables, 0, __ATOMIC_SEQ_CST))
+	if (supplier->numbers &&
+	    __atomic_exchange_n(&supplier->script->run->wants_tables, 0, __ATOMIC_SEQ_CST))
 		eventfd_write(supplier->bell, 1);
 }
 
@@ -247,9 +257,10 @@ void bpf_supplier_stop(struct bpf_supplier *supplier)
 		shutdown(supplier->finder.link, SHUT_RDWR);
 	pthread_join(supplier->thread, NULL);
 	if (supplier->crowded_out)
-		report_warning("the tables of programs and libraries reached their limit of %" PRIu64
-			       " KiB, so %u files went without; raise -DMAXTABLEMEMORY",
-			       supplier->numbers[TAP_BPF_TABLE_ROOM_SIZE] >> 10, supplier->crowded_out);
+		report_warning(
+			"the tables of programs and libraries reached their limit of %" PRIu64
+			" KiB, so %u files went without; raise -DMAXTABLEMEMORY",
+			supplier->numbers[TAP_BPF_TABLE_ROOM_SIZE] >> 10, supplier->crowded_out);
 }
 
 void bpf_supplier_close(struct bpf_supplier *supplier)

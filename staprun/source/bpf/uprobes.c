@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Hooks in programs and libraries: by one link for each file where the kernel can, else one by one. */
+/* Hooks in programs and libraries: by one link for each file where the kernel can, else one by one.
+ */
 #include "staprun/base/report.h"
 #include "staprun/source/bpf/script.h"
 
@@ -22,7 +23,9 @@ static bool attach_uprobe(struct script *script, const struct entry *hook, const
 	static uint32_t type;
 	int pid = (int)hook->numbers[PROCESS];
 
-	type = type ?: strtoul(file_text(script, "/sys/bus/event_source/devices/uprobe/type"), NULL, 10);
+	type = type
+		       ?: strtoul(file_text(script, "/sys/bus/event_source/devices/uprobe/type"),
+				  NULL, 10);
 
 	struct perf_event_attr event = {
 		.type = type,
@@ -60,7 +63,8 @@ static bool attach_group(struct script *script, entry_vec group, entry_vec *refu
 	const struct entry *first = group.items[0];
 	const struct places common = {
 		.at_return = hook_is(first, TAP_BPF_AT_RETURN),
-		.path = facts_user_file(script, files->items[first->numbers[FILE_NUMBER] % files->count]),
+		.path = facts_user_file(script,
+					files->items[first->numbers[FILE_NUMBER] % files->count]),
 		.pid = (int)first->numbers[PROCESS],
 	};
 
@@ -76,7 +80,8 @@ static bool attach_group(struct script *script, entry_vec group, entry_vec *refu
 		if (errno == ENOSYS)
 			return report_error("probes in programs need CONFIG_UPROBE_EVENTS");
 		if (errno == EMFILE || errno == ENOMEM || errno == EPERM || errno == EACCES)
-			return explain_refusal(arena_printf(script->arena, "attach %s", hook_point(script, *hook)));
+			return explain_refusal(arena_printf(script->arena, "attach %s",
+							    hook_point(script, *hook)));
 		VEC_PUSH(script->arena, refused, *hook);
 	}
 	return true;

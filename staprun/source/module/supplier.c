@@ -40,7 +40,8 @@ static void *supply(void *context)
 
 bool supplier_start(struct supplier *supplier, int channel, const struct module *file, int link)
 {
-	*supplier = (struct supplier){ channel, .finder = { link, file->tables, .has_lost_link = link < 0 } };
+	*supplier = (struct supplier){ channel, .finder = { link, file->tables,
+							    .has_lost_link = link < 0 } };
 	if (link < 0 && file->tables.at == file->tables.end)
 		return true;
 	supplier->finder.kinds = channel_request(channel, TAP_OFFER_TABLES, NULL);

@@ -23,7 +23,8 @@ refused 'no script'
 refused "did you mean '--doctor'" --docter
 refused 'unknown option -Z' -Z
 refused '--dyninst is not supported' --dyninst -e "$hello"
-refused '--runtime=bpf is not supported' --runtime=bpf -e "$hello"
+refused '--runtime=dyninst is not supported' --runtime=dyninst -e "$hello"
+refused '-F without -o needs a module' --bpf -F -e "$hello"
 refused '--use-server is not supported' --use-server=host -e "$hello"
 refused 'from 1 to 5' -p6 -e "$hello"
 refused '-x takes a positive whole number' -x self -e "$hello"

@@ -4,6 +4,7 @@
 # on: x86_64 arm arm64
 # skip-on: s390x its kernel has no I2C or GPIO
 # module: toy_board.c
+# tags: bpf
 # timeout: 600
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
@@ -17,10 +18,12 @@ END
 # example NAME WORKLOAD [ARGUMENT]: its output will be in ./NAME.
 example() {
 	module=example_$(echo "$1" | tr - _)
-	expect_status 0 "$TAP" --vm="$KERNEL" --no-dwarf -W -p4 -m "$module" "$SRCDIR/examples/$1.stp" ${3:+"$3"}
+	expect_status 0 "$TAP" --vm="$KERNEL" ${RUNTIME:+--runtime="$RUNTIME"} --no-dwarf -W -p4 -m "$module" \
+		"$SRCDIR/examples/$1.stp" ${3:+"$3"}
+	compiled=$(cat stdout)
 	expect_match "$SRCDIR/examples/README.md" "$1.stp"
 	echo "$2; true" >"$1.sh"
-	echo "staprun -o $1 -c 'sh $1.sh' ./$module.ko || { echo '$1 failed'; exit 1; }" >>run.sh
+	echo "staprun -o $1 -c 'sh $1.sh' ./$compiled || { echo '$1 failed'; exit 1; }" >>run.sh
 }
 
 quiet='>/dev/null 2>&1'

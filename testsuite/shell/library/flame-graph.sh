@@ -4,12 +4,13 @@
 # The flame-graph example samples whole stacks, for flamegraph.pl or for --format=flamegraph, whose
 # picture is well-formed whatever the names are.
 # needs: xmllint
+# tags: bpf
 set -eu
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
 build_program "$ABI" prog user-workload.c -O2
-expect_status 0 "$TAP" --vm="$KERNEL" --example flame-graph.stp -c './prog 15'
+expect_status 0 "$TAP" --vm="$KERNEL" ${RUNTIME:+--runtime="$RUNTIME"} --example flame-graph.stp -c './prog 15'
 expect_match stdout '^prog;_start;.*;main;(sort_numbers|save|load);.* [0-9]+$'
 mv stdout folded
 
@@ -19,7 +20,7 @@ probe oneshot {
 	println("main;a<b>&</title><script>\"x\"\001\377 ]]> 60\n\nnot a stack")
 }
 END
-expect_status 0 "$TAP" --vm="$KERNEL" --format=flamegraph -o cpu.svg lines.stp
+expect_status 0 "$TAP" --vm="$KERNEL" ${RUNTIME:+--runtime="$RUNTIME"} --format=flamegraph -o cpu.svg lines.stp
 expect_match stderr "leaves out 1 line without a stack and a count, such as 'not a stack'"
 xmllint --noout cpu.svg || fail 'the picture is not well-formed'
 query() {

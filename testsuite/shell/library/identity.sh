@@ -3,6 +3,7 @@
 #
 # Ids, names and descent, inside and outside namespaces, against /proc and the system calls.
 # on: x86_64 arm arm64
+# tags: bpf
 # program: known_identity.c -pthread
 # checks: pid tid ppid pgrp sid uid euid gid egid execname pexecname is_myproc target stp_pid
 # checks: ns_pid ns_tid ns_ppid ns_pgrp ns_sid ns_uid ns_euid ns_gid ns_egid task_ns_pid task_ns_tid

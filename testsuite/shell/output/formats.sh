@@ -3,6 +3,7 @@
 #
 # The structured formats hold the events of the text output, in order, and count what is lost.
 # on: arm
+# tags: bpf
 # needs: jq babeltrace2 protoc
 # program: marked-calls.c
 # shellcheck source=testsuite/staprun-lib.sh

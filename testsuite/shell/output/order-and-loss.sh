@@ -4,6 +4,7 @@
 # Output from all CPUs comes in one order. When the reader is slow, only whole lines are lost, and
 # their number is reported exactly.
 # on: x86_64 arm
+# tags: bpf
 # program: getppid-storm.c
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"

@@ -3,7 +3,7 @@
 # tap and strace watch the same run of a program on each ABI of the guest. They must see the same
 # calls in the same order, with the same errors and, but for a few calls, the same text.
 # on: x86_64 arm arm64
-# tags: smoke
+# tags: bpf smoke
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 
@@ -38,7 +38,7 @@ probe syscall.*.return {
 		printf("%s %s(%s) = %s\n", execname(), kernel_name, argstr, retstr)
 }
 END
-expect_status 0 "$TAP" --vm="$KERNEL" -DMAXSTRINGLEN=512 -c 'sh -e run.sh' trace.stp
+expect_status 0 "$TAP" --vm="$KERNEL" ${RUNTIME:+--runtime="$RUNTIME"} -DMAXSTRINGLEN=512 -c 'sh -e run.sh' trace.stp
 
 # Calls where strace decodes more than we do, or leaves arguments out.
 different='epoll_pwait2|getrandom|ioctl|membarrier|mknodat|msgrcv|rseq|semctl|set_thread_area|sync_file_range2'

@@ -97,8 +97,8 @@ void define_kernel_constants(struct object *object, bool with_tables)
 {
 	struct arena *arena = object->arena;
 	struct tables tables = { object, with_tables, .set_count = TAP_TYPE_COUNT };
-	const char *path = runtime_path(
-		object, arena_printf(arena, "arch/%s.constants", object->options->target->arch->name));
+	const char *path = runtime_path(object, arena_printf(arena, "arch/%s.constants",
+							     object->options->target->arch->name));
 	const char *text = file_read(arena, path, NULL);
 	string_vec lines = text_split(arena, text ?: "", "\n");
 
@@ -120,6 +120,7 @@ void define_kernel_constants(struct object *object, bool with_tables)
 		return;
 	for (unsigned i = 0; i < TAP_TYPE_COUNT; i++)
 		tables.sets[i].set_name = memory_string(&object->memory, type_names[i]);
-	name_define(object, "CONSTANT_SETS",
-		    (int64_t)memory_record(&object->memory, tables.sets, sizeof(tables.sets), true));
+	name_define(
+		object, "CONSTANT_SETS",
+		(int64_t)memory_record(&object->memory, tables.sets, sizeof(tables.sets), true));
 }

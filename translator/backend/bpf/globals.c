@@ -52,12 +52,15 @@ static const char *overflow_message(struct arena *arena, const struct variable *
 				    uint64_t capacity)
 {
 	const char *name = array->name;
-	const char *remedy =
-		array->size
-			? arena_printf(arena, "declare 'global %s[%" PRIu64 "]', or 'global %s%%%%[%" PRIu64 "]'",
-				       name, 2 * capacity, name, capacity)
-			: arena_printf(arena, "use -DMAXMAPENTRIES=%" PRIu64 ", or declare 'global %s[%" PRIu64 "]', or 'global %s%%%%'",
-				       2 * capacity, name, 2 * capacity, name);
+	const char *remedy = array->size ? arena_printf(arena,
+							"declare 'global %s[%" PRIu64
+							"]', or 'global %s%%%%[%" PRIu64 "]'",
+							name, 2 * capacity, name, capacity)
+					 : arena_printf(arena,
+							"use -DMAXMAPENTRIES=%" PRIu64
+							", or declare 'global %s[%" PRIu64
+							"]', or 'global %s%%%%'",
+							2 * capacity, name, 2 * capacity, name);
 
 	return arena_printf(arena,
 			    "Array overflow: '%s' is full at %" PRIu64

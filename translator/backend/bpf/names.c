@@ -37,11 +37,12 @@ int run_member_offset(const char *name)
 int record_member_offset(const char *name)
 {
 	static const char *const records[] = {
-		TAP_BPF_SITE(WORD),   TAP_BPF_LISTENER(WORD),	 TAP_BPF_FILTER(WORD),
-		TAP_BPF_TIMER(WORD), TAP_BPF_FILE(WORD),  MAP_RECORD(WORD),		 STATE_RECORD(WORD),
-		CURSOR_RECORD(WORD),  SHAPE_RECORD(WORD),	 STAT_RECORD(WORD),
-		REGEX_RECORD(WORD),   CALL_RECORD(WORD),	 ABI_RECORD(WORD),
-		ROUTE_RECORD(WORD),   CONSTANT_SET_RECORD(WORD), SECTION_RECORD(WORD),
+		TAP_BPF_SITE(WORD),   TAP_BPF_LISTENER(WORD), TAP_BPF_FILTER(WORD),
+		TAP_BPF_TIMER(WORD),  TAP_BPF_FILE(WORD),     MAP_RECORD(WORD),
+		STATE_RECORD(WORD),   CURSOR_RECORD(WORD),    SHAPE_RECORD(WORD),
+		STAT_RECORD(WORD),    REGEX_RECORD(WORD),     CALL_RECORD(WORD),
+		ABI_RECORD(WORD),     ROUTE_RECORD(WORD),     CONSTANT_SET_RECORD(WORD),
+		SECTION_RECORD(WORD),
 	};
 	int offset = -1;
 
@@ -138,7 +139,8 @@ static void define_limits(struct object *object)
 		    !limits->no_overload && !options->suppress_time_limits && threshold < interval);
 	name_define(object, "SUPPRESSES_ERRORS", options->suppress_handler_errors);
 	name_define(object, "TIMING", options->timing);
-	name_define(object, "HZ", strtoll(target_config(options->target, "CONFIG_HZ") ?: "0", NULL, 10));
+	name_define(object, "HZ",
+		    strtoll(target_config(options->target, "CONFIG_HZ") ?: "0", NULL, 10));
 }
 
 static bool look_up_form(const char *name, int64_t *value)

@@ -68,8 +68,10 @@ unsigned object_add_program(struct object *object, struct tap_bpf_entry entry, c
 
 static unsigned traits_of(const struct object *object)
 {
-	unsigned traits = (object->options->timing ? TAP_BPF_IS_TIMED : 0) |
-			  (map_get(&object->used_run_members, "run_kernel_base") ? TAP_BPF_USES_KERNEL_BASE : 0);
+	unsigned traits =
+		(object->options->timing ? TAP_BPF_IS_TIMED : 0) |
+		(map_get(&object->used_run_members, "run_kernel_base") ? TAP_BPF_USES_KERNEL_BASE
+								       : 0);
 
 	VEC_EACH(routine, &object->analysis->callees_first)
 		if ((*routine)->is_concurrent && ((*routine)->effects & EFFECT_PRINTS))
@@ -80,19 +82,21 @@ static unsigned traits_of(const struct object *object)
 bool object_finish(struct object *object)
 {
 	const struct limits *limits = object->limits;
-	uint64_t longest_text = larger(TAP_SCRATCH_SIZE, string_room(object)) + TAP_BPF_RING_RESERVE;
+	uint64_t longest_text =
+		larger(TAP_SCRATCH_SIZE, string_room(object)) + TAP_BPF_RING_RESERVE;
 
 	if (object->memory.end > TAP_BPF_LARGEST_MEMORY / 8 * 7)
-		return refuse(object, NULL, "this script",
-			      arena_printf(object->arena,
-					   "its variables take %" PRIu64
-					   " MiB, and the most is %d; use smaller arrays, -DMAXMAPENTRIES or -DMAXSTRINGLEN",
-					   object->memory.end >> 20,
-					   TAP_BPF_LARGEST_MEMORY / 8 * 7 >> 20));
+		return refuse(
+			object, NULL, "this script",
+			arena_printf(
+				object->arena,
+				"its variables take %" PRIu64
+				" MiB, and the most is %d; use smaller arrays, -DMAXMAPENTRIES or -DMAXSTRINGLEN",
+				object->memory.end >> 20, TAP_BPF_LARGEST_MEMORY / 8 * 7 >> 20));
 	VEC_EACH(chunk, &object->memory.chunks)
 		object_add(object,
-			   (struct tap_bpf_entry){ TAP_BPF_DATA, chunk->bytes.length,
-						   { chunk->address } },
+			   (struct tap_bpf_entry){
+				   TAP_BPF_DATA, chunk->bytes.length, { chunk->address } },
 			   chunk->bytes.data);
 	object_add(object,
 		   (struct tap_bpf_entry){ TAP_BPF_LAYOUT,
@@ -135,6 +139,9 @@ struct buffer object_file(const struct object *object, const char *name)
 	add_identity(&out, object);
 	add_texts(&out, (struct tap_bpf_entry){ .kind = TAP_BPF_NAME }, TEXTS(name));
 	buffer_add(&out, object->entries.data, object->entries.length);
-	add_entry(&out, (struct tap_bpf_entry){ TAP_BPF_END, .numbers = { tap_bpf_checksum(out.data, out.length) } }, NULL);
+	add_entry(&out,
+		  (struct tap_bpf_entry){ TAP_BPF_END,
+					  .numbers = { tap_bpf_checksum(out.data, out.length) } },
+		  NULL);
 	return out;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Room for what user stacks need: the records of files, their tables, and the nodes of stack_id(). */
+/* Room for what user stacks need: the records of files, their tables, and the nodes of stack_id().
+ */
 #include "backend/bpf/object.h"
 #include "backend/bpf/records.h"
 #include "tables/tables.h"
@@ -40,7 +41,8 @@ void place_user_tables(struct object *object)
 		return;
 
 	struct buffer carried = tables_of_named(object->diag, object->options->target, program);
-	uint64_t room = (uint64_t)limits->max_table_memory_kb << 10 ?: USUAL_TABLE_ROOM + carried.length;
+	uint64_t room =
+		(uint64_t)limits->max_table_memory_kb << 10 ?: USUAL_TABLE_ROOM + carried.length;
 	struct tap_bpf_entry entry = { TAP_BPF_TABLES, .size = carried.length };
 
 	entry.numbers[TAP_BPF_TABLE_KINDS] = table_kinds(program);

@@ -11,7 +11,8 @@ static const char *obstacle(const struct target *target)
 	struct diag held = { .arena = target->arena };
 
 	if (!target->build_tree)
-		return arena_printf(target->arena, "there are no headers for kernel %s", target->release);
+		return arena_printf(target->arena, "there are no headers for kernel %s",
+				    target->release);
 	return kbuild_toolchain(&held, target) ? NULL : held.messages.items[0].message;
 }
 

@@ -47,8 +47,8 @@ static inline struct tap_position tap_find_argument(const struct tap_abi *abi,
 		if (is_pair && abi->aligns_pairs)
 			next += next & 1;
 		if (code == '0' + index || code == 'a' + index)
-			return (struct tap_position){ next,
-						      is_pair ? TAP_NATIVE_PAIR : TAP_ONE_REGISTER };
+			return (struct tap_position){ next, is_pair ? TAP_NATIVE_PAIR
+								    : TAP_ONE_REGISTER };
 		if (code == 'A' + index)
 			return (struct tap_position){ next, is_narrow ? TAP_LOW_THEN_HIGH
 								      : TAP_ONE_REGISTER };

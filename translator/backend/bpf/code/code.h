@@ -114,7 +114,8 @@ struct outline {
 	struct label *refusal; /* where there is no context to give back */
 	struct label *resumption; /* or NULL: leads to the loop, which goes on from my_resume */
 	const struct code *body;
-	struct label *meter; /* or NULL: code without loops or calls that the loop runs now and then */
+	struct label
+		*meter; /* or NULL: code without loops or calls that the loop runs now and then */
 	int32_t most_steps;
 };
 

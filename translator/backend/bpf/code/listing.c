@@ -13,7 +13,7 @@ static const char *size_name(unsigned opcode)
 
 static void add_place(struct buffer *out, unsigned opcode, unsigned base, int offset)
 {
-	const char *name = base == REGISTER_CONTEXT ? "context"
+	const char *name = base == REGISTER_CONTEXT  ? "context"
 			   : base == REGISTER_MEMORY ? "memory"
 						     : NULL;
 
@@ -41,8 +41,8 @@ static void add_operand(struct buffer *out, const struct bpf_insn *instruction)
 
 static void add_arithmetic(struct buffer *out, const struct bpf_insn *instruction)
 {
-	static const char *const operators[16] = { "+",	 "-", "*", "u/", "|", "&", "<<", ">>>",
-						   NULL, "u%", "^", "",	 ">>" };
+	static const char *const operators[16] = { "+",	  "-",	"*",  "u/", "|", "&", "<<",
+						   ">>>", NULL, "u%", "^",  "",	 ">>" };
 
 	buffer_printf(out, "r%u %s= ", instruction->dst_reg,
 		      operators[BPF_OP(instruction->code) >> 4]);
@@ -60,7 +60,7 @@ static void add_helper(struct buffer *out, int32_t number)
 
 static void add_jump(struct buffer *out, const struct bpf_insn *instruction, size_t next)
 {
-	static const char *const tests[16] = { NULL, "==", "u>", "u>=", NULL, "!=", ">",
+	static const char *const tests[16] = { NULL, "==", "u>", "u>=", NULL,  "!=", ">",
 					       ">=", NULL, NULL, "u<",	"u<=", "<",  "<=" };
 	const char *test = tests[BPF_OP(instruction->code) >> 4];
 

@@ -133,10 +133,10 @@ void jump_if(struct writer *writer, const struct term *condition, bool truth, st
 		compare(writer, truth ? BPF_JNE : BPF_JEQ, condition, constant(writer, 0));
 
 	if (!is_constant(test))
-		code_add(&writer->code,
-			 (struct item){ ITEM_JUMP,
-					compute_sides(&writer->code, test, BPF_JMP, spare_registers),
-					.label = label });
+		code_add(&writer->code, (struct item){ ITEM_JUMP,
+						       compute_sides(&writer->code, test, BPF_JMP,
+								     spare_registers),
+						       .label = label });
 	else if (test->number)
 		code_goto(&writer->code, label);
 }

@@ -60,9 +60,9 @@ const struct term *load(struct writer *writer, const struct term *address, unsig
 
 	if (is_constant(address) && memory_read(writer->memory, address->number, size, &value))
 		return constant(writer, (int64_t)value);
-	return make(writer, (struct term){ TERM_LOAD, CHANGED_BY_ANY_CODE, size, address,
-					   .registers = address->registers,
-					   .size = address->size + 1 });
+	return make(writer,
+		    (struct term){ TERM_LOAD, CHANGED_BY_ANY_CODE, size, address,
+				   .registers = address->registers, .size = address->size + 1 });
 }
 
 const struct term *helper_argument(struct writer *writer, enum term_kind kind, int64_t number,

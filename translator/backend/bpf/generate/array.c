@@ -37,14 +37,14 @@ const struct term *look_up(struct generator *generator, const struct node *node,
 {
 	size_t count = node->count - 1;
 	const struct term *map = address_of_global(generator, node->kids[0]);
-	const char *name = arena_printf(generator->arena, is_slice(node) ? "map_%s_slice" : "map_%s",
-					operation);
+	const char *name = arena_printf(generator->arena,
+					is_slice(node) ? "map_%s_slice" : "map_%s", operation);
 
 	set_keys(generator, evaluate_operands(generator, node->kids + 1, count), count);
 	return settle(&generator->writer,
-		   is_slice(node) ? RUNTIME(generator, name, map,
-					    number(generator, given_keys(node->kids + 1, count)))
-				  : RUNTIME(generator, name, map));
+		      is_slice(node) ? RUNTIME(generator, name, map,
+					       number(generator, given_keys(node->kids + 1, count)))
+				     : RUNTIME(generator, name, map));
 }
 
 /* The statistic that an extractor or a histogram names. A missing element is at address 0. */
@@ -65,11 +65,12 @@ const struct term *generate_extract(struct generator *generator, const struct no
 	const struct term *stat = stat_named(generator, node, node->op > OP_SUM);
 	const struct term *figure =
 		settle(&generator->writer,
-		    RUNTIME(generator, "stat_extract", stat, shape_of(generator, node->kids[0]),
-			    number(generator, node->op - OP_COUNT)));
+		       RUNTIME(generator, "stat_extract", stat, shape_of(generator, node->kids[0]),
+			       number(generator, node->op - OP_COUNT)));
 
 	if (node->op == OP_VARIANCE)
-		fail_unless(generator, node,
+		fail_unless(
+			generator, node,
 			compare(&generator->writer, BPF_JNE, figure, number(generator, INT64_MAX)),
 			"the variance does not fit a long; scale the samples down");
 	return figure;
@@ -87,11 +88,12 @@ struct value element_value(struct generator *generator, const struct node *node)
 	const struct node *base = node->kids[0];
 
 	if (base->kind == NODE_HISTOGRAM) {
-		const struct term *index = settle(&generator->writer, term_of(generator, node->kids[1]));
+		const struct term *index =
+			settle(&generator->writer, term_of(generator, node->kids[1]));
 		const struct term *stat = stat_named(generator, base, true);
 
 		fail_unless(generator, node, is_bucket(generator, base, index),
-			"histogram index out of range");
+			    "histogram index out of range");
 		return (struct value){ .term = RUNTIME(generator, "stat_bucket", stat, index) };
 	}
 
@@ -134,10 +136,12 @@ static void loop_over_buckets(struct generator *generator, const struct node *lo
 	place_label(generator, again);
 	jump_if(writer, is_bucket(generator, histogram, index), false, end);
 	jump_if(writer, compare(writer, BPF_JSLT, index, limit), false, end);
-	assign_variable(generator, loop->kids[FOREACH_KEYS]->kids[0], (struct value){ .term = index });
+	assign_variable(generator, loop->kids[FOREACH_KEYS]->kids[0],
+			(struct value){ .term = index });
 	if (loop->kids[FOREACH_VALUE])
-		assign_variable(generator, loop->kids[FOREACH_VALUE],
-			       (struct value){ .term = RUNTIME(generator, "stat_bucket", stat, index) });
+		assign_variable(
+			generator, loop->kids[FOREACH_VALUE],
+			(struct value){ .term = RUNTIME(generator, "stat_bucket", stat, index) });
 	generate_loop_body(generator, loop, loop->kids[FOREACH_BODY], end);
 	assign(writer, index, plus(writer, index, 1));
 	go_to(generator, again);
@@ -166,9 +170,9 @@ static void store_from(struct generator *generator, const struct node *name,
 		       const struct term *address)
 {
 	assign_variable(generator, name,
-		       name->variable->type == TYPE_STRING
-			       ? (struct value){ address, .lifetime = STRING_IS_GLOBAL }
-			       : (struct value){ .term = load(&generator->writer, address, 8) });
+			name->variable->type == TYPE_STRING
+				? (struct value){ address, .lifetime = STRING_IS_GLOBAL }
+				: (struct value){ .term = load(&generator->writer, address, 8) });
 }
 
 static void loop_over_elements(struct generator *generator, const struct node *loop)
@@ -190,7 +194,7 @@ static void loop_over_elements(struct generator *generator, const struct node *l
 	place_label(generator, again);
 
 	const struct term *entry = settle(writer, RUNTIME(generator, "cursor_next", cursor, map,
-						       number(generator, given), direction));
+							  number(generator, given), direction));
 
 	jump_if(writer, entry, false, end);
 	for (unsigned i = 0; i < keys->count; i++)

@@ -53,8 +53,8 @@ static const struct term *inline_call(struct generator *generator, struct frame 
 
 static struct label *start_of(struct generator *generator, const struct frame *frame)
 {
-	const char *key =
-		arena_printf(generator->arena, "%p %u", (const void *)frame->function, frame->depth);
+	const char *key = arena_printf(generator->arena, "%p %u", (const void *)frame->function,
+				       frame->depth);
 	struct label *start = map_get(&generator->instances_by_key, key);
 
 	if (!start) {
@@ -73,7 +73,8 @@ static const struct term *jump_to_function(struct generator *generator, const st
 	struct label *back = new_label(generator);
 
 	for (size_t i = 0; i < frame->function->parameters.count; i++)
-		assign(writer, shared_slot(generator, FIRST_ARGUMENT_SLOT + i), frame->arguments[i]);
+		assign(writer, shared_slot(generator, FIRST_ARGUMENT_SLOT + i),
+		       frame->arguments[i]);
 	if (frame->out)
 		assign(writer, shared_slot(generator, RESULT_SLOT), frame->out);
 	code_note(&writer->code, arena_printf(generator->arena, "calls %s", frame->function->name));
@@ -200,9 +201,9 @@ static void prepare_arguments(struct generator *generator, const struct node *no
 		const struct node *argument = node->kids[i];
 
 		if (!callee && argument->kind == NODE_STRING && is_library_code(argument->location))
-			values[i].term = number(
-				generator,
-				(int64_t)memory_string(&generator->object->memory, argument->text));
+			values[i].term =
+				number(generator, (int64_t)memory_string(&generator->object->memory,
+									 argument->text));
 		if (callee && (callee->effects & EFFECT_WRITES) &&
 		    values[i].lifetime == STRING_IS_GLOBAL)
 			values[i] = settle_value(generator, values[i], argument->type);
@@ -234,11 +235,10 @@ struct value generate_call(struct generator *generator, const struct node *node,
 		generator->user_place = node->location;
 
 	const struct term *const *arguments = terms_of(generator, values, node->count);
-	const struct term *result =
-		builtin ? call_builtin(generator, builtin, buffer, arguments, node->count,
-				       node->location)
-			: call_function(generator, node->function, buffer, arguments,
-					node->location);
+	const struct term *result = builtin ? call_builtin(generator, builtin, buffer, arguments,
+							   node->count, node->location)
+					    : call_function(generator, node->function, buffer,
+							    arguments, node->location);
 
 	return (struct value){ result, is_string ? STRING_IS_TEMPORARY : 0, buffer };
 }

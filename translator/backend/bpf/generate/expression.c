@@ -17,7 +17,7 @@ struct value string_at(struct generator *generator, const struct term *address,
 }
 
 const struct term *secure_string(struct generator *generator, struct value value,
-			      const struct term *buffer)
+				 const struct term *buffer)
 {
 	if (string_at(generator, value.term, value.lifetime).lifetime == STRING_IS_CONSTANT ||
 	    (value.lifetime == STRING_IS_TEMPORARY && value.buffer == buffer))
@@ -35,7 +35,8 @@ struct value settle_value(struct generator *generator, struct value value, enum 
 
 	const struct term *buffer = take_string_buffer(generator);
 
-	return (struct value){ secure_string(generator, value, buffer), STRING_IS_TEMPORARY, buffer };
+	return (struct value){ secure_string(generator, value, buffer), STRING_IS_TEMPORARY,
+			       buffer };
 }
 
 /* The least volatile kind of term that one of the runtime's expressions could change. */
@@ -139,7 +140,9 @@ static NOINLINE const struct term *evaluate_logic(struct generator *generator,
 
 static const struct term *evaluate_comparison(struct generator *generator, const struct node *node)
 {
-	static const unsigned tests[] = { BPF_JSLT, BPF_JSGT, BPF_JSLE, BPF_JSGE, BPF_JEQ, BPF_JNE };
+	static const unsigned tests[] = {
+		BPF_JSLT, BPF_JSGT, BPF_JSLE, BPF_JSGE, BPF_JEQ, BPF_JNE
+	};
 	const struct value *sides = evaluate_operands(generator, node->kids, 2);
 	const struct term *left = sides[0].term, *right = sides[1].term;
 	unsigned test = tests[node->op - OP_LESS];
@@ -157,20 +160,21 @@ static const struct term *evaluate_comparison(struct generator *generator, const
 		       number(generator, 0));
 }
 
-void require_divisor(struct generator *generator, const struct node *node, const struct term *divisor)
+void require_divisor(struct generator *generator, const struct node *node,
+		     const struct term *divisor)
 {
 	if (generator->frame->routine && (node->op == OP_DIVIDE || node->op == OP_MODULO))
 		fail_unless(generator, node, divisor, "division by 0");
 }
 
 const struct term *apply_operator(struct generator *generator, enum op op, const struct term *left,
-			      const struct term *right)
+				  const struct term *right)
 {
 	static const unsigned operations[] = {
-		[OP_ADD] = BPF_ADD,	    [OP_SUBTRACT] = BPF_SUB,
-		[OP_MULTIPLY] = BPF_MUL,    [OP_SHIFT_LEFT] = BPF_LSH,
+		[OP_ADD] = BPF_ADD,	     [OP_SUBTRACT] = BPF_SUB,
+		[OP_MULTIPLY] = BPF_MUL,     [OP_SHIFT_LEFT] = BPF_LSH,
 		[OP_SHIFT_RIGHT] = BPF_ARSH, [OP_SHIFT_RIGHT_UNSIGNED] = BPF_RSH,
-		[OP_BIT_AND] = BPF_AND,	    [OP_BIT_OR] = BPF_OR,
+		[OP_BIT_AND] = BPF_AND,	     [OP_BIT_OR] = BPF_OR,
 		[OP_BIT_XOR] = BPF_XOR,
 	};
 
@@ -285,10 +289,11 @@ static const struct term *evaluate_number(struct generator *generator, const str
 		return number(generator, node->number);
 	case NODE_STRING:
 		return number(generator,
-			      (int64_t)memory_string(&generator->object->memory,
-						     generator->frame->routine
-							     ? fitted_literal(generator->object->analysis, node)
-							     : node->text));
+			      (int64_t)memory_string(
+				      &generator->object->memory,
+				      generator->frame->routine
+					      ? fitted_literal(generator->object->analysis, node)
+					      : node->text));
 	case NODE_IN:
 		return generate_in(generator, node);
 	case NODE_UNARY:

@@ -133,8 +133,8 @@ static void bind(struct generator *generator, const char *key, const struct map 
 	struct binding *binding = ARENA_NEW(generator->arena, struct binding);
 
 	binding->assignments = (uintptr_t)map_get(counts, key);
-	binding->term = binding->assignments ? new_slot(&generator->writer, CHANGED_BY_OWN_CODE)
-					     : first;
+	binding->term =
+		binding->assignments ? new_slot(&generator->writer, CHANGED_BY_OWN_CODE) : first;
 	if (binding->assignments && first)
 		assign(&generator->writer, binding->term, first);
 	if (binding->assignments && type == TYPE_STRING)
@@ -162,8 +162,8 @@ void bind_variables(struct generator *generator, const struct node *body,
 	if (frame->routine)
 		return;
 	MAP_EACH(local, counts)
-		if (!map_get(&frame->bindings, local->key) && !text_starts_with(local->key, "my_") &&
-		    !text_starts_with(local->key, "run_"))
+		if (!map_get(&frame->bindings, local->key) &&
+		    !text_starts_with(local->key, "my_") && !text_starts_with(local->key, "run_"))
 			bind(generator, local->key, counts, NULL, TYPE_LONG);
 }
 
@@ -175,13 +175,14 @@ void blame(struct generator *generator, const struct location *at)
 		return;
 	if (is_library_code(at) && generator->frame->called_at)
 		at = generator->frame->called_at;
-	set_variable(generator, "my_place",
-		     (int64_t)memory_string(&generator->object->memory,
-					    location_text(generator->arena, location_outermost(at))));
+	set_variable(
+		generator, "my_place",
+		(int64_t)memory_string(&generator->object->memory,
+				       location_text(generator->arena, location_outermost(at))));
 }
 
 void fail_unless(struct generator *generator, const struct node *node, const struct term *condition,
-	     const char *message)
+		 const char *message)
 {
 	struct label *holds = new_label(generator);
 

@@ -142,7 +142,7 @@ struct binding *binding_of(const struct generator *generator, const struct node 
 /* Notes the place that an error in the next operation is to name. */
 void blame(struct generator *generator, const struct location *at);
 void fail_unless(struct generator *generator, const struct node *node, const struct term *condition,
-	     const char *message);
+		 const char *message);
 void refuse_here(struct generator *generator, const struct location *at, const char *what,
 		 const char *why);
 
@@ -185,14 +185,14 @@ void generate_effect(struct generator *generator, const struct node *node);
 void branch(struct generator *generator, const struct node *condition, bool truth,
 	    struct label *label);
 const struct term *apply_operator(struct generator *generator, enum op op, const struct term *left,
-			      const struct term *right);
+				  const struct term *right);
 void require_divisor(struct generator *generator, const struct node *node,
-		   const struct term *divisor);
+		     const struct term *divisor);
 struct value string_at(struct generator *generator, const struct term *address,
 		       enum lifetime lifetime);
 /* The address of the string, which is copied to `buffer` unless it is there or is constant. */
 const struct term *secure_string(struct generator *generator, struct value value,
-			      const struct term *buffer);
+				 const struct term *buffer);
 struct value settle_value(struct generator *generator, struct value value, enum value_type type);
 
 /* variable.c */

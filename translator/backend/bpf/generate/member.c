@@ -20,18 +20,21 @@ bool is_in_kernel(const struct node *node)
 {
 	while (node->kind == NODE_MEMBER || node->kind == NODE_ELEMENT)
 		node = node->kids[0];
-	return node->kind == NODE_AT || (node->kind == NODE_CALL && text_equal(node->text, "current"));
+	return node->kind == NODE_AT ||
+	       (node->kind == NODE_CALL && text_equal(node->text, "current"));
 }
 
-static const struct ctype_member *find_member(const struct ctype *type, const char *name, int64_t *offset)
+static const struct ctype_member *find_member(const struct ctype *type, const char *name,
+					      int64_t *offset)
 {
 	const ctype_member_vec *members = type ? ctype_members(ctype_definition(type)) : NULL;
 
 	for (size_t i = 0; members && i < members->count; i++) {
 		const struct ctype_member *member = &members->items[i];
-		const struct ctype_member *found = !member->name ? find_member(member->type, name, offset)
-					    : text_equal(member->name, name) ? member
-									     : NULL;
+		const struct ctype_member *found = !member->name
+							   ? find_member(member->type, name, offset)
+						   : text_equal(member->name, name) ? member
+										    : NULL;
 
 		if (found) {
 			*offset += (int64_t)member->bit_offset / 8;
@@ -44,7 +47,8 @@ static const struct ctype_member *find_member(const struct ctype *type, const ch
 static const struct term *address_of(struct generator *generator, struct kernel_object object)
 {
 	return plus(&generator->writer,
-		    object.address ?: call_helper(&generator->writer, BPF_FUNC_get_current_task, NULL, 0),
+		    object.address
+			    ?: call_helper(&generator->writer, BPF_FUNC_get_current_task, NULL, 0),
 		    object.offset);
 }
 
@@ -90,8 +94,9 @@ static struct kernel_object designate(struct generator *generator, const struct 
 			debuginfo_type(generator->object->options->debuginfo, &held,
 				       node->kind == NODE_AT ? node->kids[1]->text : "task_struct",
 				       "kernel", NULL),
-			.address = node->kind == NODE_AT && !is_trial ? term_of(generator, node->kids[0])
-								      : NULL,
+			.address = node->kind == NODE_AT && !is_trial
+					   ? term_of(generator, node->kids[0])
+					   : NULL,
 		};
 
 	struct kernel_object object = designate(generator, node->kids[0], is_trial);
@@ -99,7 +104,8 @@ static struct kernel_object designate(struct generator *generator, const struct 
 	if (!object.type)
 		return object;
 	if (object.type->kind == CTYPE_POINTER && !is_trial)
-		object = (struct kernel_object){ object.type, .address = read_object(generator, object) };
+		object = (struct kernel_object){ object.type,
+						 .address = read_object(generator, object) };
 	if (object.type->kind == CTYPE_POINTER || node->kind == NODE_ELEMENT)
 		object.type = ctype_target(object.type);
 	if (node->kind == NODE_MEMBER) {
@@ -116,10 +122,10 @@ static struct kernel_object designate(struct generator *generator, const struct 
 	if (is_constant(distance))
 		return (struct kernel_object){ object.type, object.address,
 					       .offset = object.offset + distance->number };
-	return (struct kernel_object){
-		object.type,
-		.address = operate(&generator->writer, BPF_ADD, address_of(generator, object), distance)
-	};
+	return (struct kernel_object){ object.type,
+				       .address =
+					       operate(&generator->writer, BPF_ADD,
+						       address_of(generator, object), distance) };
 }
 
 static const struct term *kernel_member(struct generator *generator, const struct node *node,
@@ -157,7 +163,8 @@ static const struct term *own_member(struct generator *generator, const struct n
 
 		return variable->kind == TERM_LOAD
 			       ? variable->left
-			       : plus(writer, runtime_variable(generator, "my_self"), variable->number);
+			       : plus(writer, runtime_variable(generator, "my_self"),
+				      variable->number);
 	}
 	if (node->kind != NODE_MEMBER || offset < 0) {
 		diag_error(generator->object->diag, node->location,

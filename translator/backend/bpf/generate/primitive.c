@@ -35,7 +35,8 @@ static const struct term *store_memory(const struct invoked *use)
 static const struct term *change_atomically(const struct invoked *use)
 {
 	return use->detail == BPF_CMPXCHG
-		       ? atomic(use->writer, BPF_CMPXCHG, use->terms[0], use->terms[2], use->terms[1])
+		       ? atomic(use->writer, BPF_CMPXCHG, use->terms[0], use->terms[2],
+				use->terms[1])
 		       : atomic(use->writer, use->detail, use->terms[0], use->terms[1], NULL);
 }
 
@@ -94,8 +95,8 @@ static const struct term *captured(const struct invoked *use)
 	const struct term *index = use->terms[0];
 
 	if (!is_unreachable(generator))
-		generator->captured |= is_constant(index) ? UINT64_C(1) << index->number % 64
-							  : ~UINT64_C(0);
+		generator->captured |=
+			is_constant(index) ? UINT64_C(1) << index->number % 64 : ~UINT64_C(0);
 
 	const struct term *word = slot_in_row(generator, generator->captured_offset, index);
 
@@ -106,9 +107,9 @@ static const struct term *captured(const struct invoked *use)
 
 static const struct term *listener(const struct invoked *use)
 {
-	return use->generator->listener ? number(use->generator, (int64_t)use->generator->listener)
-					: slot_at(use->writer, CONTEXT_OFFSET(listener),
-						  CHANGED_BY_ANY_CODE);
+	return use->generator->listener
+		       ? number(use->generator, (int64_t)use->generator->listener)
+		       : slot_at(use->writer, CONTEXT_OFFSET(listener), CHANGED_BY_ANY_CODE);
 }
 
 static const struct term *call_handler(const struct invoked *use)
@@ -127,10 +128,9 @@ static const struct term *ask_loop(const struct invoked *use)
 	struct label *back = new_label(use->generator);
 
 	use->generator->needs_stack |= use->detail == SERVICE_STACK;
-	code_add(&use->writer->code, (struct item){ ITEM_JUMP,
-						    { .code = BPF_JMP | BPF_JA },
-						    back,
-						    .service = use->detail });
+	code_add(&use->writer->code,
+		 (struct item){
+			 ITEM_JUMP, { .code = BPF_JMP | BPF_JA }, back, .service = use->detail });
 	place_label(use->generator, back);
 	return nothing(use);
 }
@@ -138,7 +138,8 @@ static const struct term *ask_loop(const struct invoked *use)
 static const struct term *user_registers(const struct invoked *use)
 {
 	if (!target_config(use->generator->object->options->target, "CONFIG_DEBUG_INFO_BTF"))
-		refuse_here(use->generator, NULL, "this", "a task's registers need the kernel's BTF");
+		refuse_here(use->generator, NULL, "this",
+			    "a task's registers need the kernel's BTF");
 	code_helper(&use->writer->code, BPF_FUNC_get_current_task_btf);
 	code_combine(&use->writer->code, BPF_MOV, BPF_REG_1, BPF_REG_0);
 	code_helper(&use->writer->code, BPF_FUNC_task_pt_regs);
@@ -153,10 +154,12 @@ static const struct term *symbol_offset(const struct invoked *use)
 	const char *name = use->call->kids[0]->text;
 
 	if (kernel && image_symbols(kernel, name).count)
-		return number(generator, (int64_t)(image_symbol_address(kernel, name) -
-						   image_symbol_address(kernel, TAP_BPF_KERNEL_BASE)));
+		return number(generator,
+			      (int64_t)(image_symbol_address(kernel, name) -
+					image_symbol_address(kernel, TAP_BPF_KERNEL_BASE)));
 	refuse_here(generator, NULL, "this",
-		    arena_printf(generator->arena, "it reads %s, which is not among the kernel's symbols", name));
+		    arena_printf(generator->arena,
+				 "it reads %s, which is not among the kernel's symbols", name));
 	return nothing(use);
 }
 
@@ -214,16 +217,16 @@ const struct term *generate_primitive(struct generator *generator, const struct 
 {
 	if (text_equal(call->text, "word_from"))
 		return current_word(generator, call->kids[0]);
-	for (const struct primitive *each = primitives; each < primitives + ARRAY_LENGTH(primitives);
-	     each++) {
+	for (const struct primitive *each = primitives;
+	     each < primitives + ARRAY_LENGTH(primitives); each++) {
 		if (!text_equal(each->name, call->text))
 			continue;
 
 		const struct value *values = evaluate_operands(generator, call->kids, call->count);
 
 		return each->generate(&(struct invoked){ generator, &generator->writer, call,
-						     terms_of(generator, values, call->count),
-						     each->detail });
+							 terms_of(generator, values, call->count),
+							 each->detail });
 	}
 	return NULL;
 }

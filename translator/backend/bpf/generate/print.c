@@ -170,7 +170,7 @@ static const struct term *record_values(struct generator *generator, const struc
 			at = settle(writer, RUNTIME(generator, "record_string", at, values[i]));
 		} else if (tap_conversion_is_memory(signature[i])) {
 			at = settle(writer, RUNTIME(generator, "record_memory", at, values[i],
-						 piece->style, piece->precision));
+						    piece->style, piece->precision));
 		} else {
 			assign(writer, load(writer, at, 8), values[i]);
 			at = plus(writer, at, 8);
@@ -188,8 +188,9 @@ static void count_loss(struct generator *generator, const piece_vec *pieces)
 		for (const char *at = piece->literal; (at = strchr(at, '\n')); at++)
 			lines = plus(&generator->writer, lines, 1);
 		if (piece->conversion)
-			lines = operate(&generator->writer, BPF_ADD, lines,
-					settle(&generator->writer, call_for(generator, "lines_in", piece)));
+			lines = operate(
+				&generator->writer, BPF_ADD, lines,
+				settle(&generator->writer, call_for(generator, "lines_in", piece)));
 	}
 	RUNTIME(generator, "lose_print", lines);
 }

@@ -167,13 +167,14 @@ static void generate_try(struct generator *generator, const struct node *node)
 	go_to(generator, end);
 	place_label(generator, caught);
 	if (frame->routine)
-		jump_if(&generator->writer, runtime_variable(generator, "my_is_fatal"), true, outer);
+		jump_if(&generator->writer, runtime_variable(generator, "my_is_fatal"), true,
+			outer);
 	if (message) {
 		const struct term *buffer = take_string_buffer(generator);
 
 		assign_variable(generator, message,
-			       (struct value){ RUNTIME(generator, "catch_as_text", buffer),
-					       STRING_IS_TEMPORARY, buffer });
+				(struct value){ RUNTIME(generator, "catch_as_text", buffer),
+						STRING_IS_TEMPORARY, buffer });
 	}
 	set_variable(generator, "my_error", 0);
 	generate_side(generator, node->kids[2], true);
@@ -203,7 +204,8 @@ static void generate_return(struct generator *generator, const struct node *node
 	struct value value = result ? evaluate(generator, result, frame->out)
 				    : (struct value){ .term = number(generator, 0) };
 
-	set_result(generator, frame->out ? secure_string(generator, value, frame->out) : value.term);
+	set_result(generator,
+		   frame->out ? secure_string(generator, value, frame->out) : value.term);
 }
 
 static void generate_statement(struct generator *generator, const struct node *node)

@@ -48,22 +48,26 @@ static struct place variable_place(struct generator *generator, const struct nod
 	struct binding *binding = binding_of(generator, name);
 
 	if (!routine)
-		return (struct place){ { .term = binding ? binding->term : runtime_name(generator, name) },
-				       TYPE_LONG, binding };
+		return (struct place){ { .term = binding ? binding->term
+							 : runtime_name(generator, name) },
+				       TYPE_LONG,
+				       binding };
 
 	const struct variable *variable = name->variable;
 
 	if (binding)
 		return (struct place){ variable->type == TYPE_STRING
-					       ? string_at(generator, binding->term, STRING_IS_LOCAL)
+					       ? string_at(generator, binding->term,
+							   STRING_IS_LOCAL)
 					       : (struct value){ .term = binding->term },
 				       variable->type, binding };
 	if (variable->storage == STORAGE_GLOBAL)
 		return place_at(generator, address_of_global(generator, name), variable->type);
-	return place_at(generator,
-			plus(&generator->writer, runtime_variable(generator, "my_saved"),
-			     (int64_t)saved_bytes(generator->object, routine->saved, variable->index)),
-			variable->type);
+	return place_at(
+		generator,
+		plus(&generator->writer, runtime_variable(generator, "my_saved"),
+		     (int64_t)saved_bytes(generator->object, routine->saved, variable->index)),
+		variable->type);
 }
 
 struct value variable_value(struct generator *generator, const struct node *name)
@@ -107,8 +111,8 @@ static struct place target_place(struct generator *generator, const struct node 
 	set_keys(generator, keys, target->count - 1);
 	blame(generator, target->location);
 	return place_at(generator,
-			settle(&generator->writer,
-			    RUNTIME(generator, "map_slot", address_of_global(generator, target))),
+			settle(&generator->writer, RUNTIME(generator, "map_slot",
+							   address_of_global(generator, target))),
 			target->kids[0]->variable->type);
 }
 
@@ -204,7 +208,8 @@ struct value generate_assignment(struct generator *generator, const struct node 
 			operand.term);
 	else if (global && global->is_per_cpu && is_addition(node, is_value_used))
 		atomic(writer, BPF_ADD, place.value.term->left,
-		       apply_operator(generator, operator_of(node), number(generator, 0), operand.term),
+		       apply_operator(generator, operator_of(node), number(generator, 0),
+				      operand.term),
 		       NULL);
 	else
 		return update(generator, node, place, operand, is_value_used);

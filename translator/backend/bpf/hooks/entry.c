@@ -80,24 +80,28 @@ static int64_t constant_of(struct generator *generator, const char *function, in
 
 	trial.writer.code = (struct code){ .arena = generator->arena };
 	trial.frame = &frame;
-	return call_runtime(&trial, function, TERMS(number(&trial, argument)), argument >= 0)->number;
+	return call_runtime(&trial, function, TERMS(number(&trial, argument)), argument >= 0)
+		->number;
 }
 
 /* Where in the kernel's argument a word of the registers is, and how wide. False if it is not. */
 static bool find_traced_word(struct generator *generator, const struct traced_function *traced,
 			     unsigned *word, unsigned *size)
 {
-	const struct calling_convention *calls = &generator->object->options->target->arch->kernel_calls;
+	const struct calling_convention *calls =
+		&generator->object->options->target->arch->kernel_calls;
 
 	if (traced->is_return) {
-		bool is_result = *word == constant_of(generator, "register_word", calls->return_register);
+		bool is_result =
+			*word == constant_of(generator, "register_word", calls->return_register);
 
 		*size = traced->btf.result_size;
 		*word = traced->btf.parameter_count;
 		return is_result && *size;
 	}
 	for (unsigned i = 0; i < traced->btf.parameter_count; i++) {
-		if (*word == constant_of(generator, "register_word", calls->argument_registers[i])) {
+		if (*word ==
+		    constant_of(generator, "register_word", calls->argument_registers[i])) {
 			*size = traced->btf.parameter_sizes[i];
 			*word = i;
 			return true;
@@ -108,8 +112,9 @@ static bool find_traced_word(struct generator *generator, const struct traced_fu
 
 static bool capture(struct code *code, struct generator *generator, const struct program_plan *plan)
 {
-	unsigned words = has_cookies(plan) || plan->traced ? constant_of(generator, "saved_words", -1)
-							   : TAP_TRACEPOINT_MOST_WORDS;
+	unsigned words = has_cookies(plan) || plan->traced
+				 ? constant_of(generator, "saved_words", -1)
+				 : TAP_TRACEPOINT_MOST_WORDS;
 
 	if (generator->captured || (has_cookies(plan) && !generator->listener))
 		code_load(code, BPF_REG_1, REGISTER_FRAME, FRAME_ARGUMENT);
@@ -126,7 +131,8 @@ static bool capture(struct code *code, struct generator *generator, const struct
 			code_operate(code, BPF_LSH, BPF_REG_0, (int32_t)(64 - 8 * size));
 			code_operate(code, BPF_RSH, BPF_REG_0, (int32_t)(64 - 8 * size));
 		}
-		code_store(code, REGISTER_CONTEXT, (int)(generator->captured_offset + 8 * i), BPF_REG_0);
+		code_store(code, REGISTER_CONTEXT, (int)(generator->captured_offset + 8 * i),
+			   BPF_REG_0);
 	}
 	return !plan->traced || !generator->needs_stack;
 }
@@ -138,7 +144,8 @@ static void find_listener(struct code *code, struct planner *planner,
 		code_helper(code, BPF_FUNC_get_attach_cookie);
 		code_store(code, REGISTER_CONTEXT, CONTEXT_OFFSET(listener), BPF_REG_0);
 	} else if (plan->hook_count == 1 && !plan->is_alone && !plan->has_routes) {
-		code_plain(code, BPF_ST | BPF_MEM | BPF_DW, REGISTER_CONTEXT, 0, CONTEXT_OFFSET(listener),
+		code_plain(code, BPF_ST | BPF_MEM | BPF_DW, REGISTER_CONTEXT, 0,
+			   CONTEXT_OFFSET(listener),
 			   (int32_t)place_listeners(planner, &plan->hooks[0]->listeners));
 	}
 }
@@ -172,12 +179,13 @@ static bool write_entry(struct code *code, struct planner *planner, struct gener
 static bool fits(struct object *object, const struct generator *generator,
 		 const struct outline *outline, struct assembled *assembled)
 {
-	const struct location *at = generator->handlers.count ? generator->handlers.items[0]->location
-							      : NULL;
+	const struct location *at =
+		generator->handlers.count ? generator->handlers.items[0]->location : NULL;
 
 	if (generator->writer.most_slots_end > INT16_MAX)
-		return refuse(object, at, "this probe",
-			      "it and its functions have more than 4,000 variables and temporaries");
+		return refuse(
+			object, at, "this probe",
+			"it and its functions have more than 4,000 variables and temporaries");
 	return assemble(outline, assembled) ||
 	       refuse(object, at, "this probe", "it is more code than the kernel will check");
 }
@@ -214,12 +222,11 @@ unsigned write_program(struct planner *planner, const struct program_plan *plan)
 	object->buffer_bytes = larger(object->buffer_bytes, generator.most_buffers_end);
 	return object_add_program(
 		object,
-		(struct tap_bpf_entry){
-			TAP_BPF_PROGRAM,
-			.numbers = { plan->type,
-				     !plan->traced		? 0
-				     : plan->traced->is_return ? BPF_TRACE_FEXIT
-							       : BPF_TRACE_FENTRY,
-				     plan->traced ? plan->traced->btf.id : 0 } },
+		(struct tap_bpf_entry){ TAP_BPF_PROGRAM,
+					.numbers = { plan->type,
+						     !plan->traced	       ? 0
+						     : plan->traced->is_return ? BPF_TRACE_FEXIT
+									       : BPF_TRACE_FENTRY,
+						     plan->traced ? plan->traced->btf.id : 0 } },
 		plan->title, &assembled);
 }

@@ -36,14 +36,16 @@ static void place_sites(struct planner *planner)
 		const struct site *site = object->program->sites.items[i];
 
 		if (refused_families[site->kind].points)
-			refuse(object, site->location, site->point, refused_families[site->kind].why);
+			refuse(object, site->location, site->point,
+			       refused_families[site->kind].why);
 		records[i].point = memory_string(&object->memory, site->point);
 		records[i].alias = memory_string(&object->memory, site->name ?: site->point);
 		records[i].function_name = memory_string(&object->memory, site->function);
 		map_put(planner->arena, &planner->site_numbers, key_of(planner, site), (void *)i);
 	}
 	planner->sites = memory_record(&object->memory, records, count * sizeof(*records), false);
-	object_add(object, (struct tap_bpf_entry){ TAP_BPF_SITES, .numbers = { planner->sites, count } },
+	object_add(object,
+		   (struct tap_bpf_entry){ TAP_BPF_SITES, .numbers = { planner->sites, count } },
 		   NULL);
 }
 
@@ -73,7 +75,8 @@ struct listener listener_for(struct planner *planner, const struct site *site, e
 		.record = { .site = planner->sites + number * sizeof(struct tap_bpf_site),
 			    .identity = number,
 			    .role = role,
-			    .quirks = text_ends_with(site->point, ".return") ? QUIRK_SAYS_RETURN : 0 },
+			    .quirks = text_ends_with(site->point, ".return") ? QUIRK_SAYS_RETURN
+									     : 0 },
 	};
 }
 
@@ -128,7 +131,10 @@ static void place_calls(struct planner *planner)
 
 	while (bits > 1 && bytes * CALL_WAYS << bits > LARGEST_CALL_TABLE)
 		bits--;
-	name_define(object, "CALLER_MARKS", planner->pairs_user_calls ? (int64_t)memory_zeros(&object->memory, CALLER_MARK_COUNT) : 0);
+	name_define(object, "CALLER_MARKS",
+		    planner->pairs_user_calls
+			    ? (int64_t)memory_zeros(&object->memory, CALLER_MARK_COUNT)
+			    : 0);
 	name_define(object, "CALL_BITS", bits);
 	name_define(object, "CALL_BYTES", (int64_t)bytes);
 	name_define(object, "CALL_KEYS",
@@ -172,12 +178,13 @@ void add_own_tracepoint(struct planner *planner, const char *name, const char *e
 	struct hook hook = { .entry.kind = TAP_BPF_TRACEPOINT, .texts = { name } };
 
 	hook.entry.numbers[TAP_BPF_HOOK_FLAGS] = TAP_BPF_IS_EARLY;
-	add_raw_program(planner, &hook,
-			(struct program_plan){ .mechanism = "OWN",
-					       .entry = entry,
-					       .title = arena_printf(planner->arena,
-								     "the runtime's use of %s", name),
-					       .ignores_gate = true });
+	add_raw_program(
+		planner, &hook,
+		(struct program_plan){
+			.mechanism = "OWN",
+			.entry = entry,
+			.title = arena_printf(planner->arena, "the runtime's use of %s", name),
+			.ignores_gate = true });
 }
 
 static void add_tracepoints(struct planner *planner)
@@ -229,8 +236,9 @@ static void add_samples(struct planner *planner)
 		struct hook *hook = own_hook(planner, &set, *each, TAP_BPF_PERF);
 		uint64_t *numbers = hook->entry.numbers;
 
-		numbers[TAP_BPF_HOOK_FLAGS] = (site->period_is_frequency ? TAP_BPF_IS_FREQUENCY : 0) |
-					      (site->follows_target ? TAP_BPF_FOLLOWS_TARGET : 0);
+		numbers[TAP_BPF_HOOK_FLAGS] =
+			(site->period_is_frequency ? TAP_BPF_IS_FREQUENCY : 0) |
+			(site->follows_target ? TAP_BPF_FOLLOWS_TARGET : 0);
 		numbers[TAP_BPF_HOOK_OWN] = site->type;
 		numbers[TAP_BPF_HOOK_OWN + 1] = site->config;
 		numbers[TAP_BPF_HOOK_OWN + 2] = site->period;
@@ -245,7 +253,8 @@ static void add_samples(struct planner *planner)
 							 .hook_count = set.hooks.count });
 }
 
-/* The program runs at every expiry of the kernel's timers, and looks whether one of these is due. */
+/* The program runs at every expiry of the kernel's timers, and looks whether one of these is due.
+ */
 static void add_timers(struct planner *planner)
 {
 	struct object *object = planner->object;
@@ -328,9 +337,9 @@ static void place_target_tree(struct planner *planner)
 	struct object *object = planner->object;
 
 	VEC_EACH(each, &object->analysis->callees_first)
-		planner->follows_target |= calls_builtin(
-			(*each)->function ? (*each)->function->body : (*each)->handler->body,
-			"target_set_");
+		planner->follows_target |= calls_builtin((*each)->function ? (*each)->function->body
+									   : (*each)->handler->body,
+							 "target_set_");
 	name_define(object, "MOST_PROCESSES", MOST_PROCESSES);
 	name_define(object, "TARGET_TREE",
 		    planner->follows_target
@@ -347,15 +356,17 @@ static void add_set_up(struct planner *planner)
 
 	VEC_PUSH(planner->arena, &planner->filter_list, 0);
 	name_define(object, "FILTERS",
-		    has_filters ? (int64_t)memory_record(&object->memory, planner->filter_list.items,
-							 planner->filter_list.count * sizeof(uint64_t),
-							 true)
+		    has_filters ? (int64_t)memory_record(
+					  &object->memory, planner->filter_list.items,
+					  planner->filter_list.count * sizeof(uint64_t), true)
 				: 0);
 	if (planner->follows_target || planner->pairs_user_calls)
 		add_own_tracepoint(planner, "sched_process_fork", "on_fork");
 	add_raw_program(planner, &hook,
-			(struct program_plan){ .mechanism = "OWN", .entry = "set_up",
-					       .title = "the runtime's preparations", .is_alone = true });
+			(struct program_plan){ .mechanism = "OWN",
+					       .entry = "set_up",
+					       .title = "the runtime's preparations",
+					       .is_alone = true });
 }
 
 void add_hooks(struct object *object)
@@ -377,10 +388,10 @@ void add_hooks(struct object *object)
 	place_user_tables(object);
 	add_moment(&planner, TAP_BEGIN, "begin");
 	add_kernel_hooks(&planner, &kernel);
-	add_hook_program(&planner, (struct program_plan){ BPF_PROG_TYPE_KPROBE, "USER_CODE",
-							  "on_user_code", "code in programs",
-							  user.hooks.items,
-							  .hook_count = user.hooks.count });
+	add_hook_program(&planner,
+			 (struct program_plan){ BPF_PROG_TYPE_KPROBE, "USER_CODE", "on_user_code",
+						"code in programs", user.hooks.items,
+						.hook_count = user.hooks.count });
 	add_syscall_hooks(&planner, &syscalls);
 	add_tracepoints(&planner);
 	add_samples(&planner);

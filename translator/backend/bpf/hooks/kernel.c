@@ -42,17 +42,20 @@ void place_sections(struct planner *planner)
 			.next_section = next,
 		};
 
-		object->sections[i] = memory_record(&object->memory, &record, sizeof(record), false);
+		object->sections[i] =
+			memory_record(&object->memory, &record, sizeof(record), false);
 		next = is_module(section) ? object->sections[i] : next;
-		object_add_texts(
-			object,
-			(struct tap_bpf_entry){
-				TAP_BPF_SECTION,
-				.numbers = { object->sections[i],
-					     is_module(section) ? 0 : distance_from_base(object, section->image) } },
-			is_module(section)
-				? TEXTS(section->image->name, section->name, section->image->build_id ?: "")
-				: TEXTS("", "", ""));
+		object_add_texts(object,
+				 (struct tap_bpf_entry){
+					 TAP_BPF_SECTION,
+					 .numbers = { object->sections[i],
+						      is_module(section)
+							      ? 0
+							      : distance_from_base(
+									object, section->image) } },
+				 is_module(section) ? TEXTS(section->image->name, section->name,
+							    section->image->build_id ?: "")
+						    : TEXTS("", "", ""));
 	}
 	name_define(object, "MODULE_SECTIONS", (int64_t)next);
 	name_define(object, "SECTIONS",
@@ -68,7 +71,8 @@ static const struct symbol *unique_symbol_before(struct arena *arena, struct ima
 	VEC_EACH(symbol, &symbols)
 		if (symbol->is_function && symbol->address.section &&
 		    text_equal(symbol->address.section, address.section) &&
-		    symbol->address.offset <= address.offset && image_symbols(image, symbol->name).count == 1)
+		    symbol->address.offset <= address.offset &&
+		    image_symbols(image, symbol->name).count == 1)
 			return arena_copy(arena, symbol, sizeof(*symbol));
 	return NULL;
 }
@@ -109,10 +113,11 @@ static void listen(struct planner *planner, struct hook_set *set, const struct s
 		   enum role role, bool is_return)
 {
 	const struct kernel_code_site *code = &site->kernel_code;
-	struct hook *hook = hook_at(planner, set,
-				    arena_printf(planner->arena, "%u %" PRIx64 " %d",
-						 code->location.section, code->location.offset, is_return),
-				    TAP_BPF_KPROBE);
+	struct hook *hook =
+		hook_at(planner, set,
+			arena_printf(planner->arena, "%u %" PRIx64 " %d", code->location.section,
+				     code->location.offset, is_return),
+			TAP_BPF_KPROBE);
 	struct listener listener = listener_for(planner, site, role);
 	uint64_t *most_active = &hook->entry.numbers[TAP_BPF_HOOK_OWN + 1];
 
@@ -149,7 +154,8 @@ struct hook_set gather_kernel_hooks(struct planner *planner)
 			keep_for_return(planner, saved_size(planner, site));
 			listen(planner, &set, site, ROLE_CALL, false);
 		}
-		listen(planner, &set, site, site->handler->entry ? ROLE_RETURN : ROLE_HIT, is_return);
+		listen(planner, &set, site, site->handler->entry ? ROLE_RETURN : ROLE_HIT,
+		       is_return);
 	}
 	return set;
 }
@@ -158,7 +164,8 @@ struct hook_set gather_kernel_hooks(struct planner *planner)
 static bool is_whole_function(const struct hook *hook)
 {
 	VEC_EACH(listener, &hook->listeners)
-		if (listener->record.role != ROLE_HIT || listener->record.frame == TAP_FRAME_KERNEL ||
+		if (listener->record.role != ROLE_HIT ||
+		    listener->record.frame == TAP_FRAME_KERNEL ||
 		    listener->site->kernel_code.max_active)
 			return false;
 	return !*hook->texts[0] && !*hook->texts[1];
@@ -169,8 +176,10 @@ static unsigned traced_program(struct planner *planner, struct hook *hook)
 {
 	const struct object *object = planner->object;
 	const struct site *site = hook->listeners.items->site;
-	struct image *kernel = object->program->kernel_sections.items[site->kernel_code.location.section].image;
-	struct traced_function traced = { .is_return = site->kernel_code.kind == TAP_KPROBE_RETURN };
+	struct image *kernel =
+		object->program->kernel_sections.items[site->kernel_code.location.section].image;
+	struct traced_function traced = { .is_return =
+						  site->kernel_code.kind == TAP_KPROBE_RETURN };
 
 	if (!target_config(object->options->target, "CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS") ||
 	    !is_whole_function(hook) || site->kernel_code.is_clone || !site->function ||
@@ -200,17 +209,20 @@ void add_kernel_hooks(struct planner *planner, const struct hook_set *set)
 
 		if (set->hooks.count <= MOST_TRACED)
 			numbers[TAP_BPF_HOOK_OWN + 2] = traced_program(planner, *each);
-		else if (is_whole_function(*each) && (!is_return || returns >= FEWEST_SHARED_RETURNS) &&
+		else if (is_whole_function(*each) &&
+			 (!is_return || returns >= FEWEST_SHARED_RETURNS) &&
 			 !(object->program->needs & NEEDS_ALL_REGISTERS) &&
 			 target_config(object->options->target, "CONFIG_FPROBE"))
 			numbers[TAP_BPF_HOOK_FLAGS] |= TAP_BPF_MAY_SHARE_LINK;
 		if (is_return && !numbers[TAP_BPF_HOOK_OWN + 1])
-			numbers[TAP_BPF_HOOK_OWN + 1] = smaller(
-				USUAL_RETURN_SLOTS, larger(FEWEST_RETURN_SLOTS, ALL_RETURN_SLOTS / returns));
+			numbers[TAP_BPF_HOOK_OWN + 1] =
+				smaller(USUAL_RETURN_SLOTS,
+					larger(FEWEST_RETURN_SLOTS, ALL_RETURN_SLOTS / returns));
 	}
-	add_hook_program(planner, (struct program_plan){ BPF_PROG_TYPE_KPROBE, "KERNEL_CODE",
-							 "on_kernel_code", "code in the kernel",
-							 set->hooks.items, .hook_count = set->hooks.count });
+	add_hook_program(planner,
+			 (struct program_plan){ BPF_PROG_TYPE_KPROBE, "KERNEL_CODE",
+						"on_kernel_code", "code in the kernel",
+						set->hooks.items, .hook_count = set->hooks.count });
 	if (name_look_up(object, "MODULE_SECTIONS", &module_sections) && module_sections) {
 		add_own_tracepoint(planner, "module_load", "on_module_load");
 		add_own_tracepoint(planner, "module_free", "on_module_free");

@@ -54,9 +54,10 @@ static struct listener listen(struct router *router, const struct site *any, enu
 	struct listener listener = listener_for(router->planner, any, role);
 
 	listener.record.saved_offset = saved_offset;
-	listener.record.quirks |= (site->compat_only ? QUIRK_COMPAT_ONLY : 0) |
-				  (site->selection == TAP_SELECT_MULTIPLEXER ? QUIRK_MULTIPLEXER : 0) |
-				  (site->filter ? QUIRK_IS_FILTERED : 0);
+	listener.record.quirks |=
+		(site->compat_only ? QUIRK_COMPAT_ONLY : 0) |
+		(site->selection == TAP_SELECT_MULTIPLEXER ? QUIRK_MULTIPLEXER : 0) |
+		(site->filter ? QUIRK_IS_FILTERED : 0);
 	if (site->selection == TAP_SELECT_MULTIPLEXER)
 		listener.record.place = site->index;
 	if (site->filter) {
@@ -86,7 +87,8 @@ static void plan_form(struct router *router, unsigned form)
 		if (!wants(router, site, form))
 			continue;
 		VEC_PUSH(planner->arena, (*site)->syscall.is_return ? &returns : &entries,
-			 listen(router, *site, (*site)->handler->entry ? ROLE_RETURN : ROLE_HIT, kept));
+			 listen(router, *site, (*site)->handler->entry ? ROLE_RETURN : ROLE_HIT,
+				kept));
 		if ((*site)->handler->entry)
 			VEC_PUSH(planner->arena, &calls, listen(router, *site, ROLE_CALL, kept));
 		kept += saved_size(planner, *site);
@@ -148,7 +150,8 @@ static uint64_t place_subroutes(struct router *router, const struct tap_abi *abi
 	for (unsigned i = 0; is_wanted && i < TAP_SUBCALLS; i++)
 		if (subcalls[i].call)
 			routes[i] = place_route(router, abi, subcalls[i].call, subcalls[i].layout);
-	return is_wanted ? memory_record(&router->planner->object->memory, routes, sizeof(routes), true)
+	return is_wanted ? memory_record(&router->planner->object->memory, routes, sizeof(routes),
+					 true)
 			 : 0;
 }
 
@@ -190,7 +193,8 @@ static void place_abis(struct router *router)
 
 		for (unsigned slot = 0; router->sites.count && slot <= TAP_SYSCALL_SLOTS; slot++)
 			routes[slot] = htole32(place_route(
-				router, abi, slot < TAP_SYSCALL_SLOTS ? abi->forms[slot] : TAP_SYS_ni_syscall,
+				router, abi,
+				slot < TAP_SYSCALL_SLOTS ? abi->forms[slot] : TAP_SYS_ni_syscall,
 				NULL));
 
 		const struct abi_record record = {
@@ -243,7 +247,8 @@ struct syscall_hooks gather_syscall_hooks(struct planner *planner)
 	name_define(object, "UNPACKS_CALLS", router->unpacks);
 	name_define(object, "AWAITS_RETURNS", hooks.at_return.listeners.count > 0);
 	name_define(object, "USED_TYPES",
-		    (int64_t)memory_constant(&object->memory, router->is_used, sizeof(router->is_used)));
+		    (int64_t)memory_constant(&object->memory, router->is_used,
+					     sizeof(router->is_used)));
 	return hooks;
 }
 
@@ -253,8 +258,9 @@ static void add_hook(struct planner *planner, const struct syscall_hooks *hooks,
 	hook->entry.kind = TAP_BPF_TRACEPOINT;
 	hook->texts[0] = tracepoint;
 	name_define(planner->object, "ROUTES_HAVE_CHAINS", hooks->has_chains);
-	add_hook_program(planner, (struct program_plan){ BPF_PROG_TYPE_RAW_TRACEPOINT, "SYSCALL", entry,
-							 tracepoint, &hook, 1, .has_routes = true });
+	add_hook_program(planner,
+			 (struct program_plan){ BPF_PROG_TYPE_RAW_TRACEPOINT, "SYSCALL", entry,
+						tracepoint, &hook, 1, .has_routes = true });
 }
 
 /* The return first, so that no call is remembered and then missed. */

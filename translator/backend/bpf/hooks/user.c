@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Hooks in programs and libraries. As in a module, a return is seen at the function's own return
- * instructions. Where those are not all known, only the kernel's return probe is left. That replaces
- * the return address, and so is used only where nothing in the program depends on it.
+ * instructions. Where those are not all known, only the kernel's return probe is left. That
+ * replaces the return address, and so is used only where nothing in the program depends on it.
  */
 #include <inttypes.h>
 
@@ -43,13 +43,15 @@ static void listen(struct planner *planner, struct hook_set *set, const struct s
 	struct listener listener = listener_for(planner, site, how.role);
 	struct tap_bpf_listener *record = &listener.record;
 
-	numbers[TAP_BPF_HOOK_FLAGS] = TAP_BPF_MAY_SHARE_LINK | (replaces_return ? TAP_BPF_AT_RETURN : 0);
+	numbers[TAP_BPF_HOOK_FLAGS] =
+		TAP_BPF_MAY_SHARE_LINK | (replaces_return ? TAP_BPF_AT_RETURN : 0);
 	numbers[TAP_BPF_HOOK_OWN] = file_offset(image_of(planner, site), how.address);
 	numbers[TAP_BPF_HOOK_OWN + 1] |= file_offset(image_of(planner, site), code->semaphore);
 	numbers[TAP_BPF_HOOK_OWN + 2] = code->image;
 	/* The kernel can confine a hook to one process, if all of its listeners are for that. */
 	numbers[TAP_BPF_HOOK_OWN + 3] =
-		!hook->listeners.count || numbers[TAP_BPF_HOOK_OWN + 3] == (uint64_t)code->filter->pid
+		!hook->listeners.count ||
+				numbers[TAP_BPF_HOOK_OWN + 3] == (uint64_t)code->filter->pid
 			? code->filter->pid
 			: 0;
 	if (how.quirks & QUIRK_AWAITS_BODY)
@@ -85,8 +87,8 @@ static const char *why_refused(const struct planner *planner, const struct site 
 	return NULL;
 }
 
-static void listen_for_return(struct planner *planner, struct hook_set *set, const struct site *site,
-			      unsigned quirks)
+static void listen_for_return(struct planner *planner, struct hook_set *set,
+			      const struct site *site, unsigned quirks)
 {
 	const struct user_code_site *code = &site->user_code;
 	enum role role = is_paired(site) ? ROLE_RETURN : ROLE_HIT;
@@ -136,15 +138,17 @@ static void listen_in_round(struct planner *planner, struct hook_set *set, const
 	} else if (round == LOOP_ENDS) {
 		VEC_EACH(spot, &code->loop_exits)
 			listen(planner, set, site,
-			       (struct listening){ ROLE_LOOP_EXIT, spot->address, TAP_FRAME_USER, 0 });
+			       (struct listening){ ROLE_LOOP_EXIT, spot->address, TAP_FRAME_USER,
+						   0 });
 		VEC_EACH(spot, &code->turns)
 			listen(planner, set, site,
 			       (struct listening){ ROLE_TURN, spot->address, TAP_FRAME_USER, 0 });
 	} else if (round == EXITS) {
 		VEC_EACH(spot, &code->exits)
 			listen(planner, set, site,
-			       (struct listening){ is_paired(site) ? ROLE_RETURN : ROLE_HIT, spot->address,
-						   TAP_FRAME_USER_RETURN, QUIRK_AT_EXIT });
+			       (struct listening){ is_paired(site) ? ROLE_RETURN : ROLE_HIT,
+						   spot->address, TAP_FRAME_USER_RETURN,
+						   QUIRK_AT_EXIT });
 	}
 }
 

@@ -6,7 +6,7 @@ libtap_a_SOURCES += \
 	translator/backend/bpf/bpf.c \
 	translator/backend/bpf/code/code.c \
 	translator/backend/bpf/code/code.h \
-	translator/backend/bpf/code/listing.c \
+	translator/backend/bpf/code/listing.c translator/backend/bpf/code/liveness.c \
 	translator/backend/bpf/code/memory.c \
 	translator/backend/bpf/code/memory.h \
 	translator/backend/bpf/code/pages.c \

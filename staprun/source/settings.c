@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Checks settings and globals. They are not module parameters, so a string may hold any character.
+/*
+ * Checks settings and globals. They are not module parameters, so a string may hold any character.
  */
 #include "staprun/source/settings.h"
 

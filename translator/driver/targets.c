@@ -97,7 +97,8 @@ struct job {
 
 typedef VEC(struct job) job_vec;
 
-/* True if the script is to run as BPF. Otherwise it leaves the target open, if that has its tree.
+/*
+ * True if the script is to run as BPF. Otherwise it leaves the target open, if that has its tree.
  */
 static bool try_without_module(struct invocation *invocation, struct target_request request,
 			       struct job *job)

@@ -37,8 +37,7 @@ enum tap_bpf_entry_kind {
 	TAP_BPF_PROGRAM, /* the kernel's type, attach type and BTF id; instructions */
 	TAP_BPF_SECTION, /* address of its word, distance from the symbol; module, name, build-id */
 	TAP_BPF_FILTER, /* address of a struct tap_bpf_filter; path */
-	TAP_BPF_USER_FILE, /* offset, size and checksum of the bytes that identify it; two paths to
-			      try */
+	TAP_BPF_USER_FILE, /* offset, size and checksum of a sample; two paths to try */
 	TAP_BPF_TABLES, /* by enum tap_bpf_tables; those that it carries, as a module does */
 
 	/* The numbers of the rest are those of enum tap_bpf_hook, and then those listed. */
@@ -76,8 +75,7 @@ enum tap_bpf_layout {
 enum tap_bpf_tables {
 	TAP_BPF_TABLE_KINDS,
 	TAP_BPF_FILE_RECORDS, /* the address of a hash table of struct tap_bpf_file */
-	TAP_BPF_STACK_COUNTS, /* of a word for each enum tap_cut, and one for stacks that did not
-				 fit */
+	TAP_BPF_STACK_COUNTS, /* of a word for each enum tap_cut, and one for overflows */
 	TAP_BPF_TABLE_ROOM,
 	TAP_BPF_TABLE_ROOM_SIZE,
 	TAP_BPF_TABLE_WAIT_MS,

@@ -6,9 +6,16 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+	MOST_CLOSERS = 15,
+	SLOW_TO_DETACH = 200,
+};
 
 /* Every expiry of a high-resolution timer passes here, in its interrupt. */
 static const char timer_tracepoint[] = "hrtimer_expire_entry";
@@ -197,7 +204,8 @@ static const char *served_by(struct script *script, uint64_t program)
 		      : first;
 }
 
-/* A timer that is passed over stays due, so that is no loss, and it is not among the kinds above.
+/*
+ * A timer that is passed over stays due, so that is no loss, and it is not among the kinds above.
  */
 void count_missed(struct script *script)
 {
@@ -214,9 +222,37 @@ void count_missed(struct script *script)
 	}
 }
 
+struct closing {
+	const struct script *script;
+	atomic_size_t taken;
+};
+
+static void *close_attachments(void *context)
+{
+	struct closing *closing = context;
+	size_t next;
+
+	while ((next = closing->taken++) < closing->script->attachments.count)
+		close(closing->script->attachments.items[next]);
+	return NULL;
+}
+
+/* The kernel waits for grace periods at each, and several threads can share some of them. */
 void detach_hooks(struct script *script)
 {
-	while (script->attachments.count)
-		close(script->attachments.items[--script->attachments.count]);
+	struct closing closing = { .script = script };
+	pthread_t threads[MOST_CLOSERS];
+	size_t count = 0;
+
+	if (script->attachments.count > SLOW_TO_DETACH)
+		report_note("Detaching %zu probes, which takes the kernel a while",
+			    script->attachments.count);
+	while (count < MOST_CLOSERS && count + 1 < script->attachments.count &&
+	       !pthread_create(&threads[count], NULL, close_attachments, &closing))
+		count++;
+	close_attachments(&closing);
+	while (count)
+		pthread_join(threads[--count], NULL);
+	script->attachments.count = 0;
 	remove_kprobes(script);
 }

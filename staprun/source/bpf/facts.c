@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What only this machine can tell: where the kernel and its modules are, and which files are which.
+/*
+ * What only this machine can tell: where the kernel and its modules are, and which files are which.
  */
 #include "common/build_id.h"
 #include "common/text.h"

@@ -4,6 +4,7 @@
  * kernel can, and the rest as kprobes. Those are defined in tracefs, which alone takes a number of
  * calls to follow and tells what was missed. It is mounted where nobody else sees it.
  */
+#include "common/text.h"
 #include "staprun/base/report.h"
 #include "staprun/source/bpf/script.h"
 
@@ -218,15 +219,26 @@ bool attach_kprobes(struct script *script)
 
 /*
  * The kernel tells nobody if it refuses a probe when its module comes. So for one that has never
- * fired, it is asked again.
+ * fired, it is asked again. It judges by the function, so one question serves for all in that.
  */
-static void check_silent_probe(struct script *script, uint64_t listener)
+static void check_silent_probe(struct script *script, uint64_t listener, entry_vec *asked)
 {
+	const struct entry *silent = NULL;
+
 	VEC_EACH(hook, &script->waiting_kprobes)
-		if ((*hook)->numbers[TAP_BPF_HOOK_LISTENER] == listener &&
-		    !define_kprobe(script, *hook, 0) && errno == EINVAL)
-			report_warning("the kernel refused %s: BPF may not probe that code",
-				       hook_point(script, *hook));
+		if ((*hook)->numbers[TAP_BPF_HOOK_LISTENER] == listener)
+			silent = *hook;
+	VEC_EACH(hook, asked)
+		if (silent && text_equal((*hook)->texts[0], silent->texts[0]) &&
+		    text_equal((*hook)->texts[1], silent->texts[1]))
+			return;
+	if (!silent)
+		return;
+	VEC_PUSH(script->arena, asked, silent);
+	if (!define_kprobe(script, silent, 0) && errno == EINVAL)
+		report_warning(
+			"the kernel refused the probes in %s of module %s: BPF may not probe that code",
+			silent->texts[1], silent->texts[0]);
 }
 
 /* Each line has a probe's name, its hits and its misses. */
@@ -234,13 +246,14 @@ void count_missed_kprobes(struct script *script)
 {
 	const char *at = script->tracefs ? tracefs_text(script, "kprobe_profile") : "";
 	const char *own = arena_printf(script->arena, " t%" PRIu64 "_", script->started_at);
+	entry_vec asked = { 0 };
 	char *rest;
 
 	for (; (at = strstr(at, own)); at = rest) {
 		uint64_t listener = strtoull(strchrnul(at + strlen(own), '_') + 1, &rest, 10);
 
 		if (!strtoull(rest, &rest, 10))
-			check_silent_probe(script, listener);
+			check_silent_probe(script, listener, &asked);
 
 		struct missed missed = { listener_point(script, listener),
 					 strtoull(rest, &rest, 10), true };

@@ -103,7 +103,8 @@ static inline bool is_stopping(const struct script *script)
 bool memory_create(struct script *script, const struct tap_set_up *settings);
 void memory_destroy(struct script *script);
 
-/* facts.c. Checks the machine against what the script was compiled for, and notes where things are.
+/*
+ * facts.c. Checks the machine against what the script was compiled for, and notes where things are.
  */
 bool facts_gather(struct script *script);
 /* The path at which a probed file is found, or NULL. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Hooks in programs and libraries: by one link for each file where the kernel can, else one by one.
+/*
+ * Hooks in programs and libraries: by one link for each file where the kernel can, else one by one.
  */
 #include "staprun/base/report.h"
 #include "staprun/source/bpf/script.h"

@@ -16,6 +16,7 @@ tr -s '`, ' '\n' <pages/README.md | sort -u | comm -23 defined - >missing
 [ ! -s missing ] || fail "not in the reference: $(cat missing)"
 
 # The marks are those of the compiler.
+# shellcheck disable=SC2016
 grep -h -B 2 '^This needs a module' pages/*.md | sed -n 's/^### `\([a-z_0-9]*\)\(:[a-z]*\)\?()`/\1/p' >marked
 expect_match marked '^get_cycles$'
 expect_no_match marked '^(pid|ubacktrace)$'

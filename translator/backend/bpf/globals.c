@@ -99,6 +99,8 @@ static uint64_t place_array(struct object *object, const struct global *global)
 	map.key_offsets = memory_record(memory, key_offsets, sizeof(key_offsets), true);
 	map.overflow = memory_string(memory, overflow_message(object->arena, array, capacity));
 	map.buckets = memory_zeros(memory, sizeof(uint64_t) << (64 - map.hash_shift));
+	if (map.key_count == 1 && map.string_keys)
+		map.shortcuts = memory_zeros(memory, SHORTCUT_BYTES);
 	map.entry_count = capacity + (global->is_per_cpu ? SPARE_ENTRIES : 0);
 	map.entries = memory_zeros(memory, map.entry_count * map.entry_bytes);
 	return memory_record(memory, &map, sizeof(map), true);

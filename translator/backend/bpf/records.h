@@ -14,10 +14,10 @@
 #define MAP_RECORD(X) \
 	X(state) X(buckets) X(hash_shift) X(entries) X(entry_bytes) X(capacity) X(value_bytes) \
 	X(key_count) X(string_keys) X(value_type) X(shape) X(wraps) X(keeps_order) X(overflow) \
-	X(key_offsets) X(entry_count)
+	X(key_offsets) X(entry_count) X(shortcuts)
 
 /* An array's element is this, its value, and then its keys. */
-#define ENTRY_RECORD(X) X(chain) X(older) X(newer) X(sorted) X(bucket) X(rank)
+#define ENTRY_RECORD(X) X(chain) X(older) X(newer) X(sorted) X(bucket) X(rank) X(source)
 
 /* It begins like an element, and lies between the newest and the oldest. */
 #define STATE_RECORD(X) ENTRY_RECORD(X) X(free) X(population) X(handed_out) X(sorts)
@@ -104,6 +104,7 @@ enum {
 	SPARE_ENTRIES = 64,
 	MOST_CAPTURED = 34, /* words of the kernel's argument to a program */
 	CALL_WAYS = 8,
+	SHORTCUT_BYTES = 1 << 13,
 	CALLER_MARK_COUNT = 1 << 14,
 	ENTRY_VALUE_BITS = 13,
 

@@ -12,7 +12,8 @@ const char *runtime_path(const struct object *object, const char *name)
 			    object->options->target->installation->data, name);
 }
 
-/* `global my_x` is a slot, `global my_x[N]` a buffer of N bytes, and `my_x = ""` one for a string.
+/*
+ * `global my_x` is a slot, `global my_x[N]` a buffer of N bytes, and `my_x = ""` one for a string.
  */
 static void declare(struct object *object, const struct variable *variable)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Room for what user stacks need: the records of files, their tables, and the nodes of stack_id().
+/*
+ * Room for what user stacks need: the records of files, their tables, and the nodes of stack_id().
  */
 #include "backend/bpf/object.h"
 #include "backend/bpf/records.h"

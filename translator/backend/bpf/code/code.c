@@ -2,14 +2,36 @@
 /* Adds single instructions and labels to code. What cannot be reached is left out. */
 #include "backend/bpf/code/code.h"
 
+enum {
+	/* The verifier keeps at most 8,192 branches pending, and a jump reaches 32,767 far. */
+	PAGE_ITEMS = 6000
+};
+
 struct label *code_label(struct code *code)
 {
 	return ARENA_NEW(code->arena, struct label);
 }
 
+struct label *code_loop_head(struct code *code)
+{
+	struct label *label = code_label(code);
+
+	label->is_loop_head = true;
+	return label;
+}
+
 void code_place(struct code *code, struct label *label)
 {
 	label->position = code->items.count;
+	label->starts_page |= label->position - code->page_start > PAGE_ITEMS;
+	if (label->starts_page)
+		code->page_start = label->position;
+	if (label->known && code->is_unreachable && label->jumped_from > code->page_start &&
+	    !label->is_loop_head)
+		code->known = *label->known;
+	else if (label->is_used || label->is_loop_head || label->starts_page ||
+		 code->is_unreachable)
+		code->known = (struct known){ 0 };
 	code->is_unreachable &= !label->is_used;
 	VEC_PUSH(code->arena, &code->items, (struct item){ ITEM_LABEL, .label = label });
 }
@@ -19,8 +41,14 @@ void code_add(struct code *code, struct item item)
 	if (code->is_unreachable)
 		return;
 	VEC_PUSH(code->arena, &code->items, item);
-	if (item.label)
+	if (item.label) {
+		item.label->known =
+			!item.label->is_used && item.kind == ITEM_JUMP && !item.service
+				? arena_copy(code->arena, &code->known, sizeof(code->known))
+				: NULL;
+		item.label->jumped_from = code->items.count - 1;
 		item.label->is_used = true;
+	}
 	code->is_unreachable = item.kind == ITEM_CALL || item.kind >= ITEM_RETURN ||
 			       (item.kind == ITEM_JUMP && BPF_OP(item.instruction.code) == BPF_JA);
 }
@@ -95,9 +123,12 @@ void code_store(struct code *code, unsigned base, int offset, unsigned source)
 	code_plain(code, BPF_STX | BPF_MEM | BPF_DW, base, source, offset, 0);
 }
 
-void code_helper(struct code *code, int32_t helper)
+void code_helper(struct code *code, int32_t helper, unsigned argument_count)
 {
-	code_plain(code, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
+	code_add(code, (struct item){ ITEM_PLAIN,
+				      { BPF_JMP | BPF_CALL, .imm = helper },
+				      .argument_count = argument_count });
+	code->known = (struct known){ 0 };
 }
 
 void code_pointer(struct code *code, unsigned target, enum tap_bpf_patch mask)

@@ -4,7 +4,8 @@
  * functions that the verifier accepts.
  *
  * Two registers hold their values throughout: one points at the script's memory, and one at the
- * handler's context in it. No other holds anything at a label.
+ * handler's context in it. No other holds anything where two ways meet, so the verifier
+ * need check what follows only once.
  */
 #pragma once
 
@@ -26,9 +27,34 @@ enum {
 #define CONTEXT_OFFSET(member) ((int)offsetof(struct tap_bpf_context, member))
 #define RUN_ADDRESS(member) (TAP_BPF_RUN_ADDRESS + (int)offsetof(struct tap_bpf_run, member))
 
+enum {
+	SCRATCH_REGISTERS = BPF_REG_5 + 1,
+	CONTENTS_KNOWN = 3,
+};
+
+struct content {
+	enum __attribute__((packed)) {
+		HOLDS_NOTHING,
+		HOLDS_VALUE,
+		HOLDS_POINTER,
+		HOLDS_WORD_POINTER
+	} kind;
+	int16_t slot;
+};
+
+/* What the registers are known to hold. One value may be that of several slots. */
+struct known {
+	struct content contents[SCRATCH_REGISTERS][CONTENTS_KNOWN];
+	unsigned used_at[SCRATCH_REGISTERS];
+};
+
 struct label {
 	size_t position; /* among the items */
-	bool is_used;
+	bool is_used, starts_page;
+	bool is_loop_head; /* later code will jump back to it */
+	const struct known *known; /* at the jump to it, if there is just one */
+	size_t jumped_from;
+	uint64_t *live; /* liveness.c's own */
 
 	/* The layout's own. */
 	unsigned resume; /* the number by which the loop comes here, or 0 */
@@ -45,6 +71,7 @@ enum service {
 
 enum item_kind {
 	ITEM_PLAIN,
+	ITEM_REMOVED,
 	ITEM_NOTE,
 	ITEM_LABEL,
 	ITEM_JUMP,
@@ -59,13 +86,17 @@ struct item {
 	struct bpf_insn instruction;
 	struct label *label;
 	enum service service;
+	unsigned argument_count; /* of a helper */
 	const char *note;
 };
 
 struct code {
 	struct arena *arena;
 	VEC(struct item) items;
-	bool is_unreachable; /* at its end */
+	size_t page_start;
+	/* At its end. */
+	bool is_unreachable;
+	struct known known;
 };
 
 enum {
@@ -73,6 +104,7 @@ enum {
 };
 
 struct label *code_label(struct code *code);
+struct label *code_loop_head(struct code *code);
 void code_place(struct code *code, struct label *label);
 void code_add(struct code *code, struct item item);
 void code_note(struct code *code, const char *note);
@@ -86,7 +118,7 @@ void code_combine(struct code *code, unsigned operation, unsigned target, unsign
 void code_patched(struct code *code, unsigned operation, unsigned target, enum tap_bpf_patch patch);
 void code_load(struct code *code, unsigned target, unsigned base, int offset);
 void code_store(struct code *code, unsigned base, int offset, unsigned source);
-void code_helper(struct code *code, int32_t helper);
+void code_helper(struct code *code, int32_t helper, unsigned argument_count);
 /* Loads a map's descriptor, or if it is an array, a pointer to its value. */
 void code_map(struct code *code, unsigned target, enum tap_bpf_map map);
 /* Turns the address in a register into a pointer that the verifier knows to be safe. */
@@ -123,6 +155,8 @@ enum {
 	STEPS_PER_METERING = 256
 };
 
+/* liveness.c */
+void remove_dead_code(struct code *code, unsigned first_temporary, unsigned slots_end);
 /* pages.c. False if the code is too large. */
 bool assemble(const struct outline *outline, struct assembled *program);
 

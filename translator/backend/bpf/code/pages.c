@@ -13,8 +13,6 @@
 #include "backend/bpf/code/code.h"
 
 enum {
-	/* The verifier keeps at most 8,192 branches pending, and a jump reaches 32,767 far. */
-	PAGE_ITEMS = 6000,
 	MOST_PAGES = 60,
 	PAGE_SHIFT = 16,
 	MAIN = 1, /* as `reached_in`; the pages follow */
@@ -48,8 +46,7 @@ static void cut_pages(struct layout *layout)
 		const struct item *item = &body->items.items[i];
 
 		if (i == body->items.count ||
-		    (item->kind == ITEM_LABEL &&
-		     (i - first > PAGE_ITEMS || item->label == layout->outline->meter))) {
+		    (item->kind == ITEM_LABEL && item->label->starts_page)) {
 			VEC_PUSH(layout->arena, &layout->pages, (struct page){ first, .end = i });
 			first = i;
 		}
@@ -148,6 +145,8 @@ static bool copy_item(struct layout *layout, const struct page *page, size_t pos
 	case ITEM_RESUME_NUMBER:
 		item.instruction.imm = resume_number(layout, item.label);
 		put(layout, (struct item){ ITEM_PLAIN, .instruction = item.instruction });
+		return true;
+	case ITEM_REMOVED:
 		return true;
 	case ITEM_RETURN:
 		leave(layout, is_main);
@@ -269,7 +268,7 @@ static void serve(struct layout *layout, enum service service)
 		code_pointer(out, BPF_REG_2, TAP_BPF_PATCH_WORD_MASK);
 		code_constant(out, BPF_REG_3, KERNEL_STACK_FRAMES * sizeof(uint64_t));
 		code_constant(out, BPF_REG_4, 0);
-		code_helper(out, BPF_FUNC_get_stack);
+		code_helper(out, BPF_FUNC_get_stack, 4);
 		code_store(out, REGISTER_CONTEXT, CONTEXT_OFFSET(answer), BPF_REG_0);
 	}
 	put_label(layout, after);
@@ -330,7 +329,7 @@ static void write_loop(struct layout *layout, struct label *step)
 	code_combine(out, BPF_MOV, BPF_REG_3, REGISTER_FRAME);
 	code_operate(out, BPF_ADD, BPF_REG_3, FRAME_CONTEXT);
 	code_constant(out, BPF_REG_4, 0);
-	code_helper(out, BPF_FUNC_loop);
+	code_helper(out, BPF_FUNC_loop, 4);
 }
 
 /* Returns whether it has a loop. */

@@ -45,15 +45,6 @@ const struct term *settle(struct writer *writer, const struct term *term)
 	return slot;
 }
 
-const struct term *keep_result(struct writer *writer)
-{
-	const struct term *slot = new_slot(writer, CHANGED_BY_NOTHING);
-
-	code_store(&writer->code, REGISTER_CONTEXT, (int)slot->number, BPF_REG_0);
-	code_place(&writer->code, code_label(&writer->code));
-	return slot;
-}
-
 const struct term *load(struct writer *writer, const struct term *address, unsigned size)
 {
 	uint64_t value;

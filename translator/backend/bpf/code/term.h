@@ -39,7 +39,7 @@ struct term {
 struct writer {
 	struct code code;
 	struct memory *memory;
-	unsigned slots_end, most_slots_end; /* offsets in the context */
+	unsigned first_temporary, slots_end, most_slots_end; /* offsets in the context */
 };
 
 const struct term *constant(struct writer *writer, int64_t number);
@@ -66,7 +66,8 @@ const struct term *settle(struct writer *writer, const struct term *term);
 void assign(struct writer *writer, const struct term *place, const struct term *value);
 void jump_if(struct writer *writer, const struct term *condition, bool truth, struct label *label);
 void compute_result(struct writer *writer, const struct term *term); /* in r0 */
-const struct term *keep_result(struct writer *writer); /* from r0 */
+/* From r0. A pointer of the kernel's becomes a number only by way of memory. */
+const struct term *keep_result(struct writer *writer, bool may_be_pointer);
 
 /* `operation` is BPF_XCHG or its like. Only BPF_CMPXCHG takes `expected`. Returns the old value. */
 const struct term *atomic(struct writer *writer, int32_t operation, const struct term *address,

@@ -130,7 +130,7 @@ static void loop_over_buckets(struct generator *generator, const struct node *lo
 	const struct term *limit = limit_of(generator, loop);
 	const struct term *stat = stat_named(generator, histogram, false);
 	const struct term *index = new_slot(writer, CHANGED_BY_OWN_CODE);
-	struct label *again = new_label(generator), *end = new_label(generator);
+	struct label *again = code_loop_head(&generator->writer.code), *end = new_label(generator);
 
 	assign(writer, index, number(generator, 0));
 	place_label(generator, again);
@@ -184,7 +184,7 @@ static void loop_over_elements(struct generator *generator, const struct node *l
 		take_buffer(generator, sizeof(struct cursor_record) + sizeof(int64_t) * MAX_KEYS);
 	unsigned given = keep_slice(generator, loop->kids[FOREACH_SLICE], cursor);
 	const struct term *direction = number(generator, loop->sort.direction);
-	struct label *again = new_label(generator), *end = new_label(generator);
+	struct label *again = code_loop_head(&generator->writer.code), *end = new_label(generator);
 	bool has_extractor = loop->op >= OP_COUNT && loop->op <= OP_VARIANCE;
 
 	RUNTIME(generator, "cursor_start", cursor, map, number(generator, given), direction,

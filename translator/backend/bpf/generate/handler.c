@@ -60,7 +60,8 @@ static void generate_handler(struct generator *generator, const struct handler *
 		.on_next = new_label(generator),
 		.on_error = failed,
 		.conditions = 1,
-		/* Statements that run at most once need no counting if they are too few to matter.
+		/*
+		 * Statements that run at most once need no counting if they are too few to matter.
 		 */
 		.charges_outside_loops =
 			statements_outside_loops(handler->body) > object->limits->max_action / 4,
@@ -79,7 +80,8 @@ static void generate_handler(struct generator *generator, const struct handler *
 	assign(&generator->writer, went_through, number(generator, 1));
 	place_label(generator, frame.on_next);
 	generator->frame = caller;
-	/* Output takes its place in the order before another handler can see what this one changed.
+	/*
+	 * Output takes its place in the order before another handler can see what this one changed.
 	 */
 	if (routine->effects & (EFFECT_PRINTS | EFFECT_MAY_PRINT))
 		call_runtime(generator, "commit_output", NULL, 0);

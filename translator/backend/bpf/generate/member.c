@@ -63,9 +63,9 @@ static const struct term *read_unsigned(struct generator *generator, struct kern
 	    !target_config(generator->object->options->target, "CONFIG_DEBUG_INFO_BTF"))
 		return RUNTIME(generator, "read_kernel", address_of(generator, object),
 			       number(generator, size));
-	code_helper(code, BPF_FUNC_get_current_task_btf);
+	code_helper(code, BPF_FUNC_get_current_task_btf, 0);
 	code_plain(code, BPF_LDX | BPF_MEM | width, BPF_REG_0, BPF_REG_0, (int)object.offset, 0);
-	return keep_result(&generator->writer);
+	return keep_result(&generator->writer, size == 8);
 }
 
 static const struct term *read_object(struct generator *generator, struct kernel_object object)

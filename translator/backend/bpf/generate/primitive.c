@@ -140,10 +140,10 @@ static const struct term *user_registers(const struct invoked *use)
 	if (!target_config(use->generator->object->options->target, "CONFIG_DEBUG_INFO_BTF"))
 		refuse_here(use->generator, NULL, "this",
 			    "a task's registers need the kernel's BTF");
-	code_helper(&use->writer->code, BPF_FUNC_get_current_task_btf);
+	code_helper(&use->writer->code, BPF_FUNC_get_current_task_btf, 0);
 	code_combine(&use->writer->code, BPF_MOV, BPF_REG_1, BPF_REG_0);
-	code_helper(&use->writer->code, BPF_FUNC_task_pt_regs);
-	return keep_result(use->writer);
+	code_helper(&use->writer->code, BPF_FUNC_task_pt_regs, 1);
+	return keep_result(use->writer, true);
 }
 
 static const struct term *symbol_offset(const struct invoked *use)

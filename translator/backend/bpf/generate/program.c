@@ -18,6 +18,7 @@ static void lay_out_context(struct generator *generator)
 	generator->keys_offset = generator->captured_offset + 8 * MOST_CAPTURED;
 	generator->arguments_offset = generator->keys_offset + 8 * MAX_KEYS;
 	generator->writer.most_slots_end = generator->arguments_offset + 8 * (2 + parameters);
+	generator->writer.first_temporary = generator->writer.most_slots_end;
 	generator->most_buffers_end = object->runtime.buffers_end;
 }
 
@@ -45,7 +46,7 @@ struct label *generate_body(struct generator *generator, const char *entry, bool
 	generate_root(generator, entry);
 	generate_instances(generator);
 	if (meter) {
-		meter->is_used = true;
+		meter->is_used = meter->starts_page = true;
 		place_label(generator, meter);
 		generate_root(generator, "meter");
 	}

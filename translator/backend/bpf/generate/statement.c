@@ -131,7 +131,7 @@ void generate_loop_body(struct generator *generator, const struct node *loop,
 static void generate_for(struct generator *generator, const struct node *node)
 {
 	const struct node *start = node->kids[0], *condition = node->kids[1], *step = node->kids[2];
-	struct label *again = new_label(generator), *end = new_label(generator);
+	struct label *again = code_loop_head(&generator->writer.code), *end = new_label(generator);
 
 	if (start)
 		generate_statement(generator, start);

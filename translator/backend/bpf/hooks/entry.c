@@ -43,33 +43,65 @@ static void gather_handlers(struct planner *planner, const struct program_plan *
 		generator->listener = place_listeners(planner, &plan->hooks[0]->listeners);
 }
 
-/* Takes the first of this CPU's contexts that no interrupted handler is using. */
+/*
+ * Takes the first of this CPU's contexts that no interrupted handler is using, by leaving its
+ * address in it. The gate is read after that, so staprun can close it and then wait for every
+ * context.
+ */
 static void claim_context(struct code *code, const struct program_plan *plan, struct label *refusal)
 {
-	struct label *claimed = code_label(code);
+	struct label *claimed = code_label(code), *closed = code_label(code);
 
-	if (plan->is_alone) {
-		code_patched(code, BPF_MOV, REGISTER_CONTEXT, TAP_BPF_PATCH_LONE_CONTEXT);
-		code_pointer(code, REGISTER_CONTEXT, TAP_BPF_PATCH_WORD_MASK);
-		return;
-	}
-	code_helper(code, BPF_FUNC_get_smp_processor_id);
+	code_helper(code, BPF_FUNC_get_smp_processor_id, 0);
 	code_patched(code, BPF_MUL, BPF_REG_0, TAP_BPF_PATCH_CPU_STRIDE);
 	for (unsigned level = 0; level < TAP_BPF_LEVELS; level++) {
 		code_patched(code, BPF_ADD, BPF_REG_0,
 			     level ? TAP_BPF_PATCH_STRIDE : TAP_BPF_PATCH_CONTEXTS);
 		code_combine(code, BPF_MOV, REGISTER_CONTEXT, BPF_REG_0);
 		code_pointer(code, REGISTER_CONTEXT, TAP_BPF_PATCH_WORD_MASK);
-		code_constant(code, BPF_REG_1, 1);
-		code_plain(code, BPF_STX | BPF_ATOMIC | BPF_DW, REGISTER_CONTEXT, BPF_REG_1,
+		code_plain(code, BPF_STX | BPF_ATOMIC | BPF_DW, REGISTER_CONTEXT, BPF_REG_0,
 			   CONTEXT_OFFSET(is_busy), BPF_XCHG);
-		code_jump_if(code, BPF_JEQ, BPF_REG_1, 0, claimed);
+		if (!plan->ignores_gate) {
+			/*
+			 * One test for both: it was free, which is 0, and the gate is open, which
+			 * is 1.
+			 */
+			code_load(code, BPF_REG_1, REGISTER_MEMORY, RUN_ADDRESS(is_open));
+			code_add(code, (struct item){ ITEM_JUMP,
+						      { BPF_JMP | BPF_JLT | BPF_X, BPF_REG_0,
+							.src_reg = BPF_REG_1 },
+						      .label = claimed });
+		}
+		code_jump_if(code, BPF_JEQ, BPF_REG_0, 0, plan->ignores_gate ? claimed : closed);
 	}
 	code_constant(code, BPF_REG_1, 1);
 	code_plain(code, BPF_STX | BPF_ATOMIC | BPF_DW, REGISTER_MEMORY, BPF_REG_1,
 		   RUN_ADDRESS(crowded_hits), BPF_ADD);
 	code_goto(code, refusal);
+	code_place(code, closed);
+	code_store(code, REGISTER_CONTEXT, CONTEXT_OFFSET(is_busy), BPF_REG_0);
+	code_goto(code, refusal);
 	code_place(code, claimed);
+}
+
+static void enter_lone_context(struct code *code, struct label *resumption)
+{
+	code_patched(code, BPF_MOV, REGISTER_CONTEXT, TAP_BPF_PATCH_LONE_CONTEXT);
+	code_pointer(code, REGISTER_CONTEXT, TAP_BPF_PATCH_WORD_MASK);
+	code_load(code, BPF_REG_1, REGISTER_CONTEXT, CONTEXT_OFFSET(resume));
+	code_jump_if(code, BPF_JNE, BPF_REG_1, 0, resumption);
+}
+
+/*
+ * Only such code can be stopped, or can fail or print, and so have need of its listener's address.
+ */
+static bool takes_steps(const struct code *body)
+{
+	VEC_EACH(item, &body->items)
+		if (item->kind == ITEM_CALL ||
+		    (item->kind == ITEM_LABEL && item->label->is_loop_head && item->label->is_used))
+			return true;
+	return false;
 }
 
 /* A negative argument stands for none. */
@@ -141,43 +173,36 @@ static void find_listener(struct code *code, struct planner *planner,
 			  const struct generator *generator, const struct program_plan *plan)
 {
 	if (has_cookies(plan) && !generator->listener) {
-		code_helper(code, BPF_FUNC_get_attach_cookie);
+		code_helper(code, BPF_FUNC_get_attach_cookie, 1);
 		code_store(code, REGISTER_CONTEXT, CONTEXT_OFFSET(listener), BPF_REG_0);
-	} else if (plan->hook_count == 1 && !plan->is_alone && !plan->has_routes) {
+	} else if (plan->hook_count == 1 && !plan->is_alone && !plan->has_routes &&
+		   (!generator->listener || takes_steps(&generator->writer.code))) {
 		code_plain(code, BPF_ST | BPF_MEM | BPF_DW, REGISTER_CONTEXT, 0,
 			   CONTEXT_OFFSET(listener),
 			   (int32_t)place_listeners(planner, &plan->hooks[0]->listeners));
 	}
 }
 
-/* The gate is tested after the claim, so staprun can close it and then wait for every context. */
 static bool write_entry(struct code *code, struct planner *planner, struct generator *generator,
 			const struct program_plan *plan, const struct outline *outline)
 {
-	struct label *is_open = code_label(code);
-
 	code_note(code, "claims a context, and copies what is needed of the kernel's argument");
-	code_store(code, REGISTER_FRAME, FRAME_ARGUMENT, BPF_REG_1);
+	if (generator->captured || generator->needs_stack ||
+	    (has_cookies(plan) && !generator->listener))
+		code_store(code, REGISTER_FRAME, FRAME_ARGUMENT, BPF_REG_1);
 	code_map(code, REGISTER_MEMORY, TAP_BPF_MEMORY);
-	claim_context(code, plan, outline->refusal);
-	if (plan->is_alone) {
-		code_load(code, BPF_REG_1, REGISTER_CONTEXT, CONTEXT_OFFSET(resume));
-		code_jump_if(code, BPF_JNE, BPF_REG_1, 0, outline->resumption);
-	} else if (!plan->ignores_gate) {
-		code_load(code, BPF_REG_1, REGISTER_MEMORY, RUN_ADDRESS(is_open));
-		code_jump_if(code, BPF_JNE, BPF_REG_1, 0, is_open);
-		code_store(code, REGISTER_CONTEXT, CONTEXT_OFFSET(is_busy), BPF_REG_1);
-		code_goto(code, outline->refusal);
-		code_place(code, is_open);
-	}
+	if (plan->is_alone)
+		enter_lone_context(code, outline->resumption);
+	else
+		claim_context(code, plan, outline->refusal);
 	if (!capture(code, generator, plan))
 		return false;
 	find_listener(code, planner, generator, plan);
 	return true;
 }
 
-static bool fits(struct object *object, const struct generator *generator,
-		 const struct outline *outline, struct assembled *assembled)
+static bool fits(struct object *object, struct generator *generator, const struct outline *outline,
+		 struct assembled *assembled)
 {
 	const struct location *at =
 		generator->handlers.count ? generator->handlers.items[0]->location : NULL;
@@ -186,6 +211,8 @@ static bool fits(struct object *object, const struct generator *generator,
 		return refuse(
 			object, at, "this probe",
 			"it and its functions have more than 4,000 variables and temporaries");
+	remove_dead_code(&generator->writer.code, generator->writer.first_temporary,
+			 generator->writer.most_slots_end);
 	return assemble(outline, assembled) ||
 	       refuse(object, at, "this probe", "it is more code than the kernel will check");
 }

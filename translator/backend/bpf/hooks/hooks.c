@@ -253,7 +253,8 @@ static void add_samples(struct planner *planner)
 							 .hook_count = set.hooks.count });
 }
 
-/* The program runs at every expiry of the kernel's timers, and looks whether one of these is due.
+/*
+ * The program runs at every expiry of the kernel's timers, and looks whether one of these is due.
  */
 static void add_timers(struct planner *planner)
 {

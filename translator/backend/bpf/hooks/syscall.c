@@ -241,8 +241,10 @@ struct syscall_hooks gather_syscall_hooks(struct planner *planner)
 	VEC_EACH(site, &object->program->sites)
 		if ((*site)->kind == SITE_SYSCALL)
 			VEC_PUSH(planner->arena, &router->sites, *site);
+	name_define(object, "ROUTES_START", (int64_t)object->memory.end);
 	for (unsigned form = 0; router->sites.count && form < TAP_FORM_COUNT; form++)
 		plan_form(router, form);
+	name_define(object, "ROUTES_END", (int64_t)object->memory.end);
 	place_abis(router);
 	name_define(object, "UNPACKS_CALLS", router->unpacks);
 	name_define(object, "AWAITS_RETURNS", hooks.at_return.listeners.count > 0);

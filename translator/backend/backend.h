@@ -12,9 +12,9 @@ struct debuginfo;
 struct backend_options {
 	const struct target *target;
 	struct debuginfo *debuginfo;
-	/* Parses a file of the back end's own. NULL after an error. */
-	const struct script *(*read_script)(struct diag *diag, const struct target *target,
-					    const char *path);
+	/* Parses text of the back end's own. NULL after an error. */
+	const struct script *(*parse_own)(struct diag *diag, const struct target *target,
+					  const char *name, const char *text);
 	string_vec defines; /* -D: NAME or NAME=VALUE */
 	const char *compatible;
 	bool wants_listing; /* in full, for -p3 */

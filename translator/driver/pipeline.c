@@ -102,16 +102,14 @@ static bool elaborate_pass(struct compilation *work)
 	return true;
 }
 
-static const struct script *read_own_script(struct diag *diag, const struct target *target,
-					    const char *path)
+static const struct script *parse_own(struct diag *diag, const struct target *target,
+				      const char *name, const char *text)
 {
 	const struct parse_options parsing = { .diag = diag,
 					       .target = target,
 					       .compatible = LANGUAGE_VERSION };
-	struct source *source = source_read(diag, path);
+	struct source *source = source_from_text(diag->arena, name, text);
 
-	if (!source)
-		return NULL;
 	source->is_library = true;
 	return parse_script(&parsing, source);
 }
@@ -121,7 +119,7 @@ static struct backend_options backend_options(const struct options *options,
 {
 	return (struct backend_options){
 		.target = target,
-		.read_script = read_own_script,
+		.parse_own = parse_own,
 		.wants_listing = options->last_pass == PASS_TRANSLATE,
 		.defines = options->defines,
 		.compatible = options->compatible ? options->compatible : LANGUAGE_VERSION,

@@ -68,6 +68,8 @@ static inline uint64_t string_room(const struct object *object)
 
 /* runtime.c */
 bool runtime_read(struct object *object);
+/* NULL if there is none. */
+const struct function *runtime_function(struct object *object, const char *name);
 const char *runtime_path(const struct object *object, const char *name);
 
 /* names.c: the constants that the runtime's functions know by names in capitals. */

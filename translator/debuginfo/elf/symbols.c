@@ -301,6 +301,15 @@ static void hash_stems(struct arena *arena, struct symbol_table *table)
 	}
 }
 
+/* Nearly all names differ within a few characters, sooner than strncmp() has got going. */
+static bool begins_alike(const char *name, const char *pattern, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (name[i] != pattern[i])
+			return false;
+	return true;
+}
+
 /* Every symbol that could match a pattern, with or without its suffix, and some that do not. */
 static symbol_pointer_vec candidates(struct image_state *image, const char *pattern)
 {
@@ -316,8 +325,7 @@ static symbol_pointer_vec candidates(struct image_state *image, const char *patt
 		return same ? *same : found;
 	}
 	VEC_EACH(symbol, &table->all)
-		if (!fixed ||
-		    (symbol->name[0] == pattern[0] && !strncmp(symbol->name, pattern, fixed)))
+		if (begins_alike(symbol->name, pattern, fixed))
 			VEC_PUSH(image->arena, &found, symbol);
 	return found;
 }

@@ -106,7 +106,7 @@ static const struct term *call(struct generator *generator, struct frame frame)
 const struct term *call_runtime(struct generator *generator, const char *name,
 				const struct term *const *arguments, size_t count)
 {
-	const struct function *function = map_get(&generator->object->runtime.functions, name);
+	const struct function *function = runtime_function(generator->object, name);
 	const struct function *caller = generator->frame->function;
 
 	if (!function || count > function->parameters.count) {
@@ -140,7 +140,7 @@ static const struct term *call_builtin(struct generator *generator, const struct
 	struct arena *arena = generator->arena;
 	const char *name =
 		arena_printf(arena, builtin->intrinsic ? "op_%s" : "fn_%s", builtin->name);
-	const struct function *form = map_get(&generator->object->runtime.functions, name);
+	const struct function *form = runtime_function(generator->object, name);
 	const struct term **all = ARENA_ARRAY(arena, const struct term *, count + 1);
 
 	if (!form) {

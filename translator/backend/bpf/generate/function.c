@@ -19,8 +19,7 @@ static bool calls(const struct node *node, const char *name)
 static bool may_raise(struct generator *generator, const struct node *node)
 {
 	const struct function *callee =
-		node->kind == NODE_CALL ? map_get(&generator->object->runtime.functions, node->text)
-					: NULL;
+		node->kind == NODE_CALL ? runtime_function(generator->object, node->text) : NULL;
 
 	if (node->kind == NODE_TRY)
 		return may_raise(generator, node->kids[2]);

@@ -60,7 +60,7 @@ void run_wake(void)
 
 static bool is_bpf(void)
 {
-	return run.request && run.request->module && bpf_file_is_one(run.request->module);
+	return run.request->module && bpf_file_is_one(run.request->module);
 }
 
 /* Returns false if the run was ending anyway. */
@@ -71,8 +71,7 @@ static bool stop(void)
 
 void run_signal(enum stream_signal signal)
 {
-	/* A script that cannot go on alone ends instead. */
-	if (signal == STREAM_DETACH && !is_bpf()) {
+	if (signal == STREAM_DETACH) {
 		run.wants_detach = true;
 	} else if (signal == STREAM_FLUSH) {
 		run.wants_flush = true;
@@ -200,6 +199,16 @@ static void announce_start(void)
 		command_release(&run.command);
 }
 
+/* A script that cannot go on alone ends instead. */
+static bool is_detaching(void)
+{
+	if (run.source->operations->detach)
+		return run.wants_detach;
+	if (atomic_exchange(&run.wants_detach, false))
+		run_signal(STREAM_TERMINATE);
+	return false;
+}
+
 /*
  * While output flows, it is gathered for a few milliseconds at a time. When it dries up, the source
  * wakes the reader for the next batch, so a quiet system sees neither polling nor delay.
@@ -209,7 +218,7 @@ static void drain_until_finished(void)
 	int pause = run.request->options->flush_milliseconds, quiet_rounds = 0, chunks = 0;
 	if (run.stage == STAGE_STARTING)
 		wait_for_work(false, ARMING_MILLISECONDS);
-	for (enum stage stage; (stage = run.stage) != STAGE_FINISHED && !run.wants_detach;) {
+	for (enum stage stage; (stage = run.stage) != STAGE_FINISHED && !is_detaching();) {
 		bool more = drain_chunk();
 		/*
 		 * The begin probes' output precedes the command's, but a flood must not hold that

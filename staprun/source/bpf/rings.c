@@ -37,7 +37,7 @@ static bool take_batch(struct script *script, struct rings *rings, struct buffer
 	const char *front = ring_at(script, context, context->tail);
 	struct tap_batch batch;
 
-	if (context->tail == __atomic_load_n(&context->head, __ATOMIC_ACQUIRE))
+	if (context->tail == shared_load(&context->head))
 		return false;
 	memcpy(&batch, front, sizeof batch);
 	if (batch.order != rings->next_order)
@@ -49,7 +49,7 @@ static bool take_batch(struct script *script, struct rings *rings, struct buffer
 		buffer_add(out, front, batch.size);
 	rings->next_order++;
 	rings->seen_flags |= batch.flags;
-	__atomic_store_n(&context->tail, context->tail + batch.size, __ATOMIC_RELEASE);
+	shared_store(&context->tail, context->tail + batch.size);
 	return true;
 }
 

@@ -50,8 +50,31 @@ struct script {
 };
 
 #define EACH_ENTRY(each, script, kind) VEC_EACH(each, &(script)->entries[kind])
-#define SHARED_LOAD(word) __atomic_load_n(&(word), __ATOMIC_SEQ_CST)
-#define SHARED_STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_SEQ_CST)
+
+/*
+ * Words that the programs use too. Some 32-bit boards have no atomic operations of this width, and
+ * staprun must build for them, though they run no BPF.
+ */
+static inline uint64_t shared_load(const uint64_t *word)
+{
+	uint64_t value = *(const volatile uint64_t *)word;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return value;
+}
+
+static inline void shared_store(uint64_t *word, uint64_t value)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	*(volatile uint64_t *)word = value;
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+/* For a word that is 0 or 1. Returns what it was. */
+static inline bool swap_flag(uint64_t *word, bool value)
+{
+	return __atomic_exchange_n((uint32_t *)word, value, __ATOMIC_SEQ_CST);
+}
 
 /* Whatever the address, what is there lies within the mapping. */
 static inline void *memory_at(const struct script *script, uint64_t address)
@@ -94,7 +117,7 @@ static inline uint64_t clock_nanoseconds(clockid_t clock)
 
 static inline bool is_stopping(const struct script *script)
 {
-	return SHARED_LOAD(script->run->is_stopping);
+	return shared_load(&script->run->is_stopping);
 }
 
 /* Functions that return bool have reported the cause of a failure. */

@@ -55,9 +55,9 @@ static const struct buffer *describe(struct source *source)
 static bool stop(struct source *source)
 {
 	struct tap_bpf_run *run = own(source)->script.run;
-	bool was_stopping = __atomic_exchange_n(&run->is_stopping, 1, __ATOMIC_SEQ_CST);
+	bool was_stopping = swap_flag(&run->is_stopping, true);
 
-	SHARED_STORE(run->is_open, 0);
+	shared_store(&run->is_open, 0);
 	eventfd_write(own(source)->control_bell, 1);
 	return !was_stopping;
 }
@@ -79,7 +79,7 @@ static bool run_alone(struct bpf_source *bpf, const struct entry *hook)
 	while (program >= 0 && !bpf_run_once(program)) {
 		if (!context->resume)
 			return true;
-		if (context->head != SHARED_LOAD(context->tail)) {
+		if (context->head != shared_load(&context->tail)) {
 			eventfd_write(bpf->reader_bell, 1);
 			usleep(100);
 		}
@@ -119,7 +119,7 @@ static void start_timers(struct script *script)
 				INT64_MAX);
 		soonest = smaller(soonest, timer->due);
 	}
-	SHARED_STORE(script->run->next_due, soonest);
+	shared_store(&script->run->next_due, soonest);
 }
 
 static bool start(struct source *source)
@@ -144,7 +144,7 @@ static bool start(struct source *source)
 	if (!attach_hooks(script))
 		return abort_run(bpf);
 	start_timers(script);
-	SHARED_STORE(script->run->is_open, 1);
+	shared_store(&script->run->is_open, 1);
 	return !is_stopping(script) || stop(source);
 }
 
@@ -155,7 +155,7 @@ static void wait_for_stop(struct bpf_source *bpf)
 	while (!is_stopping(&bpf->script)) {
 		/* A timer that is overdue has been put off, and needs another interrupt. */
 		uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
-		uint64_t due = SHARED_LOAD(bpf->script.run->next_due);
+		uint64_t due = shared_load(&bpf->script.run->next_due);
 
 		due = due > now ? smaller(due, now + UINT64_C(3600) * BILLION)
 				: now + TAP_SHORTEST_PERIOD;
@@ -173,9 +173,9 @@ static void finish(struct source *source)
 	struct script *script = &bpf->script;
 
 	wait_for_stop(bpf);
-	SHARED_STORE(script->run->is_open, 0);
+	shared_store(&script->run->is_open, 0);
 	for (unsigned i = 0; i < script->context_count; i++)
-		while (SHARED_LOAD(context_at(script, i)->is_busy))
+		while (shared_load(&context_at(script, i)->is_busy))
 			usleep(100);
 	count_missed(script);
 	bpf_supplier_stop(&bpf->supplier);
@@ -220,10 +220,10 @@ static int watch(struct source *source, bool is_eager)
 	eventfd_t rings;
 
 	eventfd_read(bpf->reader_bell, &rings);
-	SHARED_STORE(*bpf->waker_read, SHARED_LOAD(*bpf->waker_written));
-	SHARED_STORE(bpf->script.run->wake_at, is_eager ? TAP_WAKE_AT_ONCE : TAP_WAKE_AT_QUARTER);
+	shared_store(bpf->waker_read, shared_load(bpf->waker_written));
+	shared_store(&bpf->script.run->wake_at, is_eager ? TAP_WAKE_AT_ONCE : TAP_WAKE_AT_QUARTER);
 	/* The bell may have been rung since the last poll. */
-	if (lone->tail != SHARED_LOAD(lone->head) && SHARED_LOAD(lone->resume))
+	if (lone->tail != shared_load(&lone->head) && shared_load(&lone->resume))
 		eventfd_write(bpf->reader_bell, 1);
 	notice_stop(bpf);
 	bpf_supplier_notice(&bpf->supplier);

@@ -71,9 +71,9 @@ static void fill_record(struct bpf_supplier *supplier, struct tap_bpf_file *reco
 	if (text_ends_with(path, gone))
 		path[strlen(path) - strlen(gone)] = '\0';
 	name = name ?: path;
-	SHARED_STORE(record->asker, UINT64_MAX);
-	SHARED_STORE(record->file_tables, tables_for(supplier, file));
-	SHARED_STORE(record->file_path, keep(supplier, name, strlen(name) + 1));
+	shared_store(&record->asker, UINT64_MAX);
+	shared_store(&record->file_tables, tables_for(supplier, file));
+	shared_store(&record->file_path, keep(supplier, name, strlen(name) + 1));
 }
 
 /* No handler is running yet, so a record needs no claiming. */
@@ -173,8 +173,8 @@ static void answer(struct bpf_supplier *supplier, struct tap_bpf_file *record)
 	char path[PATH_MAX];
 	struct stat status;
 
-	mapped_file_path(path, record->asker, record->asked_start,
-			 __atomic_exchange_n(&record->asked_end, 0, __ATOMIC_SEQ_CST));
+	mapped_file_path(path, record->asker, record->asked_start, record->asked_end);
+	shared_store(&record->asked_end, 0);
 
 	bool is_there = !stat(path, &status);
 	/* From another namespace of process ids, the path could lead to some other file. */
@@ -187,7 +187,7 @@ static void answer(struct bpf_supplier *supplier, struct tap_bpf_file *record)
 		fill_record(supplier, record, file, NULL);
 		close(file);
 	} else if (!is_there) {
-		SHARED_STORE(record->asker, 0);
+		shared_store(&record->asker, 0);
 	}
 }
 
@@ -199,7 +199,7 @@ static void *supply(void *context)
 
 	while (!eventfd_read(supplier->bell, &rings) && !supplier->is_ending)
 		for (unsigned i = 0; i < 1 << TAP_BPF_FILE_BITS && !supplier->is_ending; i++)
-			if (SHARED_LOAD(records[i].asked_end))
+			if (shared_load(&records[i].asked_end))
 				answer(supplier, &records[i]);
 	return NULL;
 }
@@ -241,8 +241,7 @@ bool bpf_supplier_start(struct bpf_supplier *supplier)
 
 void bpf_supplier_notice(struct bpf_supplier *supplier)
 {
-	if (supplier->numbers &&
-	    __atomic_exchange_n(&supplier->script->run->wants_tables, 0, __ATOMIC_SEQ_CST))
+	if (supplier->numbers && swap_flag(&supplier->script->run->wants_tables, false))
 		eventfd_write(supplier->bell, 1);
 }
 

@@ -62,6 +62,7 @@ expect_status 1 staprun endless.bo
 expect_lines stdout stopped
 expect_match stderr 'overhead exceeded.*in probe timer.ms\(10\)'
 
+staprun waiting.bo -c 'kill -QUIT $PPID; sleep 100' >quit || fail "SIGQUIT gave status $?"
 expect_no_match /sys/kernel/tracing/kprobe_events .
 staprun waiting.bo >killed &
 is_firing() { mkdir again && rmdir again && has_line killed vfs_mkdir; }

@@ -27,7 +27,7 @@ expect_match stderr 'modules_disabled is set'
 root=$(tap-prep "$KERNEL")
 mkdir -m 700 cache
 ln -s "${root%/kernels/*}/loaders" cache
-ssh root@large 'mkdir -p /boot && cat >"/boot/config-$(uname -r)"' <"$(echo "$root"/boot/config-*)"
+ssh root@large 'mount -o remount,rw / && mkdir -p /boot && cat >"/boot/config-$(uname -r)"' <"$(echo "$root"/boot/config-*)"
 expect_status 0 env TAP_CACHE="$PWD/cache" "$TAP" --remote root@large -c 'mkdir /tmp/newest' -e "$script"
 expect_lines stdout 'AT_FDCWD, "/tmp/newest", 0777'
 expect_match stderr '^tap: running as BPF, since there are no headers'

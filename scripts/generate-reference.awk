@@ -94,11 +94,10 @@ function with_marks(text,    result, name) {
 }
 
 function list_families(file,    line, parts) {
-	printf "\nThese families of probes need a module, as do the aliases that stand on them:\n\n" >file
-	printf "| Points | Why [BPF](../bpf.md) refuses them |\n|---|---|\n" >file
+	printf "\nThese families of probes are refused [as BPF](../bpf.md), as are the aliases that stand on them:\n\n" >file
 	while ((getline line <"runtime/bpf/families.def") > 0)
 		if (line ~ /^FAMILY/ && split(line, parts, "\""))
-			printf "| `%s` | %s |\n", parts[2], parts[4] >file
+			printf "- `%s`: %s.\n", parts[2], parts[4] >file
 }
 
 function add_aliases(text,    parts, count, i) {

@@ -42,7 +42,7 @@ void options_print_help(void)
 	fputs("Usage: staprun [OPTION]... MODULE.ko [GLOBAL=VALUE]...\n"
 	      "       staprun -A [OPTION]... NAME\n"
 	      "       staprun -d NAME\n"
-	      "Run a module that tap compiled, and print its output.\n\n"
+	      "Run a module or a .bo file that tap compiled, and print its output.\n\n"
 	      "  -c COMMAND      run COMMAND once the probes are armed; stop when it exits\n"
 	      "  -x PID          set target()\n"
 	      "  -N PID          use this process's namespaces for ns_pid() and its kin\n"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* tap: compiles a SystemTap-language script to a kernel module, and runs it. */
+/* tap: compiles a SystemTap-language script to a kernel module or to BPF, and runs it. */
 #include "config.h"
 
 #include <errno.h>

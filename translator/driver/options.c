@@ -30,7 +30,7 @@ void options_print_help(FILE *out)
 	fputs("Usage: tap [OPTION]... FILE [ARGUMENT]...     FILE may be - for standard input\n"
 	      "       tap [OPTION]... -e SCRIPT [ARGUMENT]...\n"
 	      "       tap [OPTION]... -l POINT\n"
-	      "Compile a SystemTap-language script to a kernel module, and run it.\n",
+	      "Compile a SystemTap-language script to a kernel module or to BPF, and run it.\n",
 	      out);
 	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
 	     row++) {

@@ -132,6 +132,37 @@ static int check_file(struct script *script, const char *path, const struct entr
 	return is_same ? 0 : ESTALE;
 }
 
+static const char *note_probed(struct script *script, const char *path)
+{
+	struct stat status;
+
+	VEC_EACH(known, &script->probed_files)
+		if (known->path == path)
+			return path;
+	/* A path through a process goes when that ends. */
+	if (!text_starts_with(path, "/proc/") && !stat(path, &status))
+		VEC_PUSH(script->arena, &script->probed_files,
+			 (struct probed_file){ path, status.st_dev, status.st_ino });
+	return path;
+}
+
+bool facts_recheck(struct script *script)
+{
+	struct stat status;
+	uint64_t base;
+
+	VEC_EACH(file, &script->probed_files)
+		if (!stat(file->path, &status) &&
+		    (status.st_dev != file->device || status.st_ino != file->inode))
+			report_warning(
+				"%s was replaced during the run, and the new copy was not probed; run the script again",
+				file->path);
+	EACH_ENTRY(section, script, TAP_BPF_SECTION)
+	if (*(*section)->texts[0] && !place_module_section(script, *section, &base))
+		return false;
+	return true;
+}
+
 const char *facts_user_file(struct script *script, const struct entry *file)
 {
 	const char *path = file->texts[0], *other = file->texts[1];
@@ -139,7 +170,7 @@ const char *facts_user_file(struct script *script, const struct entry *file)
 	int other_error = error && *other ? check_file(script, other, file) : error;
 
 	if (!other_error)
-		return error ? other : path;
+		return note_probed(script, error ? other : path);
 	if (error == ESTALE || other_error == ESTALE)
 		report_error("%s on the target is another build; build the script again", path);
 	else if (error == ENOENT)

@@ -24,6 +24,11 @@ struct missed {
 	bool may_lack_slots;
 };
 
+struct probed_file {
+	const char *path;
+	uint64_t device, inode;
+};
+
 struct script {
 	struct arena *arena; /* one thread uses it at a time */
 	const struct options *options;
@@ -46,6 +51,7 @@ struct script {
 	int tracefs; /* 0 unless kprobes have been defined there */
 	uint64_t started_at; /* which tells this run's kprobes from others' */
 	entry_vec waiting_kprobes; /* for their modules */
+	VEC(struct probed_file) probed_files;
 	VEC(struct missed) missed;
 };
 
@@ -130,6 +136,8 @@ void memory_destroy(struct script *script);
  * facts.c. Checks the machine against what the script was compiled for, and notes where things are.
  */
 bool facts_gather(struct script *script);
+/* At the end: what has come or changed meanwhile could not be checked at the time. */
+bool facts_recheck(struct script *script);
 /* The path at which a probed file is found, or NULL. */
 const char *facts_user_file(struct script *script, const struct entry *file);
 /* "" if it cannot be read. */

@@ -178,6 +178,8 @@ static void finish(struct source *source)
 		while (shared_load(&context_at(script, i)->is_busy))
 			usleep(100);
 	count_missed(script);
+	if (!facts_recheck(script))
+		script->run->has_failed = 1;
 	bpf_supplier_stop(&bpf->supplier);
 	if (bpf->is_set_up && !script->run->is_aborting)
 		run_moment(bpf, TAP_END);

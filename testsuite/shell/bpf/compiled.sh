@@ -5,6 +5,7 @@
 # end of an overload, and what a killed run leaves behind.
 # on: x86_64
 # skip-on: *-5.10 BPF needs Linux 6.1
+# program: marked-calls.c
 # timeout: 120
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
@@ -32,6 +33,7 @@ probe kernel.function("do_nanosleep").return.maxactive(1) { returns++ }
 probe end { printdln(" ", entries, returns) }'
 build endless -DMAXACTION=2000000000 -e 'probe timer.ms(10) { while (1) ; } probe error { println("stopped") }'
 build waiting -e 'probe begin { println("armed") } probe kprobe.function("vfs_mkdir").return.maxactive(4) { println(ppfunc()) }'
+build marked -e 'probe process("./prog").mark("step") { println("step") }'
 
 guest_script <<'END'
 refuses() {
@@ -41,6 +43,10 @@ refuses() {
 	expect_match stderr "$pattern"
 	expect_no_match stdout .
 }
+
+expect_status 0 staprun marked.bo -c 'cp prog new && mv new prog && ./prog'
+expect_no_match stdout step
+expect_match stderr 'prog was replaced during the run'
 
 cp ./*.bo /tmp && cd /tmp || exit
 expect_status 0 staprun greet.bo

@@ -21,6 +21,7 @@ enum {
 	MOST_CASES = 4096,
 	TRIES_PER_HALFWORD = 16,
 	NO_CONDITION = 0xff,
+	MOST_BEFORE_PROLOGUE = 6, /* halfwords in Thumb, and else words */
 };
 
 /* One for each halfword of code. */
@@ -442,21 +443,56 @@ static void try_gap(struct survey *survey, uint64_t address, bool was_thumb,
 		follow_leads(survey);
 }
 
+/* push {..., lr}, which Thumb has in two sizes */
+static bool saves_link(const struct survey *survey, uint64_t address, bool is_thumb)
+{
+	uint64_t word;
+
+	if (!program_read(survey->program, address, 4, &word))
+		return false;
+	return is_thumb ? (word & 0xff00) == 0xb500 || (word & 0xe000ffff) == 0x4000e92d
+			: (word & 0xffffe000) == 0xe92d4000 && address % 4 == 0;
+}
+
+/*
+ * A function with variable arguments, or with a struct that is partly in registers, first pushes
+ * those up to r3, or makes room for them. Its true prologue follows within a few instructions.
+ */
+static bool spills_arguments(const struct survey *survey, uint64_t address, bool is_thumb)
+{
+	unsigned size = is_thumb ? 2 : 4;
+	uint64_t word;
+
+	if (address % size || !program_read(survey->program, address, size, &word))
+		return false;
+
+	bool spills = is_thumb ? (word & ~7) == 0xb408 || word - 0xb081 < 4
+			       : (word & ~7) == 0xe92d0008 || word == 0xe52d3004 ||
+					 word - 0xe24dd004 <= 12;
+
+	for (unsigned i = 1; spills && i <= MOST_BEFORE_PROLOGUE; i++)
+		if (saves_link(survey, address + (uint64_t)i * size, is_thumb))
+			return true;
+	return false;
+}
+
+static bool begins_function(const struct survey *survey, uint64_t address, bool is_thumb)
+{
+	return saves_link(survey, address, is_thumb) || spills_arguments(survey, address, is_thumb);
+}
+
 /* Constants can pass for short functions, so those that plainly begin one are taken first. */
 static void find_prologues(struct survey *survey)
 {
-	for (uint64_t address = survey->start, word; address < survey->end; address += 2) {
+	for (uint64_t address = survey->start; address < survey->end; address += 2) {
 		const struct cell *cell = cell_at(survey, address);
 
-		if (cell->frame || cell->is_data ||
-		    !program_read(survey->program, address, 4, &word))
+		if (cell->frame || cell->is_data)
 			continue;
 
-		/* push {..., lr}, which Thumb has in two sizes */
-		bool is_thumb = (word & 0xff00) == 0xb500 || (word & 0xe000ffff) == 0x4000e92d;
-		bool is_arm = (word & 0xffffe000) == 0xe92d4000 && address % 4 == 0;
+		bool is_arm = begins_function(survey, address, false);
 
-		if ((is_thumb || is_arm) &&
+		if ((is_arm || begins_function(survey, address, true)) &&
 		    attempt(survey, (struct lead){ address, !is_arm, arm_frame_at_entry() },
 			    GUESSED))
 			follow_leads(survey);

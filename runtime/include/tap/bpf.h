@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "tap/types.h"
+#include "tap/user.h"
 
 #define TAP_BPF_MAGIC "tap-bpf"
 #define TAP_BPF_SUFFIX ".bo"
@@ -51,14 +51,9 @@ enum tap_bpf_entry_kind {
 	TAP_BPF_ENTRY_KINDS
 };
 
-/* FNV-1a. It has only to notice an honest mistake. */
-static inline uint64_t tap_bpf_checksum(const void *bytes, size_t size)
+static inline uint32_t tap_bpf_checksum(const void *bytes, size_t size)
 {
-	uint64_t sum = 0xcbf29ce484222325;
-
-	for (size_t i = 0; i < size; i++)
-		sum = (sum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
-	return sum;
+	return tap_user_hash(TAP_USER_HASH_START, bytes, size);
 }
 
 enum tap_bpf_layout {

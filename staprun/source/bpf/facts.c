@@ -24,6 +24,7 @@ const char *file_text(struct script *script, const char *path)
 	return copy;
 }
 
+/* 0 if it is hidden. */
 static uint64_t find_kernel_base(void)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "re");
@@ -99,13 +100,15 @@ bool facts_gather(struct script *script)
 {
 	if (script->entries[TAP_BPF_SECTION].count || script->entries[TAP_BPF_KPROBE].count ||
 	    (script->layout[TAP_BPF_TRAITS] & TAP_BPF_USES_KERNEL_BASE))
-		script->run->kernel_base = script->kernel_base = find_kernel_base();
+		script->run->kernel_base = find_kernel_base();
 	EACH_ENTRY(each, script, TAP_BPF_SECTION)
 	{
 		uint64_t *base = memory_at(script, (*each)->numbers[0]);
 
 		if (!*(*each)->texts[0])
-			*base = script->kernel_base ? script->kernel_base + (*each)->numbers[1] : 0;
+			*base = script->run->kernel_base
+					? script->run->kernel_base + (*each)->numbers[1]
+					: 0;
 		else if (!place_module_section(script, *each, base))
 			return false;
 	}

@@ -115,8 +115,8 @@ static const char *place_of(struct script *script, const struct entry *hook)
 
 		return base ? arena_printf(script->arena, "%#" PRIx64, base + offset) : NULL;
 	}
-	if (!*symbol && script->kernel_base)
-		return arena_printf(script->arena, "%#" PRIx64, script->kernel_base + offset);
+	if (!*symbol && script->run->kernel_base)
+		return arena_printf(script->arena, "%#" PRIx64, script->run->kernel_base + offset);
 	return arena_printf(script->arena, "%s%s%s+%" PRIu64, module, *module ? ":" : "",
 			    *symbol ? symbol : TAP_BPF_KERNEL_BASE, offset);
 }
@@ -201,7 +201,7 @@ bool attach_kprobes(struct script *script)
 
 	EACH_ENTRY(hook, script, TAP_BPF_KPROBE)
 	{
-		if (hook_is(*hook, TAP_BPF_MAY_SHARE_LINK) && script->kernel_base)
+		if (hook_is(*hook, TAP_BPF_MAY_SHARE_LINK) && script->run->kernel_base)
 			VEC_PUSH(script->arena, &shared[hook_is(*hook, TAP_BPF_AT_RETURN)], *hook);
 		else if (!attach_by_fentry(script, *hook))
 			VEC_PUSH(script->arena, &single, *hook);
@@ -209,7 +209,7 @@ bool attach_kprobes(struct script *script)
 	for (unsigned at_return = 0; at_return < 2; at_return++) {
 		entry_vec refused = attach_together(script, &shared[at_return],
 						    (struct places){ .at_return = at_return },
-						    script->kernel_base);
+						    script->run->kernel_base);
 
 		VEC_EACH(hook, &refused)
 			VEC_PUSH(script->arena, &single, *hook);

@@ -122,26 +122,18 @@ static int load(struct script *script, const struct entry *entry, uint32_t share
 	return descriptor;
 }
 
-static struct program *program_numbered(struct script *script, uint64_t number)
+int program_try(struct script *script, uint64_t number, uint32_t shared_attach_type)
 {
 	const entry_vec *entries = &script->entries[TAP_BPF_PROGRAM];
+	size_t index = (number - 1) % entries->count;
 
 	if (!script->programs)
 		script->programs = ARENA_ARRAY(script->arena, struct program, entries->count);
 
-	struct program *program = &script->programs[(number - 1) % entries->count];
-
-	program->entry = entries->items[program - script->programs];
-	return program;
-}
-
-int program_try(struct script *script, uint64_t number, uint32_t shared_attach_type)
-{
-	struct program *program = program_numbered(script, number);
-	int *descriptor = &program->descriptors[shared_attach_type != 0];
+	int *descriptor = &script->programs[index].descriptors[shared_attach_type != 0];
 
 	if (!*descriptor)
-		*descriptor = load(script, program->entry, shared_attach_type);
+		*descriptor = load(script, entries->items[index], shared_attach_type);
 	return *descriptor;
 }
 

@@ -13,7 +13,6 @@
 typedef VEC(const struct entry *) entry_vec;
 
 struct program {
-	const struct entry *entry;
 	int descriptors[2]; /* as it is, and for a link to many places; 0 until loaded */
 };
 
@@ -43,7 +42,6 @@ struct script {
 	struct tap_bpf_run *run;
 	uint32_t patches[TAP_BPF_PATCHES];
 	unsigned cpu_count, context_count; /* the last context is for handlers that run alone */
-	uint64_t kernel_base; /* 0 if it is hidden */
 
 	int types;
 	struct program *programs;

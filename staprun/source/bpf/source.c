@@ -191,11 +191,12 @@ static void finish(struct source *source)
 	detach_hooks(script);
 }
 
-/* The programs can wake only the reader, who passes it on. */
-static void notice_stop(struct bpf_source *bpf)
+/* The programs can wake only the reader, who tells the other threads. */
+static void pass_news_on(struct bpf_source *bpf)
 {
 	if (is_stopping(&bpf->script))
 		eventfd_write(bpf->control_bell, 1);
+	bpf_supplier_notice(&bpf->supplier);
 }
 
 static struct polled poll_rings(struct source *source, struct buffer *out, size_t enough)
@@ -205,8 +206,7 @@ static struct polled poll_rings(struct source *source, struct buffer *out, size_
 	bool has_more = rings_collect(&bpf->script, &bpf->rings, out, enough);
 
 	/* A flood of output must not keep the other threads from their news. */
-	notice_stop(bpf);
-	bpf_supplier_notice(&bpf->supplier);
+	pass_news_on(bpf);
 	if (is_finished && !has_more && !bpf->has_told_totals) {
 		add_totals(&bpf->script, out);
 		bpf->has_told_totals = true;
@@ -227,8 +227,7 @@ static int watch(struct source *source, bool is_eager)
 	/* The bell may have been rung since the last poll. */
 	if (lone->tail != shared_load(&lone->head) && shared_load(&lone->resume))
 		eventfd_write(bpf->reader_bell, 1);
-	notice_stop(bpf);
-	bpf_supplier_notice(&bpf->supplier);
+	pass_news_on(bpf);
 	return bpf->watched;
 }
 

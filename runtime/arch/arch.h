@@ -189,9 +189,17 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_must_not_fault(address, size, is_write) false
 #endif
 
-/* Whether a watchpoint stops before the access, so that the kernel must step over it. */
+/*
+ * Whether a watchpoint stops before the access, so that the kernel must step over it. Then
+ * tap_arch_is_at_exclusive_access(regs) tells whether that is half of an atomic update.
+ */
 #ifndef TAP_ARCH_WATCHPOINT_NEEDS_STEP
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 0
+#endif
+
+/* Whether the kernel has taken a watchpoint away for that step, and still waits for its end. */
+#ifndef tap_arch_watchpoint_is_stepping
+#define tap_arch_watchpoint_is_stepping(event) false
 #endif
 
 /*

@@ -131,6 +131,16 @@ static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct p
 #define tap_arch_close_return(regs, opened) memcpy(regs, opened, offsetof(struct pt_regs, ARM_ip))
 
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
+#define tap_arch_watchpoint_is_stepping(event) ((event)->hw.info.step_ctrl.enabled)
+
+static inline bool tap_arch_is_at_exclusive_access(struct pt_regs *regs)
+{
+	__le32 word;
+
+	return tap_peek(user_mode(regs) ? TAP_USER : TAP_KERNEL, &word, regs->ARM_pc,
+			sizeof(word)) &&
+	       tap_a32_is_exclusive_access(le32_to_cpu(word), thumb_mode(regs));
+}
 
 #define TAP_ARCH_BUILT_IN_STACK 1088
 #define TAP_ARCH_TRAP_STACK 512

@@ -142,6 +142,20 @@ static inline bool tap_arm64_may_call(const __le32 *caller, const void *callee)
 
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
 
+static inline bool tap_arch_is_at_exclusive_access(struct pt_regs *regs)
+{
+	__le32 word;
+	uint32_t code;
+
+	if (!tap_peek(user_mode(regs) ? TAP_USER : TAP_KERNEL, &word, regs->pc, sizeof(word)))
+		return false;
+	code = le32_to_cpu(word);
+	if (compat_user_mode(regs))
+		return tap_a32_is_exclusive_access(code, compat_thumb_mode(regs));
+	/* One register, or a pair. */
+	return (code & 0x3fa00000) == 0x08000000 || (code & 0xbfa00000) == 0x88200000;
+}
+
 #define TAP_ARCH_BUILT_IN_STACK 1472
 #define TAP_ARCH_TRAP_STACK 1024
 

@@ -105,6 +105,7 @@ struct watchpoint_site {
 	struct kernel_location location;
 	unsigned length; /* 1, 2, 4 or 8 */
 	bool sees_reads;
+	bool is_in_process; /* that of -c or -x, in which the location is absolute */
 };
 
 struct netfilter_site {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* kernel.data: hardware watchpoints on a variable of the kernel, or on an address. */
+/* Hardware watchpoints: kernel.data on a variable or an address, and process.data on an address. */
 #include "common/text.h"
 #include "provider/kernel/layout.h"
 #include "provider/requirements.h"
@@ -21,9 +21,21 @@ static bool find_address(struct probe_environment *environment, struct diag *dia
 				  LONGEST_WATCH);
 	for (watched->length = 1; watched->length < wanted;)
 		watched->length *= 2;
-	watched->location =
-		kernel_locate_absolute(environment, point_find(point, "data")->argument->number);
-	return true;
+
+	const struct component *data = point_find(point, "data");
+	uint64_t address = data->argument->number;
+
+	watched->location = kernel_locate_absolute(environment, address);
+	if (!watched->is_in_process)
+		return true;
+	if (environment->target->arch->word_size < sizeof(address) && address > UINT32_MAX)
+		return diag_error(diag, data->location,
+				  "this address does not fit in the target's 32 bits");
+	return address % watched->length == 0 ||
+	       diag_error(
+		       diag, data->location,
+		       "the address must be a multiple of %u, to watch that many bytes; use a shorter length",
+		       watched->length);
 }
 
 /* As much of the variable as one debug register covers; its first byte if its size is unknown. */
@@ -75,7 +87,8 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 {
 	struct arena *arena = environment->arena;
 	bool is_named = point_find(point, "data")->argument->kind == NODE_STRING;
-	struct watchpoint_site watched = { .sees_reads = point_find(point, "rw") };
+	struct watchpoint_site watched = { .sees_reads = point_find(point, "rw"),
+					   .is_in_process = point_find(point, "process") };
 
 	if (!provider_require_config(environment, diag, point, "CONFIG_HAVE_HW_BREAKPOINT") ||
 	    !(is_named ? find_symbol : find_address)(environment, diag, point, &watched))
@@ -87,6 +100,6 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 
 const struct provider watchpoint_provider = {
 	.forms = (const char *const[]){ "{kernel,module(S)}.data(S).{write,rw}",
-					"kernel.data(N)[.length(N)].{write,rw}", NULL },
+					"{kernel,process}.data(N)[.length(N)].{write,rw}", NULL },
 	.resolve = resolve,
 };

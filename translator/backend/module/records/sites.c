@@ -172,6 +172,7 @@ static const struct datum *describe_watchpoint(struct records *records, const st
 	SET_LOCATION(record, site->location);
 	SET(record, length, site->length);
 	SET(record, sees_reads, site->sees_reads);
+	SET(record, is_in_process, site->is_in_process);
 	return record.datum;
 }
 

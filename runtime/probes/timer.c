@@ -35,7 +35,7 @@ static u64 next_period(struct periodic *timer)
 		div64_u64_rem(random, 2 * setting->spread + 1, &shift);
 		period += shift - setting->spread;
 	}
-	return setting->counts_jiffies ? period * TICK_NSEC
+	return setting->counts_jiffies ? (period ?: 1) * TICK_NSEC
 				       : max_t(u64, period, TAP_SHORTEST_PERIOD);
 }
 

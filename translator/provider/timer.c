@@ -50,11 +50,11 @@ static bool read_setting(struct diag *diag, const struct probe_point *point,
 		return false;
 	int64_t spread = randomize ? randomize->argument->number : 0;
 
-	if (spread < 0 || spread >= count + !setting->counts_jiffies)
+	if (spread < 0 || spread > count)
 		return diag_error(diag, randomize->location,
 				  "randomize() must be from 0 to %" PRId64
 				  ", to keep within the period",
-				  count - setting->counts_jiffies);
+				  count);
 	setting->period = count * length;
 	setting->spread = spread * length;
 	return true;

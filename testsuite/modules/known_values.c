@@ -312,6 +312,8 @@ static void connection(void)
 	expect("ends", "%u:%u %u:%u", ntohl(near.sin_addr.s_addr), ntohs(near.sin_port),
 	       ntohl(far.sin_addr.s_addr), ntohs(far.sin_port));
 	expect("port and peer", "%u %pI4", ntohs(near.sin_port), &far.sin_addr);
+	expect("far end", "%pISp", &far);
+	expect("endpoints", "%pISp %pISp", &near, &far);
 	sock_release(client);
 	sock_release(listener);
 }
@@ -386,7 +388,7 @@ static void transfer(const char *stage, unsigned operation)
 
 static void disks(void)
 {
-	static struct gendisk disk = { .major = 259, .first_minor = 48 };
+	static struct gendisk disk = { .major = 259, .first_minor = 48, .disk_name = "nvme3n1" };
 	static struct request_queue queue;
 	static struct request request = { .q = &queue };
 
@@ -398,14 +400,14 @@ static void disks(void)
 	transfer("bio flush", REQ_OP_FLUSH);
 	transfer("bio discard", REQ_OP_DISCARD);
 	look_at("request without a disk", &request);
-	expect("request without a disk", "-1 -1");
+	expect("request without a disk", "-1 -1 N/A");
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 17, 0)
 	request.rq_disk = &disk;
 #else
 	queue.disk = &disk;
 #endif
 	look_at("request", &request);
-	expect("request", "%d %d", disk.major, disk.first_minor);
+	expect("request", "%d %d nvme3n1", disk.major, disk.first_minor);
 	known_look("device number", MKDEV(0xabcU, 0xdef12));
 	expect("device number", "%u %u %u", 0xabc, 0xdef12, MKDEV(0xabcU, 0xdef12));
 }

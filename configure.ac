@@ -21,6 +21,8 @@ AC_CHECK_PROG([BISON], [bison], [bison])
 AS_IF([test -z "$BISON"], [TAP_MISSING([bison], [bison])])
 AC_CHECK_PROG([FLEX], [flex], [flex])
 AS_IF([test -z "$FLEX"], [TAP_MISSING([flex], [flex])])
+AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])
+AS_IF([test -z "$LOWDOWN"], [TAP_MISSING([lowdown, for the manual pages], [lowdown])])
 
 # TAP_LIBRARY(library, function, header, Debian package, variable)
 m4_define([TAP_LIBRARY], [
@@ -37,13 +39,19 @@ TAP_LIBRARY([z], [inflate], [zlib.h], [zlib1g-dev], [TAP_LIBS])
 TAP_LIBRARY([iberty], [cplus_demangle], [libiberty/demangle.h], [libiberty-dev], [TAP_LIBS])
 TAP_LIBRARY([capstone], [cs_disasm], [capstone/capstone.h], [libcapstone-dev], [TAP_LIBS])
 TAP_LIBRARY([md], [SHA256Init], [sha2.h], [libmd-dev], [TAP_LIBS])
+TAP_LIBRARY([jansson], [json_pack], [jansson.h], [libjansson-dev], [EDITOR_LIBS])
 AC_SUBST([TAP_LIBS])
+AC_SUBST([EDITOR_LIBS])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing dependencies:$missing])])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes],
 	[AC_MSG_WARN([the unit tests need cmocka: install the package libcmocka-dev])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([stap-link],
+	[AS_HELP_STRING([--enable-stap-link], [install a link named stap, for programs that run SystemTap])])
+AM_CONDITIONAL([STAP_LINK], [test "$enable_stap_link" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra"

@@ -4,13 +4,16 @@
 libtap_a_SOURCES += \
 	translator/elaborate/assemble.c \
 	translator/elaborate/check.c \
+	translator/elaborate/confinement.c \
 	translator/elaborate/constant.c \
 	translator/elaborate/context.c \
 	translator/elaborate/defined.c \
 	translator/elaborate/designate.c translator/elaborate/designate.h \
 	translator/elaborate/display.c \
+	translator/elaborate/either.c \
 	translator/elaborate/elaborate.c translator/elaborate/elaborate.h \
 	translator/elaborate/elaboration.h \
+	translator/elaborate/field_names.c \
 	translator/elaborate/handlers.c \
 	translator/elaborate/listing.c \
 	translator/elaborate/lookup.c \

@@ -18,6 +18,7 @@ libtap_a_SOURCES += \
 	translator/parse/condition.c \
 	translator/parse/declaration.c \
 	translator/parse/expression.c \
+	translator/parse/foreign.c \
 	translator/parse/loop.c \
 	translator/parse/macro.c translator/parse/macro.h \
 	translator/parse/outline.c translator/parse/outline.h \

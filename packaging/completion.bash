@@ -92,6 +92,7 @@ _tap() {
 	-[lL]:*) _tap_complete_point "$word" "$word" ;;
 	-[eE]:*) [[ $word =~ probe[[:space:]]+([^{]*,[[:space:]]*)?([^[:space:]{,]*)$ ]] &&
 		_tap_complete_point "$word" "${BASH_REMATCH[2]}" ;;
+	--example:[!-]* | --example:) _tap_offer "$word" < <("${words[0]}" --example | cut -d ' ' -f 1) ;;
 	-a:*) _tap_offer "$word" < <(tap-prep --list | tr ' ' '\n' | grep -v -e -) ;;
 	-x:*) _tap_offer "$word" < <(cd /proc && printf '%s\n' [0-9]*) ;;
 	-r:*) _tap_offer "$word" < <(ls /lib/modules 2>/dev/null) ;;

@@ -77,6 +77,9 @@ int main(int count, char **words)
 	int status = 1;
 	if ((!loads || module_read(&module, options.module)) && (!options.daemon || daemon_start()))
 		status = run_and_present(&options, words, loads ? &module : NULL);
+	/* A script may have done its work in its begin probes, and so never have been armed. */
+	if (status == 0)
+		daemon_notify_systemd();
 	module_free(&module);
 	return status;
 }

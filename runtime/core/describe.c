@@ -37,6 +37,8 @@ static long tap_describe(const struct tap_span *buffer)
 	for (unsigned i = 0; i < tap_script.format_count; i++)
 		TAP_LIST(&listing, "format", tap_script.formats[i].text,
 			 tap_script.formats[i].signature);
+	if (tap_script.field_names)
+		TAP_LIST(&listing, "fields", tap_script.field_names);
 	for (unsigned i = 0; i < tap_script.setting_count; i++)
 		TAP_LIST(&listing, "global", tap_script.settings[i].name,
 			 tap_script.settings[i].string ? "string" : "long");

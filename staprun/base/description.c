@@ -6,6 +6,7 @@
 
 #include "staprun/base/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool expect(const char **signature, char conversion)
@@ -54,6 +55,53 @@ static bool parse_format(struct description *description, struct fields *fields,
 	return true;
 }
 
+/* The names go into the metadata of traces as they are, so they must be plain words. */
+static bool take_names(struct print_format *format, const char **text)
+{
+	static const char letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+	format->names = **text == '\n' ? NULL : *text;
+	for (size_t i = 0; format->names && i < format->value_count; i++) {
+		size_t length = strspn(*text, letters);
+
+		if (!length || length > TAP_LONGEST_FIELD_NAME)
+			return false;
+		*text += length;
+		if (i + 1 < format->value_count && !expect(text, ' '))
+			return false;
+	}
+	return expect(text, '\n');
+}
+
+static bool parse_names(struct description *description, const char *text)
+{
+	char *after;
+
+	/* Those of a later version are left out, and the output is still right. */
+	if (strtol(text, &after, 10) != TAP_FIELD_NAMES_VERSION)
+		return true;
+	text = after;
+	description->names_events = expect(&text, '\n');
+	for (size_t i = 0; i < description->format_count; i++)
+		if (!take_names(&description->formats[i], &text))
+			return false;
+	return description->names_events;
+}
+
+const char *format_value_name(const struct print_format *format, size_t index, field_name name)
+{
+	const char *word = format->names;
+
+	for (size_t i = 0; word && i < index; i++)
+		word += strcspn(word, " \n") + 1;
+	if (word)
+		snprintf(name, sizeof(field_name), "%.*s", (int)strcspn(word, " \n"), word);
+	else
+		snprintf(name, sizeof(field_name), "arg%zu", index + 1);
+	return name;
+}
+
 static bool parse_global(struct fields *fields, struct buffer *list)
 {
 	const char *name = fields_next(fields), *type = fields_next(fields);
@@ -91,10 +139,13 @@ bool description_parse(struct description *description, const void *data, size_t
 	const char *text = buffer_text(&description->text);
 	struct fields fields = { text, text + size };
 
+	const char *names = NULL;
 	bool good = true;
 	for (const char *tag; good && (tag = fields_next(&fields));) {
 		if (!strcmp(tag, "format"))
 			good = parse_format(description, &fields, &formats);
+		else if (!strcmp(tag, "fields"))
+			good = (names = fields_next(&fields));
 		else if (!strcmp(tag, "global"))
 			good = parse_global(&fields, &globals);
 		else if (!strcmp(tag, "site"))
@@ -108,7 +159,7 @@ bool description_parse(struct description *description, const void *data, size_t
 	description->global_count = globals.length / sizeof(struct global);
 	description->sites = (struct probe_site *)sites.data;
 	description->site_count = sites.length / sizeof(struct probe_site);
-	return (good && description->module_name) ||
+	return (good && description->module_name && (!names || parse_names(description, names))) ||
 	       report_error("the module's description of itself is damaged");
 }
 

@@ -3,10 +3,14 @@
  * --format=ctf: a Common Trace Format 1.8 directory. There is one stream, so readers see the events
  * in the order of the text output. Its packets are small and written whole, so a trace that is cut
  * short still opens.
+ *
+ * With --named-events there is a class for each probe and format that meet. A wildcard may have
+ * thousands of probes, so each class is added to the metadata when its first event comes.
  */
 #include "staprun/output/writer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define CTF_MAGIC 0xc1fc1fc1u
@@ -27,6 +31,9 @@ enum {
 
 struct ctf {
 	const struct description *description;
+	struct output metadata;
+	uint32_t **named_ids; /* by site, and then by plain id; 0 until declared */
+	uint32_t next_id;
 	struct buffer events, text;
 	uint64_t first_time, last_time;
 	uint64_t discarded, discarded_so_far;
@@ -52,54 +59,119 @@ static const char declarations[] =
 	"\t};\n"
 	"\tevent.header := struct { u32_t id; time_t timestamp; };\n"
 	"\tevent.context := struct { u32_t cpu; s32_t pid; s32_t tid; string execname; string probe; };\n"
-	"};\n\n"
-	"event { name = \"text\"; id = 0; fields := struct { string text; }; };\n"
-	"event { name = \"histogram\"; id = 1; fields := struct {\n"
-	"\tstring text; u32_t length; struct { s64_t min; s64_t count; } buckets[length];\n"
-	"}; };\n";
+	"};\n\n";
 
-static void declare_print(struct buffer *out, size_t index, const char *signature)
+/* Readers drop a leading underscore, with which a script's name can be no keyword. */
+static void declare_values(struct buffer *out, const struct print_format *format)
 {
-	buffer_printf(out,
-		      "event { name = \"print_%zu\"; id = %zu; fields := struct {\n\tstring text;",
-		      index, ID_FIRST_PRINT + index);
-	for (size_t i = 1; *signature; signature++, i++) {
-		const char *number = strchr("pxX", *signature)		  ? "x64_t"
-				     : conversion_is_unsigned(*signature) ? "u64_t"
-									  : "s64_t";
-		if (tap_conversion_is_memory(*signature))
-			buffer_printf(out, " u32_t length%zu; byte_t arg%zu[length%zu];", i, i, i);
+	const char *lead = format->names ? "_" : "";
+	for (size_t i = 0; i < format->value_count; i++) {
+		char conversion = format->signature[i];
+		const char *type = conversion == 's'			? "string"
+				   : strchr("pxX", conversion)		? "x64_t"
+				   : conversion_is_unsigned(conversion) ? "u64_t"
+									: "s64_t";
+		field_name name;
+		format_value_name(format, i, name);
+		if (tap_conversion_is_memory(conversion))
+			buffer_printf(out, " u32_t length%zu; byte_t %s%s[length%zu];", i + 1, lead,
+				      name, i + 1);
 		else
-			buffer_printf(out, " %s arg%zu;", *signature == 's' ? "string" : number, i);
+			buffer_printf(out, " %s %s%s;", type, lead, name);
 	}
-	buffer_add_text(out, "\n}; };\n");
 }
 
-static bool write_metadata(const struct description *description, const char *directory)
+/* Gives the next id to a class with the fields of the plain class `kind`. */
+static uint32_t declare_class(struct ctf *ctf, const char *name, uint32_t kind)
 {
-	struct output file = { .pattern = directory, .whole_prefix = whole_lines };
+	struct buffer *out = &ctf->metadata.buffer;
+	buffer_add_text(out, "event { name = ");
+	buffer_add_quoted(out, name);
+	buffer_printf(out, "; id = %" PRIu32 "; fields := struct { string text;", ctf->next_id);
+	if (kind == ID_HISTOGRAM)
+		buffer_add_text(
+			out, " u32_t length; struct { s64_t min; s64_t count; } buckets[length];");
+	else if (kind != ID_TEXT)
+		declare_values(out, &ctf->description->formats[kind - ID_FIRST_PRINT]);
+	buffer_add_text(out, " }; };\n");
+	return ctf->next_id++;
+}
+
+static uint32_t class_of(struct ctf *ctf, const struct event *event)
+{
+	const struct description *description = ctf->description;
+	uint32_t kind = event->kind == TAP_RECORD_TEXT ? ID_TEXT : ID_HISTOGRAM;
+	if (event->kind == TAP_RECORD_PRINT)
+		kind = ID_FIRST_PRINT + (event->format - description->formats);
+	if (!description->names_events || !event->site)
+		return kind;
+	uint32_t **ids = &ctf->named_ids[event->site - description->sites];
+	if (!*ids)
+		*ids = allocate(ID_FIRST_PRINT + description->format_count, sizeof **ids);
+	/* An event of a class that could not be written would spoil the whole trace. */
+	if (!(*ids)[kind]) {
+		uint32_t id = declare_class(ctf, event_name(event), kind);
+		(*ids)[kind] = output_flush(&ctf->metadata) ? id : kind;
+	}
+	return (*ids)[kind];
+}
+
+/* Not whole_lines itself, by which an output is known for text that may go on in a new file. */
+static size_t whole_declarations(const char *data, size_t size)
+{
+	return whole_lines(data, size);
+}
+
+static bool start_metadata(struct ctf *ctf, const char *directory)
+{
+	const struct description *description = ctf->description;
+	struct output *file = &ctf->metadata;
 	uint64_t offset = description->clock_offset > 0 ? description->clock_offset : 0;
-	buffer_add_text(&file.suffix, "/metadata");
-	buffer_printf(&file.buffer,
+	*file = (struct output){ .pattern = directory, .whole_prefix = whole_declarations };
+	buffer_add_text(&file->suffix, "/metadata");
+	buffer_printf(&file->buffer,
 		      "/* CTF 1.8 */\n\n"
-		      "env {\n\ttracer_name = \"tap\";\n\ttap_format_version = %d;\n};\n\n"
-		      "clock {\n\tname = monotonic;\n\tfreq = %d;\n\toffset_s = %" PRIu64
+		      "env {\n\ttracer_name = \"tap\";\n\ttap_format_version = %d;\n",
+		      CTF_FORMAT_VERSION);
+	if (description->names_events)
+		buffer_printf(&file->buffer, "\ttap_named_events_version = %d;\n",
+			      TAP_FIELD_NAMES_VERSION);
+	buffer_printf(&file->buffer,
+		      "};\n\nclock {\n\tname = monotonic;\n\tfreq = %d;\n\toffset_s = %" PRIu64
 		      ";\n\toffset = %" PRIu64 ";\n\tabsolute = true;\n};\n\n",
-		      CTF_FORMAT_VERSION, NANOSECONDS, offset / NANOSECONDS, offset % NANOSECONDS);
-	buffer_add_text(&file.buffer, declarations);
-	for (size_t i = 0; i < description->format_count; i++)
-		declare_print(&file.buffer, i, description->formats[i].signature);
-	output_open(&file);
-	return output_close(&file);
+		      NANOSECONDS, offset / NANOSECONDS, offset % NANOSECONDS);
+	buffer_add_text(&file->buffer, declarations);
+	declare_class(ctf, "text", ID_TEXT);
+	declare_class(ctf, "histogram", ID_HISTOGRAM);
+	for (size_t i = 0; i < description->format_count; i++) {
+		char name[32];
+		snprintf(name, sizeof name, "print_%zu", i);
+		declare_class(ctf, name, ID_FIRST_PRINT + i);
+	}
+	return output_open(file) && output_flush(file);
+}
+
+static void end(void *state)
+{
+	struct ctf *ctf = state;
+	output_close(&ctf->metadata);
+	for (size_t i = 0; i < ctf->description->site_count; i++)
+		free(ctf->named_ids[i]);
+	free(ctf->named_ids);
+	buffer_free(&ctf->events);
+	buffer_free(&ctf->text);
+	free(ctf);
 }
 
 static void *begin(const struct description *description, const struct options *options)
 {
-	if (!write_metadata(description, options->output))
-		return NULL;
 	struct ctf *ctf = allocate(1, sizeof *ctf);
 	ctf->description = description;
-	return ctf;
+	ctf->named_ids = allocate(description->site_count, sizeof *ctf->named_ids);
+	if (start_metadata(ctf, options->output))
+		return ctf;
+	end(ctf);
+	return NULL;
 }
 
 static void add_packet(struct buffer *out, uint64_t first_time, uint64_t last_time,
@@ -167,10 +239,7 @@ static void add_event(struct ctf *ctf, const struct event *event)
 {
 	struct buffer *out = &ctf->events;
 	const char *probe = event->site ? event->site->point : "";
-	uint32_t id = event->kind == TAP_RECORD_TEXT ? ID_TEXT : ID_HISTOGRAM;
-	if (event->kind == TAP_RECORD_PRINT)
-		id = ID_FIRST_PRINT + (event->format - ctf->description->formats);
-	bytes_add_little_endian(out, id, 4);
+	bytes_add_little_endian(out, class_of(ctf, event), 4);
 	bytes_add_little_endian(out, event->origin.time, 8);
 	bytes_add_little_endian(out, event->cpu, 4);
 	bytes_add_little_endian(out, event->origin.pid, 4);
@@ -212,14 +281,6 @@ static size_t whole_packets(const char *data, size_t size)
 		whole += packet;
 	}
 	return whole;
-}
-
-static void end(void *state)
-{
-	struct ctf *ctf = state;
-	buffer_free(&ctf->events);
-	buffer_free(&ctf->text);
-	free(ctf);
 }
 
 const struct writer ctf_writer = {

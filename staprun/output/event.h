@@ -38,6 +38,12 @@ void event_free(struct event *event);
 bool event_decode(struct event *event, const struct description *description, uint32_t kind,
 		  const char *data, size_t size);
 
+/* What --named-events calls it: its probe point as the script wrote it. */
+static inline const char *event_name(const struct event *event)
+{
+	return !event->site ? "" : *event->site->name ? event->site->name : event->site->point;
+}
+
 /* Adds what a print, a text or a histogram prints. */
 void event_add_text(const struct event *event, struct buffer *out);
 

@@ -40,13 +40,17 @@ static void add_member(struct buffer *out, const char *name, const char *text)
 	add_string(out, text, strlen(text));
 }
 
-static void add_arguments(struct buffer *out, const struct event *event)
+/* As the array "args", or as the object "fields". */
+static void add_values(struct buffer *out, const struct event *event, bool by_name)
 {
+	field_name name;
 	const char *signature = event->kind == TAP_RECORD_PRINT ? event->format->signature : "";
-	buffer_add_text(out, ",\"args\":[");
+	buffer_add_text(out, by_name ? ",\"fields\":{" : ",\"args\":[");
 	for (size_t i = 0; signature[i]; i++) {
 		if (i)
 			buffer_add_text(out, ",");
+		if (by_name)
+			buffer_printf(out, "\"%s\":", format_value_name(event->format, i, name));
 		if (tap_conversion_is_string(signature[i]))
 			add_string(out, event->values[i].string, event->lengths[i]);
 		else if (conversion_is_unsigned(signature[i]))
@@ -54,7 +58,7 @@ static void add_arguments(struct buffer *out, const struct event *event)
 		else
 			buffer_printf(out, "%" PRId64, event->values[i].number);
 	}
-	buffer_add_text(out, "]");
+	buffer_add_text(out, by_name ? "}" : "]");
 }
 
 static void add_buckets(struct buffer *out, const struct event *event)
@@ -90,7 +94,12 @@ static void add_print(struct json *json, const struct event *event, struct buffe
 	if (event->kind == TAP_RECORD_HISTOGRAM)
 		add_buckets(out, event);
 	else
-		add_arguments(out, event);
+		add_values(out, event, false);
+	if (!json->description->names_events)
+		return;
+	add_member(out, "event", event_name(event));
+	if (event->kind != TAP_RECORD_HISTOGRAM)
+		add_values(out, event, true);
 }
 
 static void write_event(void *state, const struct event *event, struct buffer *out)

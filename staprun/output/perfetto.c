@@ -197,8 +197,9 @@ static void annotate(struct buffer *out, enum event_type type, const struct even
 		annotate_text(out, type, "probe", event->site->point, strlen(event->site->point));
 	annotate_number(out, type, "cpu", ANNOTATION_UNSIGNED, event->cpu);
 	for (size_t i = 0; event->kind == TAP_RECORD_PRINT && i < event->format->value_count; i++) {
-		char name[32], conversion = event->format->signature[i];
-		snprintf(name, sizeof name, "arg%zu", i + 1);
+		char conversion = event->format->signature[i];
+		field_name name;
+		format_value_name(event->format, i, name);
 		if (tap_conversion_is_string(conversion))
 			annotate_text(out, type, name, event->values[i].string, event->lengths[i]);
 		else

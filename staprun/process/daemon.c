@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Puts staprun into the background once its probes are armed. */
+/* Once the probes are armed, puts staprun into the background, or tells systemd. */
 #include "staprun/process/daemon.h"
 
 #include "staprun/base/bytes.h"
@@ -8,6 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -38,8 +41,27 @@ static void log_report(void *context, enum report_level level, const char *text)
 	syslog(LOG_DAEMON | (level == REPORT_ERROR ? LOG_ERR : LOG_WARNING), "%s", text);
 }
 
+/* A board's staprun is one static file, so it cannot have libsystemd's sd_notify(). */
+void daemon_notify_systemd(void)
+{
+	static const char ready[] = "READY=1";
+	struct sockaddr_un manager = { .sun_family = AF_UNIX };
+	const char *path = getenv("NOTIFY_SOCKET");
+	size_t length = path ? strlen(path) : 0;
+	if (!length || length > sizeof manager.sun_path)
+		return;
+	memcpy(manager.sun_path, path, length);
+	if (*path == '@')
+		*manager.sun_path = '\0';
+	int link = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	sendto(link, ready, strlen(ready), 0, (struct sockaddr *)&manager,
+	       offsetof(struct sockaddr_un, sun_path) + length);
+	close(link);
+}
+
 void daemon_announce(void)
 {
+	daemon_notify_systemd();
 	if (to_parent < 0)
 		return;
 	dprintf(STDOUT_FILENO, "%d\n", (int)getpid());

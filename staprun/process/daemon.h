@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* -D: going into the background. */
+/* Running unattended: in the background with -D, or as a service. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,10 @@
 bool daemon_start(void);
 
 /*
- * Prints the process ID and lets go of the terminal; messages then go to syslog. Does nothing
- * unless daemon_start() was called.
+ * Says that the probes are armed. After daemon_start(), it prints the process ID and lets go of the
+ * terminal; messages then go to syslog.
  */
 void daemon_announce(void);
+
+/* Tells systemd, if that is waiting, that the service has started. */
+void daemon_notify_systemd(void);

@@ -119,6 +119,10 @@ bool is_slice(const struct node *node); /* of an array and its keys */
 unsigned given_keys(struct node *const *keys, size_t count); /* a bit for each that is no `*` */
 bool is_library_code(const struct location *location);
 const char *format_signature(const struct analysis *analysis, const struct node *print);
+/* Prints with the same key share a number in a back end's map of formats. */
+const char *format_key(const struct analysis *analysis, const struct node *print);
+/* The names for the formats in that map, as tap/protocol.h has them. NULL if none are wanted. */
+const char *format_field_names(const struct analysis *analysis, const struct map *formats);
 bool format_reads_memory(const struct analysis *analysis, const struct node *print);
 
 bool needs_locks(const struct analysis *analysis, const struct node *node);

@@ -36,6 +36,25 @@ bool is_addition(const struct node *node, bool is_value_used)
 	       (node->kind == NODE_INCREMENT || node->op == OP_ADD || node->op == OP_SUBTRACT);
 }
 
+const char *format_key(const struct analysis *analysis, const struct node *print)
+{
+	if (!analysis->program->names_fields)
+		return print->text;
+	return arena_printf(analysis->arena, "%s\n%s", print->field_names ?: "", print->text);
+}
+
+const char *format_field_names(const struct analysis *analysis, const struct map *formats)
+{
+	struct buffer lines = { .arena = analysis->arena };
+
+	if (!analysis->program->names_fields)
+		return NULL;
+	buffer_printf(&lines, "%d\n", TAP_FIELD_NAMES_VERSION);
+	MAP_EACH(format, formats)
+		buffer_add(&lines, format->key, strcspn(format->key, "\n") + 1);
+	return buffer_text(&lines);
+}
+
 const char *format_signature(const struct analysis *analysis, const struct node *print)
 {
 	struct buffer signature = { .arena = analysis->arena };

@@ -157,6 +157,7 @@ struct node {
 		struct function *function;
 		const struct builtin *builtin;
 		const struct regex *regex;
+		const char *field_names; /* of a print's values, between spaces; or NULL */
 		struct {
 			int direction; /* 1 ascending, -1 descending, 0 unsorted */
 			unsigned column; /* 0 for the value, else a key from 1 */

@@ -61,6 +61,7 @@ struct program {
 	VEC(struct handler *) handlers; /* entry handlers included */
 	VEC(struct site *) sites; /* in script order */
 	node_vec embedded; /* top-level C */
+	bool names_fields; /* its prints have field_names, and its traces are to show them */
 	unsigned needs; /* enum need */
 
 	/* Sites and intrinsics refer to these by their positions. */

@@ -31,6 +31,15 @@ const char *point_text(struct arena *arena, const struct probe_point *point)
 	return buffer_text(&out);
 }
 
+const char *syscall_point_for_tracepoint(struct arena *arena, const char *name)
+{
+	if (text_starts_with(name, "sys_enter_"))
+		return arena_printf(arena, "syscall.%s", name + strlen("sys_enter_"));
+	if (text_starts_with(name, "sys_exit_"))
+		return arena_printf(arena, "syscall.%s.return", name + strlen("sys_exit_"));
+	return NULL;
+}
+
 const struct component *point_find(const struct probe_point *point, const char *name)
 {
 	VEC_EACH(component, &point->components)

@@ -115,6 +115,9 @@ typedef VEC(struct script *) script_vec;
 /* The components alone, as pp() shows them: no `?`, `!` or condition. */
 const char *point_text(struct arena *arena, const struct probe_point *point);
 
+/* "syscall.read" for the kernel's event "sys_enter_read", and so on. NULL for any other name. */
+const char *syscall_point_for_tracepoint(struct arena *arena, const char *name);
+
 /* The first component with this name, or NULL. */
 const struct component *point_find(const struct probe_point *point, const char *name);
 

@@ -36,6 +36,11 @@ struct image *debuginfo_program_from(struct debuginfo *debuginfo, struct diag *d
 /* By name, pattern or path. */
 image_vec debuginfo_modules(struct debuginfo *debuginfo, struct diag *diag, const char *pattern);
 
+static inline bool module_is_path(const char *pattern)
+{
+	return strchr(pattern, '/') || strstr(pattern, ".ko");
+}
+
 /* target_user_file(), asked only once for each path. */
 const char *debuginfo_user_file(struct debuginfo *debuginfo, const char *path);
 

@@ -247,7 +247,7 @@ static string_vec matching_module_files(struct debuginfo *debuginfo, struct diag
 {
 	string_vec files = { 0 };
 
-	if (strchr(pattern, '/') || strstr(pattern, ".ko")) {
+	if (module_is_path(pattern)) {
 		const char *fetched = !file_exists(pattern) && pattern[0] == '/'
 					      ? target_user_file(debuginfo->target, pattern)
 					      : NULL;

@@ -16,6 +16,15 @@ const struct location *location_outermost(const struct location *location)
 	return location;
 }
 
+const char *location_start(const struct location *location)
+{
+	const char *line = location->source->text;
+
+	for (unsigned number = 1; number < location->line && strchr(line, '\n'); number++)
+		line = strchr(line, '\n') + 1;
+	return line + smaller(location->column - 1, strcspn(line, "\n"));
+}
+
 const char *location_text(struct arena *arena, const struct location *location)
 {
 	if (!location || !location->source)
@@ -44,8 +53,9 @@ static bool is_wanted(struct diag *diag, const struct diagnostic *message)
 		return false;
 	if (message->severity != SEVERITY_ERROR || diag->printed_errors++ < MAX_PRINTED_ERRORS)
 		return true;
-	diagnostic_print(diag, &(struct diagnostic){ SEVERITY_ERROR, NULL,
-						     "too many errors; the rest are not shown" });
+	diagnostic_print(
+		diag, &(struct diagnostic){ .severity = SEVERITY_ERROR,
+					    .message = "too many errors; the rest are not shown" });
 	return false;
 }
 
@@ -70,8 +80,8 @@ static void report(struct diag *diag, struct diagnostic message)
 static void report_formatted(struct diag *diag, enum severity severity, const struct location *at,
 			     const char *format, va_list arguments)
 {
-	report(diag,
-	       (struct diagnostic){ severity, at, arena_vprintf(diag->arena, format, arguments) });
+	report(diag, (struct diagnostic){ severity, at,
+					  arena_vprintf(diag->arena, format, arguments), NULL });
 }
 
 bool diag_error(struct diag *diag, const struct location *at, const char *format, ...)

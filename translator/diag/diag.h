@@ -29,6 +29,9 @@ struct location {
 /* Where the user's own text led to this place: the outermost macro invocation. */
 const struct location *location_outermost(const struct location *location);
 
+/* Where the place is in its source's text. */
+const char *location_start(const struct location *location);
+
 /* "file:line:column" */
 const char *location_text(struct arena *arena, const struct location *location);
 
@@ -42,6 +45,7 @@ struct diagnostic {
 	enum severity severity;
 	const struct location *location;
 	const char *message;
+	const string_vec *choices; /* see DIAG_CURSOR */
 };
 
 /*
@@ -77,6 +81,12 @@ void diag_verbose(struct diag *diag, int level, const char *format, ...) PRINTF_
 
 /* Reports what was held. A held error or warning with no place gets `fallback`. */
 void diag_replay(struct diag *diag, const struct diag *held, const struct location *fallback);
+
+/*
+ * An editor learns what may stand in a place by putting this name there. The note that follows the
+ * error about it then carries every candidate as its `choices`.
+ */
+#define DIAG_CURSOR "__cursor__"
 
 /* Adds the note "did you mean 'a' or 'b'?" if any candidate is near `name`. */
 void diag_suggest(struct diag *diag, const char *name, const string_vec *candidates);

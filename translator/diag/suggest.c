@@ -60,6 +60,11 @@ void diag_suggest(struct diag *diag, const char *name, const string_vec *candida
 	struct buffer list = { .arena = diag->arena };
 	string_vec nearest = { 0 };
 
+	if (text_equal(name, DIAG_CURSOR))
+		VEC_PUSH(diag->arena, &diag->messages,
+			 (struct diagnostic){ .message = "",
+					      .choices = arena_copy(diag->arena, candidates,
+								    sizeof(*candidates)) });
 	for (unsigned i = 0, limit = best; i < candidates->count; i++) {
 		const char *candidate = candidates->items[i];
 		unsigned distance = remoteness(name, candidate, limit);

@@ -27,6 +27,38 @@ bool read_sources(struct invocation *invocation);
 /* Pass 1. Fills `request` for pass 2. */
 bool parse_sources(struct invocation *invocation, const struct target *target,
 		   struct elaborate_request *request);
+/* The same for this text in place of the command line's scripts, or for the library alone. */
+bool parse_text(const struct invocation *invocation, const struct target *target, const char *name,
+		const char *text, struct elaborate_request *request);
+
+/* examples.c */
+const struct source *example_read(const struct invocation *invocation, const char *name);
+/* Prints the help of the one that is named, or else lists them all. */
+bool example_describe(const struct invocation *invocation);
+
+/* search.c */
+bool is_search(struct arena *arena, const char *pattern);
+bool print_search(struct invocation *invocation, const struct target *target, const char *pattern,
+		  bool variables);
+/* What -l or -L would print for these points. Whatever fails is left out. */
+string_vec list_quietly(const struct invocation *invocation, const struct target *target,
+			const char *points, bool variables);
+
+/* explain.c */
+struct declaration {
+	const struct location *location;
+	const char *heading; /* "function f:long()", "global g", "probe a.b" or "macro @m" */
+};
+
+typedef VEC(struct declaration) declaration_vec;
+
+/* In the user's scripts, and then in the library. */
+declaration_vec declarations_named(const struct elaborate_request *request, const char *name);
+const char *declaration_comment(struct arena *arena, const struct declaration *declaration);
+bool print_explanation(struct invocation *invocation, const struct target *target);
+
+/* editor/server.c. Returns when the editor has gone. */
+bool serve_editor(const struct invocation *invocation, const struct target_request *target);
 
 /* pipeline.c. Each stops after the pass that was asked for. */
 struct compilation;

@@ -37,13 +37,14 @@ static int serve(struct invocation *invocation)
 	diag->colour = wants_colour(options->colour);
 	diag->hide_warnings = options->hide_warnings;
 	diag->warnings_are_errors = options->warnings_are_errors;
-	if (options->help) {
+	if (options->help && !options->is_example) {
 		options_print_help(stdout);
 		return EXIT_SUCCESS;
 	}
 	if (options->version) {
-		printf("tap %s, for the language of SystemTap %s\nLicence: GPL-2.0-or-later\n",
-		       PACKAGE_VERSION, LANGUAGE_VERSION);
+		/* Programs that wrap stap look for the words "version N.N". */
+		puts("tap " PACKAGE_VERSION ", for the language of SystemTap " LANGUAGE_VERSION
+		     " (language version " LANGUAGE_VERSION ")\nLicence: GPL-2.0-or-later");
 		return EXIT_SUCCESS;
 	}
 	if (options->dump_probe_types) {
@@ -52,7 +53,12 @@ static int serve(struct invocation *invocation)
 		print_lines(&forms);
 		return EXIT_SUCCESS;
 	}
-	if (!installation_find(diag, &invocation->installation) || !read_sources(invocation))
+	if (!installation_find(diag, &invocation->installation))
+		return EXIT_FAILURE;
+	if (options->is_example &&
+	    (options->help || !(options->script_path || options->script_text)))
+		return example_describe(invocation) ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (!read_sources(invocation))
 		return EXIT_FAILURE;
 	invocation->cache = cache_open(diag);
 	if (!invocation->cache)

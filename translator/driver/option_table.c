@@ -109,7 +109,8 @@ const struct option_row option_rows[] = {
 	HEADING("Script"),
 	CUSTOM('e', NULL, "SCRIPT", set_script, "run SCRIPT instead of a file"),
 	LIST('E', NULL, "SCRIPT", extra_scripts, "run SCRIPT as well"),
-	FLAG(0, "example", is_example, "look FILE up among the installed examples"),
+	FLAG(0, "example", is_example,
+	     "run the ready-made tool FILE; alone, list them; with --help, explain one"),
 	LIST('I', NULL, "DIR", tapset_directories, "look for tapsets in DIR too"),
 	LIST('G', NULL, "NAME=VALUE", settings, "set a global"),
 	LIST('D', NULL, "NAME[=VALUE]", defines, "set a limit such as MAXACTION, or a C macro"),
@@ -154,6 +155,7 @@ const struct option_row option_rows[] = {
 	       "run as a module, or as BPF, which needs no compiler or key"),
 	CUSTOM(0, "bpf", NULL, set_runtime, "the same as --runtime=bpf"),
 	TEXT('m', NULL, "NAME", module_name, "name the module, and leave NAME.ko here"),
+	FLAG(0, "with-staprun", with_staprun, "leave a static staprun for the target here too"),
 	FLAG('k', NULL, keep_directory, "keep the temporary directory"),
 	TEXT(0, "sign-key", "FILE", sign_key, "sign the module with this private key"),
 	TEXT(0, "sign-cert", "FILE", sign_certificate, "and this certificate"),
@@ -173,6 +175,8 @@ const struct option_row option_rows[] = {
 	NUMBER('T', NULL, "SECONDS", timeout, "stop after SECONDS"),
 	TEXT('o', NULL, "FILE", output, "write the output to FILE"),
 	TEXT(0, "format", "NAME", format, "text, json, ctf, perfetto or flamegraph"),
+	FLAG(0, "named-events", names_events,
+	     "in traces, name events and fields after the script's words"),
 	TEXT('S', NULL, "MB[,N]", file_sizes, "start a new file every MB megabytes, and keep N"),
 	NUMBER('s', NULL, "MB", buffer_megabytes, "each CPU's buffer"),
 	FLAG('b', NULL, bulk, "write one file for each CPU"),
@@ -181,8 +185,11 @@ const struct option_row option_rows[] = {
 	FLAG(0, "trace-self", trace_self, "let probes see staprun's own system calls"),
 
 	HEADING("Information"),
-	TEXT('l', NULL, "POINT", list_points, "list the probe points that match"),
+	TEXT('l', NULL, "POINT", list_points,
+	     "list the probe points that match; a bare pattern searches all"),
 	TEXT('L', NULL, "POINT", list_variables, "likewise, with their variables"),
+	TEXT(0, "explain", "NAME", explained, "show the reference entry of a function or alias"),
+	FLAG(0, "language-server", language_server, "serve an editor on standard input and output"),
 	FLAG(0, "dump-probe-types", dump_probe_types, "list the forms of probe points"),
 	FLAG(0, "dump-probe-aliases", dump_aliases, "list the tapsets' aliases"),
 	FLAG(0, "dump-functions", dump_functions, "list the tapsets' functions"),
@@ -222,7 +229,6 @@ const struct option_row option_rows[] = {
 	REFUSED(0, "sysenv", "name programs by their full paths"),
 	REFUSED(0, "dyninst", "process probes work through the kernel"),
 	REFUSED(0, "monitor", "-t reports each probe's hits at exit"),
-	REFUSED(0, "language-server", "-p2 checks a script, with file:line:column messages"),
 };
 
 const size_t option_row_count = ARRAY_LENGTH(option_rows);

@@ -30,6 +30,7 @@ void options_print_help(FILE *out)
 	fputs("Usage: tap [OPTION]... FILE [ARGUMENT]...     FILE may be - for standard input\n"
 	      "       tap [OPTION]... -e SCRIPT [ARGUMENT]...\n"
 	      "       tap [OPTION]... -l POINT\n"
+	      "       tap --example [NAME [--help]]          ready-made tools: a good place to start\n"
 	      "Compile a SystemTap-language script to a kernel module or to BPF, and run it.\n",
 	      out);
 	for (const struct option_row *row = option_rows; row < option_rows + option_row_count;
@@ -278,6 +279,13 @@ static bool check_combination(struct diag *diag, const struct options *options)
 			options->sign_key
 				? "--sign-key is for modules, and BPF needs no key"
 				: "-F without -o needs a module, since BPF ends with staprun");
+	if (options->with_staprun && (!options->module_name || options->last_pass < PASS_COMPILE))
+		return diag_error(
+			diag, NULL,
+			"--with-staprun goes with a module that is kept; add -p4 -m NAME");
+	if (options->language_server && options->remotes.count > 1)
+		return diag_error(diag, NULL,
+				  "--language-server answers for one target; give one --remote");
 	if (!options->sign_key != !options->sign_certificate)
 		return diag_error(diag, NULL, "signing needs both --sign-key and --sign-cert");
 	return true;
@@ -287,18 +295,19 @@ static bool choose_script(struct diag *diag, struct options *options)
 {
 	int actions = options->doctor + options->clean_cache + options->dump_functions +
 		      options->dump_aliases + options->dump_probe_types + !!options->list_points +
-		      !!options->list_variables + !!options->script_text;
+		      !!options->list_variables + !!options->script_text + !!options->explained +
+		      options->language_server;
 
 	if (actions > 1)
 		return diag_error(
 			diag, NULL,
-			"give only one of -e, -l, -L, --doctor, --clean-cache and the --dump options");
-	if (actions)
+			"give only one of -e, -l, -L, --explain, --language-server, --doctor, --clean-cache and the --dump options");
+	if (actions || (options->is_example && !options->arguments.count))
 		return true;
 	if (!options->arguments.count)
 		return diag_error(
 			diag, NULL,
-			"no script; name a file, or use -e 'probe begin { println(\"hello\"); exit() }'; see tap --help");
+			"no script; name a file, or use -e 'probe begin { println(\"hello\"); exit() }'; tap --example lists ready-made tools");
 	options->script_path = *options->arguments.items++;
 	options->arguments.count--;
 	options->arguments.capacity--;
@@ -314,7 +323,7 @@ bool options_parse(struct diag *diag, int count, char **words, struct options *o
 		return false;
 	if (!options->target.release_or_tree && !options->guest.kernel && !options->remotes.count)
 		options->target.release_or_tree = getenv("SYSTEMTAP_RELEASE");
-	return options->help || options->version ||
+	return (options->help && !options->is_example) || options->version ||
 	       (check_values(diag, options) && check_combination(diag, options) &&
 		choose_script(diag, options));
 }

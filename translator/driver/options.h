@@ -15,8 +15,8 @@ enum {
 struct options {
 	/* What to do. At most one of these is set; with none, a script is compiled. */
 	bool help, version, doctor, clean_cache;
-	bool dump_functions, dump_aliases, dump_probe_types;
-	const char *list_points, *list_variables;
+	bool language_server, dump_functions, dump_aliases, dump_probe_types;
+	const char *list_points, *list_variables, *explained;
 
 	const char *script_text, *script_path;
 	string_vec extra_scripts;
@@ -30,6 +30,7 @@ struct options {
 	const char *compatible;
 	bool guru, unoptimized, timing, skip_bad_variables, hide_unread_globals;
 	bool suppress_handler_errors, suppress_time_limits;
+	bool names_events;
 	bool ignore_dwarf, with_libraries, all_modules;
 	bool hide_warnings, warnings_are_errors;
 	const char *colour;
@@ -38,7 +39,7 @@ struct options {
 	const char *runtime; /* "kernel", "bpf", or NULL for whichever can serve */
 	struct target_request target;
 	const char *module_name, *sign_key, *sign_certificate;
-	bool keep_directory, use_kbuild, ignore_cached_module;
+	bool with_staprun, keep_directory, use_kbuild, ignore_cached_module;
 
 	/* Running. */
 	struct guest_options guest;

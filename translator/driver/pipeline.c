@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "common/text.h"
 #include "backend/backend.h"
 #include "driver/driver.h"
+#include "run/loader.h"
 
 /* What each pass leaves for the next. */
 struct compilation {
@@ -182,6 +184,16 @@ static const char *module_name(const struct compilation *work)
 	return arena_printf(arena, "tap_%.12s", digest_finish(&digest, arena));
 }
 
+static bool keep_staprun(const struct compilation *work)
+{
+	struct diag *diag = work->invocation->diag;
+	const char *loader = loader_for_target(diag, work->target);
+
+	return loader &&
+	       ((file_copy(diag->arena, loader, "staprun") && chmod("staprun", 0755) == 0) ||
+		diag_error(diag, NULL, "cannot write ./staprun: %s", strerror(errno)));
+}
+
 /* A module that the user asked for must outlive the temporary directory. */
 static bool keep_module(struct compilation *work, const char *name)
 {
@@ -202,7 +214,7 @@ static bool keep_module(struct compilation *work, const char *name)
 		return diag_error(diag, NULL, "cannot write %s: %s", path, strerror(errno));
 	if (invocation->options.last_pass == PASS_COMPILE)
 		puts(path);
-	return true;
+	return !invocation->options.with_staprun || keep_staprun(work);
 }
 
 static bool compile_pass(struct compilation *work)

@@ -111,18 +111,12 @@ static void add_aliases(struct arena *arena, const struct script *script, struct
 void print_library(const struct elaborate_request *request, enum library_kind kind)
 {
 	struct arena *arena = request->diag->arena;
-	string_vec names = library_names(request->library, kind), lines = { 0 };
-	struct map seen = { 0 }, unique = { 0 };
+	script_vec scripts = library_scripts(request->library, kind);
+	string_vec lines = { 0 };
+	struct map unique = { 0 };
 
-	VEC_EACH(name, &names) {
-		script_vec scripts = library_find(request->library, kind, *name);
-
-		VEC_EACH(script, &scripts) {
-			if (map_add(arena, &seen, (*script)->source->name))
-				(kind == LIBRARY_ALIAS ? add_aliases
-						       : add_functions)(arena, *script, &unique);
-		}
-	}
+	VEC_EACH(script, &scripts)
+		(kind == LIBRARY_ALIAS ? add_aliases : add_functions)(arena, *script, &unique);
 	MAP_EACH(line, &unique)
 		VEC_PUSH(arena, &lines, line->key);
 	string_vec_sort(&lines);

@@ -8,21 +8,6 @@
 #include "backend/backend.h"
 #include "driver/driver.h"
 
-static const char *example_path(const struct invocation *invocation, const char *name)
-{
-	struct diag *diag = invocation->diag;
-	const char *directory = path_join(diag->arena, invocation->installation.data, "examples");
-	const char *path = arena_printf(diag->arena, "%s/%s%s", directory, name,
-					text_ends_with(name, ".stp") ? "" : ".stp");
-	string_vec names = directory_list(diag->arena, directory);
-
-	if (file_exists(path))
-		return path;
-	diag_error(diag, NULL, "there is no example '%s'; choose from: %s", name,
-		   text_join(diag->arena, &names, " "));
-	return NULL;
-}
-
 static void add_text(struct invocation *invocation, const char *name, const char *text)
 {
 	VEC_PUSH(invocation->diag->arena, &invocation->sources,
@@ -53,10 +38,9 @@ bool read_sources(struct invocation *invocation)
 	} else if (options->script_text) {
 		add_text(invocation, "<input>", options->script_text);
 	} else if (options->script_path) {
-		const char *path = options->is_example
-					   ? example_path(invocation, options->script_path)
-					   : options->script_path;
-		const struct source *source = path ? source_read(invocation->diag, path) : NULL;
+		const struct source *source =
+			options->is_example ? example_read(invocation, options->script_path)
+					    : source_read(invocation->diag, options->script_path);
 
 		if (!source)
 			return false;
@@ -141,6 +125,7 @@ bool parse_sources(struct invocation *invocation, const struct target *target,
 		.unoptimized = options->unoptimized,
 		.cgroup = options->cgroup,
 		.timing = options->timing,
+		.names_fields = options->names_events,
 		.skip_bad_variables = options->skip_bad_variables,
 		.hide_unread_globals = options->hide_unread_globals,
 	};
@@ -154,4 +139,15 @@ bool parse_sources(struct invocation *invocation, const struct target *target,
 			VEC_PUSH(diag->arena, &request->scripts, script);
 	}
 	return request->scripts.count == invocation->sources.count;
+}
+
+bool parse_text(const struct invocation *invocation, const struct target *target, const char *name,
+		const char *text, struct elaborate_request *request)
+{
+	struct invocation alone = *invocation;
+
+	alone.sources = (typeof(alone.sources)){ 0 };
+	if (text)
+		add_text(&alone, name, text);
+	return parse_sources(&alone, target, request);
 }

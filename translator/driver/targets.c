@@ -78,12 +78,17 @@ static string_vec staprun_options(const struct invocation *invocation, size_t in
 static bool answer_question(struct invocation *invocation, const struct target *target)
 {
 	const struct options *options = &invocation->options;
+	const char *listed = options->list_points ?: options->list_variables;
 	struct elaborate_request request;
 
 	invocation->diag->verbosity = (int)options->verbosity[PASS_ELABORATE];
+	if (options->explained)
+		return print_explanation(invocation, target);
+	if (listed && is_search(invocation->diag->arena, listed))
+		return print_search(invocation, target, listed, options->list_variables);
 	if (!parse_sources(invocation, target, &request))
 		return false;
-	if (options->list_points || options->list_variables)
+	if (listed)
 		return print_listing(&request, options->list_variables);
 	print_library(&request, options->dump_aliases ? LIBRARY_ALIAS : LIBRARY_FUNCTION);
 	return !invocation->diag->error_count;
@@ -125,7 +130,8 @@ static bool prepare(struct invocation *invocation, const char *url, struct job *
 	const struct options *options = &invocation->options;
 	struct target_request request = options->target;
 	bool is_dump = options->dump_functions || options->dump_aliases;
-	bool is_question = is_dump || options->list_points || options->list_variables;
+	bool is_question = is_dump || options->list_points || options->list_variables ||
+			   options->explained || options->language_server;
 
 	invocation->backend = options->runtime && text_equal(options->runtime, bpf_backend.name)
 				      ? &bpf_backend
@@ -151,6 +157,8 @@ static bool prepare(struct invocation *invocation, const char *url, struct job *
 			     "kernel %s is older than " OLDEST_KERNEL
 			     ", the oldest that tap is tested on; trying anyway",
 			     launch->target->release);
+	if (options->language_server)
+		return serve_editor(invocation, &request);
 	if (is_question)
 		return answer_question(invocation, launch->target);
 	job->compilation = translate(invocation, launch->target);

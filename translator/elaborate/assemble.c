@@ -146,6 +146,7 @@ struct program *assemble_program(struct elaboration *work)
 			"no probes found: the script has none, or none that matches and does something");
 		return NULL;
 	}
+	program->names_fields = work->request->names_fields;
 	count_usage(work);
 	VEC_EACH(draft, &work->drafts) {
 		add_draft(work, program, *draft);

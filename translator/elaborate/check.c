@@ -315,11 +315,18 @@ void warn_of_unassigned(struct elaboration *work)
 		return;
 	VEC_EACH(draft, &work->drafts) {
 		VEC_EACH(local, &(*draft)->locals) {
-			if ((*local)->facts->writes || is_library_place((*local)->location))
+			if ((*local)->facts->writes || is_library_place((*local)->location) ||
+			    is_null_constant(*local))
 				continue;
 			diag_warning(work->diag, (*local)->location,
 				     "the local '%s' is never assigned", (*local)->name);
-			suggest_variable(work, *draft, (*local)->name);
+			if (find_functions(work, NULL, (*local)->name).count ||
+			    map_get(&work->user_functions, (*local)->name))
+				diag_note(work->diag, NULL,
+					  "'%s' is a function; to call it, write %s()",
+					  (*local)->name, (*local)->name);
+			else
+				suggest_variable(work, *draft, (*local)->name);
 		}
 	}
 }

@@ -77,6 +77,14 @@ static bool become_number(const struct folder *folder, struct node *node, int64_
 	return true;
 }
 
+/* On another kernel these reads would stay, so the script is not at fault for their loss. */
+static bool mark_asked_about(struct node **slot, UNUSED void *data)
+{
+	if ((*slot)->kind == NODE_NAME)
+		(*slot)->variable->facts->is_asked_about = true;
+	return true;
+}
+
 static bool fold_choice(const struct folder *folder, struct node *node)
 {
 	if (!fold(folder, node->kids[0])) {
@@ -85,7 +93,10 @@ static bool fold_choice(const struct folder *folder, struct node *node)
 		return false;
 	}
 	struct node *chosen = node->kids[node->kids[0]->number ? 1 : 2];
+	struct node **dropped = &node->kids[node->kids[0]->number ? 2 : 1];
 
+	if (*dropped)
+		node_walk(dropped, mark_asked_about, NULL);
 	*node = chosen ? *chosen : *node_new(maker_at(folder->work, node), NODE_BLOCK, 0, NULL);
 	return fold(folder, node);
 }
@@ -125,6 +136,7 @@ static bool fold(const struct folder *folder, struct node *node)
 	if (!node)
 		return false;
 	if (node_is_at(node, OP_AT_DEFINED)) {
+		node_walk(&node->kids[0], mark_asked_about, NULL);
 		fold(folder, node->kids[0]);
 		return become_number(folder, node, is_defined(folder, node->kids[0]));
 	}

@@ -102,19 +102,6 @@ static struct node *display_global(struct elaboration *work, struct variable *gl
 }
 
 /* A probe for each, so that each has a whole budget of actions. */
-static void add_probe_for(struct elaboration *work, struct variable *global)
-{
-	struct probe_point *end = ARENA_NEW(work->arena, struct probe_point);
-	struct probe *probe = ARENA_NEW(work->arena, struct probe);
-
-	end->location = probe->location = global->location;
-	VEC_PUSH(work->arena, &end->components,
-		 (struct component){ "end", NULL, global->location });
-	VEC_PUSH(work->arena, &probe->points, end);
-	probe->body = display_global(work, global);
-	match_probe(work, probe);
-}
-
 void add_display_probe(struct elaboration *work)
 {
 	VEC_EACH(script, &work->request->scripts) {
@@ -122,7 +109,7 @@ void add_display_probe(struct elaboration *work)
 			const struct variable_facts *facts = (*global)->facts;
 
 			if (facts->is_displayed && facts->round == work->round && facts->shaped_at)
-				add_probe_for(work, *global);
+				match_end_probe(work, display_global(work, *global));
 		}
 	}
 	build_handlers(work);

@@ -99,6 +99,7 @@ struct program *elaborate(const struct elaborate_request *request)
 	infer_types(work);
 	if (!is_whole || work->diag->error_count > earlier_errors)
 		return NULL;
+	choose_open_types(work);
 	add_display_probe(work);
 	settle_values(work);
 	check_loops(work);

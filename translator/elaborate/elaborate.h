@@ -15,6 +15,7 @@ struct elaborate_request {
 	const char *cgroup; /* --cgroup; or NULL */
 	bool unoptimized; /* -u */
 	bool timing; /* -t: empty handlers stay, since their hits are counted */
+	bool names_fields; /* --named-events */
 	bool skip_bad_variables;
 	bool hide_unread_globals; /* --no-global-var-display */
 };

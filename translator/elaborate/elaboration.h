@@ -84,9 +84,16 @@ struct variable_facts {
 	bool is_aggregate; /* a user's global that is subscripted or sampled */
 	bool is_displayed; /* at exit, because nothing reads it */
 	bool is_unavailable; /* for -L */
+	bool is_asked_about; /* by @defined, which is a use though it leaves no read */
 	const struct location *shaped_at; /* where its number of keys was first seen */
 	struct carried_type carried;
 	struct type_slot slot, *key_slots;
+};
+
+/* A read of a name that may be a number or a string: see either.c. */
+struct open_read {
+	struct node *name;
+	struct type_slot *slot;
 };
 
 struct elaboration {
@@ -108,6 +115,8 @@ struct elaboration {
 	struct map failed_places;
 	struct map repeated_loads; /* to calls of the functions that make them */
 	struct map enumerator_names; /* a call of the function that names them, by enumeration */
+	struct map confined_hits; /* the global that counts them, by probe */
+	VEC(struct open_read) open_reads;
 
 	/* As of the last count_usage(). */
 	unsigned round;
@@ -155,8 +164,22 @@ void explain_draft(struct elaboration *work, const struct draft *draft, const st
 
 /* match.c */
 void match_probe(struct elaboration *work, const struct probe *probe);
+void match_end_probe(struct elaboration *work, struct node *body);
+
+/* confinement.c: a statement to begin the handler with, or NULL. */
+struct node *count_confined_hit(struct elaboration *work, const struct context *context);
+
+/* field_names.c: with spaces between them. */
+const char *field_names_of(struct arena *arena, const struct node *print);
+
+/* either.c */
+void offer_strings(struct elaboration *work, struct draft *draft);
+/* `NULL` is 0, unless the script has made a variable of it. */
+bool is_null_constant(const struct variable *variable);
+void choose_open_types(struct elaboration *work);
 
 /* handlers.c */
+bool node_assigns(const struct node *node, const void *variable);
 void build_handlers(struct elaboration *work);
 /* A name for `value` as evaluated on entry. Names in `value` are bound already, or are not yet. */
 struct node *save_on_entry(struct elaboration *work, struct context *context, struct node *value);
@@ -221,6 +244,8 @@ void resolve_context(struct elaboration *work);
 /* types.c, then values.c */
 void infer_types(struct elaboration *work);
 enum value_type slot_type(struct type_slot *slot);
+/* Gives the slot this type if it has none. Returns the type that it has. */
+enum value_type slot_settle(struct type_slot *slot, enum value_type type);
 void settle_values(struct elaboration *work);
 
 /* display.c */

@@ -126,7 +126,7 @@ static bool mark_alias_variable(struct node **slot, UNUSED void *data)
 	return true;
 }
 
-static bool assigns(const struct node *node, const void *variable)
+bool node_assigns(const struct node *node, const void *variable)
 {
 	const struct node *target = written_by(node);
 
@@ -147,7 +147,7 @@ static bool assigns(const struct node *node, const void *variable)
 /* A write to one of the probed program's own variables may change any ready local. */
 static bool changes_value_of(const struct node *node, const void *variable)
 {
-	return assigns(node, variable) || (written_by(node) && !variable_of(written_by(node)));
+	return node_assigns(node, variable) || (written_by(node) && !variable_of(written_by(node)));
 }
 
 struct substitution {
@@ -174,7 +174,8 @@ static void add_write_back(const struct lookup *lookup, struct draft *draft,
 			   struct variable *variable)
 {
 	const struct provider *provider = lookup->match->provider;
-	bool is_assigned = provider->local_store && node_contains(draft->body, assigns, variable);
+	bool is_assigned =
+		provider->local_store && node_contains(draft->body, node_assigns, variable);
 	struct node *store = is_assigned ? provider->local_store(lookup, variable->name) : NULL;
 
 	if (!store)
@@ -231,23 +232,26 @@ static void add_ready_locals(struct elaboration *work, struct draft *draft)
 			    variable->facts->is_aggregate)
 				continue;
 			if (!local->yields || (variable->storage == STORAGE_LOCAL &&
-					       !node_contains(draft->body, assigns, variable)))
+					       !node_contains(draft->body, node_assigns, variable)))
 				add_ready_local(work, draft, variable);
 		}
 	}
 }
 
-static struct draft *build_handler(struct elaboration *work, const struct derivation *derivation)
+static struct draft *build_handler(struct elaboration *work, struct derivation derivation)
 {
-	struct draft *draft = handler_new(work, derivation->step, derivation->match);
+	struct draft *draft = handler_new(work, derivation.step, derivation.match);
 	node_vec statements = { 0 };
+	struct node *counting = count_confined_hit(work, draft->context);
 
+	if (counting)
+		VEC_PUSH(work->arena, &statements, counting);
 	confine_to_cgroup(work, draft, &statements);
-	add_conditions(work, draft, derivation->step, &statements);
+	add_conditions(work, draft, derivation.step, &statements);
 	size_t first_alias = statements.count, alias_count = 0;
 
-	add_bodies(work, draft, derivation->step, &statements);
-	for (const struct step *step = derivation->step; step->outer; step = step->outer)
+	add_bodies(work, draft, derivation.step, &statements);
+	for (const struct step *step = derivation.step; step->outer; step = step->outer)
 		alias_count++;
 	for (size_t i = first_alias; i < statements.count; i++) {
 		if (i != first_alias + alias_count)
@@ -255,6 +259,8 @@ static struct draft *build_handler(struct elaboration *work, const struct deriva
 	}
 	draft->body = node_new(maker_at(work, draft->body), NODE_BLOCK, statements.count,
 			       statements.items);
+	if (alias_count)
+		offer_strings(work, draft);
 	add_ready_locals(work, draft);
 	bind_functions(work);
 	if (draft->context->entry)
@@ -268,12 +274,15 @@ void build_handlers(struct elaboration *work)
 	for (; work->derivations_built < work->derivations.count; work->derivations_built++) {
 		struct derivation *derivation = &work->derivations.items[work->derivations_built];
 		const struct derivation *previous = work->derivations_built ? derivation - 1 : NULL;
+		struct draft *handler;
 
 		if (previous && previous->step == derivation->step &&
 		    previous->match->provider == derivation->match->provider &&
 		    !previous->handler->context->is_used)
-			derivation->handler = previous->handler;
+			handler = previous->handler;
 		else
-			derivation->handler = build_handler(work, derivation);
+			handler = build_handler(work, *derivation);
+		/* Building may have added derivations, and so moved them. */
+		work->derivations.items[work->derivations_built].handler = handler;
 	}
 }

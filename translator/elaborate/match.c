@@ -337,3 +337,15 @@ void match_probe(struct elaboration *work, const struct probe *probe)
 {
 	follow_points(&(struct search){ .work = work, .failures = work->diag }, probe, NULL, 0);
 }
+
+void match_end_probe(struct elaboration *work, struct node *body)
+{
+	struct probe_point *end = ARENA_NEW(work->arena, struct probe_point);
+	struct probe *probe = ARENA_NEW(work->arena, struct probe);
+
+	end->location = probe->location = body->location;
+	VEC_PUSH(work->arena, &end->components, (struct component){ "end", NULL, body->location });
+	VEC_PUSH(work->arena, &probe->points, end);
+	probe->body = NODE_MAKE(maker_at(work, body), NODE_BLOCK, body);
+	match_probe(work, probe);
+}

@@ -246,6 +246,8 @@ static bool bind_node(struct node **slot, void *data)
 		node->variable = bind_variable(binder, node);
 	} else if (node->kind == NODE_CALL && !node->function) {
 		bind_call(binder, node);
+	} else if (node->kind == NODE_PRINT && binder->work->request->names_fields) {
+		node->field_names = field_names_of(binder->work->arena, node);
 	} else if (node->kind == NODE_EMBEDDED) {
 		bind_pragmas(binder, node, "/* pragma:read:");
 		bind_pragmas(binder, node, "/* pragma:write:");

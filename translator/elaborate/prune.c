@@ -51,7 +51,7 @@ static void warn_of_dead_assignment(const struct pruner *pruner, const struct no
 	const struct variable *variable = node->kids[0]->variable;
 
 	if (variable->storage == STORAGE_LOCAL && !variable->facts->is_from_alias &&
-	    !is_library_place(node->location))
+	    !variable->facts->is_asked_about && !is_library_place(node->location))
 		diag_warning(
 			pruner->work->diag, node->kids[0]->location,
 			"'%s' is never read, so this assignment is dropped; declare it 'global' to keep it between probes",

@@ -28,6 +28,13 @@ enum value_type slot_type(struct type_slot *slot)
 	return slot_root(slot)->type;
 }
 
+enum value_type slot_settle(struct type_slot *slot, enum value_type type)
+{
+	slot = slot_root(slot);
+	slot->type = slot->type ?: type;
+	return slot->type;
+}
+
 static const char *type_phrase(enum value_type type)
 {
 	switch (type) {
@@ -166,6 +173,19 @@ static struct type_slot *expect_keys(const struct inference *inference, struct n
 	for (unsigned i = 0; i < count; i++)
 		expect(inference, keys[i], fits ? &base->variable->facts->key_slots[i] : NULL);
 	return fits ? &base->variable->facts->slot : open_slot(inference);
+}
+
+static struct type_slot *slot_of_name(const struct inference *inference, struct node *name)
+{
+	struct type_slot *own = expect_keys(inference, name, NULL, 0);
+
+	if (!name->count)
+		return own;
+
+	struct open_read read = { name, open_slot(inference) };
+
+	VEC_PUSH(inference->work->arena, &inference->work->open_reads, read);
+	return read.slot;
 }
 
 static void expect_foreach(const struct inference *inference, struct node *loop)
@@ -365,7 +385,7 @@ static void expect(const struct inference *inference, struct node *node, struct 
 		yields(inference, node, TYPE_STRING, wanted);
 		break;
 	case NODE_NAME:
-		unify(inference, node, expect_keys(inference, node, NULL, 0), wanted);
+		unify(inference, node, slot_of_name(inference, node), wanted);
 		break;
 	case NODE_ELEMENT:
 		unify(inference, node,

@@ -114,7 +114,7 @@ static void count_node(const struct counter *counter, struct node *node, bool is
 	case NODE_NAME:
 		mention(counter, node->variable)->reads++;
 		node->variable->facts->uses++;
-		return;
+		break;
 	case NODE_ASSIGN:
 		count_write(counter, node->kids[0], node->op == OP_NONE ? node->kids[1] : NULL,
 			    node->op != OP_NONE, is_used && node->op != OP_SAMPLE);

@@ -189,3 +189,24 @@ string_vec library_names(struct library *library, enum library_kind kind)
 			VEC_PUSH(arena, &distinct, all.items[i]);
 	return distinct;
 }
+
+script_vec library_scripts(struct library *library, enum library_kind kind)
+{
+	string_vec names = library_names(library, kind);
+	script_vec all = { 0 };
+	struct map seen = { 0 };
+
+	VEC_EACH(name, &names) {
+		script_vec scripts = library_find(library, kind, *name);
+
+		VEC_EACH(script, &scripts)
+			if (map_add(library->arena, &seen, (*script)->source->name))
+				VEC_PUSH(library->arena, &all, *script);
+	}
+	return all;
+}
+
+const struct macro *library_macro(struct library *library, const char *name)
+{
+	return find_macro(library, name);
+}

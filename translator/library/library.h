@@ -19,5 +19,11 @@ struct library *library_open(struct parse_options *options, const string_vec *di
 /* The files that may define a public `name`, each parsed once. Parse errors are reported. */
 script_vec library_find(struct library *library, enum library_kind kind, const char *name);
 
+/* Every file that has a name of that kind, once. */
+script_vec library_scripts(struct library *library, enum library_kind kind);
+
+/* NULL if there is none. The name is without its @. */
+const struct macro *library_macro(struct library *library, const char *name);
+
 /* Every public name, sorted. Only files whose names come from macros are parsed for this. */
 string_vec library_names(struct library *library, enum library_kind kind);

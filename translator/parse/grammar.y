@@ -226,7 +226,7 @@ statement
 
 simple_statement
 	: expression
-	| T_RETURN expression			{ $$ = NODE_MAKE(AT($1), NODE_RETURN, $2); }
+	| T_RETURN expression			{ $$ = make_return(p, $1, $2); }
 	| T_RETURN_NOTHING			{ $$ = NODE_MAKE(AT($1), NODE_RETURN, NULL); }
 	| T_DELETE expression			{ $$ = NODE_MAKE(AT($1), NODE_DELETE, $2); }
 	| T_BREAK				{ $$ = LEAF($1, NODE_BREAK); }

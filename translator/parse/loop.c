@@ -1,7 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Nodes for loops. A `foreach` may carry its one sort mark on a key, the value or the array. */
+/*
+ * Nodes for loops and returns. A `foreach` may carry its one sort mark on a key, the value or the
+ * array.
+ */
 #include "ast/operator.h"
 #include "parse/grammar.h"
+
+/* Newlines mean nothing, so a bare `return` takes the next statement for its value. */
+struct node *make_return(struct parser *p, const struct token *keyword, struct node *value)
+{
+	const struct location *here = keyword->location, *next = keyword[1].location;
+
+	if (!here->source->is_library && !here->macro && !next->macro && next->line > here->line &&
+	    next->column < here->column && keyword[-1].location->line < here->line)
+		diag_warning(
+			p->diag, here,
+			"this 'return' takes the next line as its value; to return nothing, write 'return;'");
+	return NODE_MAKE(maker_at(p, keyword), NODE_RETURN, value);
+}
 
 struct node *make_for(struct parser *p, const struct token *keyword, struct node *start,
 		      struct node *condition, struct node *step, struct node *body)

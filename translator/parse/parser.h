@@ -86,6 +86,7 @@ struct node *make_print(struct parser *p, const struct token *name, node_vec arg
 struct node *make_at(struct parser *p, const struct token *name, node_vec arguments);
 
 /* loop.c */
+struct node *make_return(struct parser *p, const struct token *keyword, struct node *value);
 struct node *make_for(struct parser *p, const struct token *keyword, struct node *start,
 		      struct node *condition, struct node *step, struct node *body);
 struct loop_head loop_add_key(struct parser *p, struct loop_head head, struct marked_name key);

@@ -80,7 +80,15 @@ static void add_hint(struct parser *p, const string_vec *expected)
 	int before = token > p->tokens.items ? token[-1].kind : T_END;
 	bool ends_early = token->kind == T_END || starts_declaration(p, token);
 
-	if (token->kind == T_ELSE && before == ';')
+	const struct token *type = token->kind == ':' && before != T_END ? token - 1 : token;
+	const char *ours = type->is_word && !open && !type->location->macro
+				   ? point_for_bpftrace(p->arena, location_start(type->location))
+				   : NULL;
+
+	if (ours)
+		diag_note(p->diag, NULL,
+			  "that is bpftrace's way to write a probe; here it is: probe %s", ours);
+	else if (token->kind == T_ELSE && before == ';')
 		diag_note(p->diag, token[-1].location, "this ';' ends the 'if'; remove it");
 	else if (token->kind == ';' && string_vec_contains(expected, "'probe'"))
 		diag_note(p->diag, NULL, "outside a body, only a global may end in one ';'");

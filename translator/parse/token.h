@@ -50,5 +50,8 @@ bool token_unexpected(struct diag *diag, const struct token *token, const char *
 /* A number's value; one above 2^63 wraps. Reports a malformed one. */
 bool token_number(struct diag *diag, const struct token *token, int64_t *value);
 
+/* Our probe point for the probe of bpftrace's that `text` starts with, or NULL if it is none. */
+const char *point_for_bpftrace(struct arena *arena, const char *text);
+
 /* Decodes the escapes between a string's quotes. */
 void string_decode(struct buffer *out, const char *text, size_t length);

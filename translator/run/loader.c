@@ -9,6 +9,7 @@
 #include "common/file.h"
 #include "common/subprocess.h"
 #include "common/text.h"
+#include "kbuild/kbuild.h"
 
 static const char *const include_directories[] = { ".", "runtime", "runtime/include" };
 static const char *const shared_sources[] = {
@@ -192,4 +193,16 @@ const char *loader_build(struct diag *diag, const struct installation *installat
 		diag_note(diag, NULL, "install the package %s and the C library that it recommends",
 			  is_native ? "gcc" : arch->compiler_package);
 	return loader;
+}
+
+const char *loader_for_target(struct diag *diag, const struct target *target)
+{
+	const struct toolchain *toolchain =
+		target->build_tree ? kbuild_toolchain(diag, target) : NULL;
+
+	if (target->build_tree && !toolchain)
+		return NULL;
+	return loader_build(diag, target->installation, target->cache, target->arch,
+			    target_older_processor(target),
+			    toolchain ? &toolchain->make_variables : &target->make_variables);
 }

@@ -12,3 +12,6 @@
 const char *loader_build(struct diag *diag, const struct installation *installation,
 			 const struct cache *cache, const struct arch *arch,
 			 const struct older_processor *older, const string_vec *make_variables);
+
+/* The same, with the toolchain of the target's kernel if there is a tree. */
+const char *loader_for_target(struct diag *diag, const struct target *target);

@@ -14,7 +14,6 @@
 #include "common/elf_identity.h"
 #include "common/file.h"
 #include "common/text.h"
-#include "kbuild/kbuild.h"
 #include "run/launcher.h"
 #include "run/loader.h"
 #include "run/shell.h"
@@ -195,15 +194,7 @@ static int serve(struct launcher *launcher, const struct target *target)
 {
 	struct board *board = (struct board *)launcher;
 	struct shell *shell = &board->shell;
-	const struct toolchain *toolchain =
-		target->build_tree ? kbuild_toolchain(launcher->diag, target) : NULL;
-	const char *loader =
-		toolchain || !target->build_tree
-			? loader_build(launcher->diag, launcher->installation, launcher->cache,
-				       target->arch, target_older_processor(target),
-				       toolchain ? &toolchain->make_variables
-						 : &target->make_variables)
-			: NULL;
+	const char *loader = loader_for_target(launcher->diag, target);
 
 	if (!loader || !install_loader(board, loader))
 		return -1;

@@ -28,7 +28,7 @@ struct tap_bpf_entry {
 enum tap_bpf_entry_kind {
 	TAP_BPF_END, /* the checksum of all that comes before */
 	TAP_BPF_IDENTITY, /* ; release, build-id, where that came from, architecture */
-	TAP_BPF_NAME, /* ; name */
+	TAP_BPF_NAME, /* ; name, and perhaps the names of its fields, as in the description */
 	TAP_BPF_LAYOUT, /* by enum tap_bpf_layout */
 	TAP_BPF_DATA, /* address; bytes */
 	TAP_BPF_FORMAT, /* ; text, signature */

@@ -79,6 +79,7 @@ struct tap_script {
 	unsigned group_count;
 	const struct tap_print_format *formats;
 	unsigned format_count;
+	const char *field_names; /* for the description; or NULL */
 	const struct tap_setting *settings;
 	unsigned setting_count;
 	size_t frame_size;

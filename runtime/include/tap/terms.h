@@ -30,6 +30,12 @@ enum {
 #define TAP_QUOTED(name) #name
 #define TAP_NAME_OF(macro) TAP_QUOTED(macro)
 
+enum {
+	/* The names of printed values, under --named-events. */
+	TAP_FIELD_NAMES_VERSION = 1,
+	TAP_LONGEST_FIELD_NAME = 48,
+};
+
 enum tap_kprobe_kind {
 	TAP_KPROBE_RETURN,
 	TAP_KPROBE_ENTRY,

@@ -297,6 +297,7 @@ static void write_description(struct script *script, struct buffer *out)
 {
 	const uint64_t *listed = script->entries[TAP_BPF_SITES].items[0]->numbers;
 	const struct tap_bpf_site *sites = memory_at(script, listed[0]);
+	const char *field_names = script->entries[TAP_BPF_NAME].items[0]->texts[1];
 
 	ADD_FIELDS(out, "module", script->file->name, "little",
 		   arena_printf(script->arena, "%" PRId64,
@@ -304,6 +305,8 @@ static void write_description(struct script *script, struct buffer *out)
 					clock_nanoseconds(CLOCK_MONOTONIC)));
 	EACH_ENTRY(format, script, TAP_BPF_FORMAT)
 	ADD_FIELDS(out, "format", (*format)->texts[0], (*format)->texts[1]);
+	if (*field_names)
+		ADD_FIELDS(out, "fields", field_names);
 	EACH_ENTRY(global, script, TAP_BPF_GLOBAL)
 	ADD_FIELDS(out, "global", (*global)->texts[0], (*global)->numbers[1] ? "string" : "long");
 	for (uint64_t i = 0; script->run->has_origins && i < listed[1]; i++)

@@ -14,6 +14,8 @@ offers() {
 
 offers 'tap --doc'
 expect_lines offered --doctor
+offers 'tap --example spi'
+expect_lines offered spi-traffic
 offers 'tap --vm=arm6'
 expect_lines offered arm64 arm64-6.12 arm64-rt arm64-latest
 offers 'tap --vm=x86_64 -l sysc'

@@ -137,7 +137,8 @@ struct buffer object_file(const struct object *object, const char *name)
 
 	buffer_add(&out, &header, sizeof(header));
 	add_identity(&out, object);
-	add_texts(&out, (struct tap_bpf_entry){ .kind = TAP_BPF_NAME }, TEXTS(name));
+	add_texts(&out, (struct tap_bpf_entry){ .kind = TAP_BPF_NAME },
+		  TEXTS(name, format_field_names(object->analysis, &object->formats)));
 	buffer_add(&out, object->entries.data, object->entries.length);
 	add_entry(&out,
 		  (struct tap_bpf_entry){ TAP_BPF_END,

@@ -357,3 +357,13 @@ void function_points_explain(struct diag *diag, struct image *image,
 			  "without DWARF, a function that is always inlined cannot be seen: %s",
 			  image_dwarf_advice(image));
 }
+
+const char *module_component_text(const struct probe_environment *environment,
+				  const struct probe_point *point, const struct image *module)
+{
+	const struct component *given = point_find(point, "module");
+	bool keeps_path = environment->is_listing && given && module_is_path(given->argument->text);
+
+	return component_text(environment->arena, "module",
+			      keeps_path ? given->argument->text : module->name);
+}

@@ -38,5 +38,11 @@ void function_points_explain(struct diag *diag, struct image *image,
 /* The function's name or pattern alone, without file and lines; NULL for an address. */
 const char *function_points_name(struct arena *arena, const struct probe_point *point);
 
+/*
+ * `module("name")`. In a listing, one that the point gives by its path keeps it, to be found again.
+ */
+const char *module_component_text(const struct probe_environment *environment,
+				  const struct probe_point *point, const struct image *module);
+
 /* `name("argument")`, quoted. */
 const char *component_text(struct arena *arena, const char *name, const char *argument);

@@ -37,9 +37,10 @@ static void mention_inlining(const struct kernel_search *search, struct image *i
 
 static bool search_image(struct kernel_search *search, struct diag *diag, struct image *image)
 {
-	const char *prefix = image->kind == IMAGE_KERNEL
-				     ? "kernel"
-				     : component_text(diag->arena, "module", image->name);
+	const char *prefix =
+		image->kind == IMAGE_KERNEL
+			? "kernel"
+			: module_component_text(search->environment, search->point, image);
 	function_point_vec points = function_points(diag, image, search->point);
 	size_t count_before = search->matches->count;
 

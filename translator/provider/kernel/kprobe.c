@@ -32,8 +32,9 @@ static bool search_image(struct kernel_search *search, struct image *image)
 	const char *prefix = "kprobe";
 
 	if (image->kind == IMAGE_MODULE)
-		prefix = arena_printf(arena, "kprobe.%s",
-				      component_text(arena, "module", image->name));
+		prefix = arena_printf(
+			arena, "kprobe.%s",
+			module_component_text(search->environment, search->point, image));
 	VEC_EACH(code, &codes)
 		kernel_search_add(
 			search, prefix,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * kernel.trace and module("...").trace. Tracepoints are found by the function that the kernel
- * generates for each, which even the barest symbol table has.
+ * kernel.trace, kernel.tracepoint and their module("...") forms. Tracepoints are found by the
+ * function that the kernel generates for each, which even the barest symbol table has.
  */
 #include "common/text.h"
 #include "debuginfo/code/tracepoints.h"
@@ -19,20 +19,27 @@ struct tracepoint {
 	const char *name;
 	struct tracepoint_site *site;
 	bool is_unconfirmed, is_optional; /* see struct tracepoint_site */
+	bool is_positional; /* its arguments are $arg1, $arg2 and so on */
 };
 
 struct pattern {
 	const char *system; /* or NULL */
 	const char *name;
+	const char *spelling; /* "trace" or "tracepoint" */
 };
 
-static struct pattern parse_pattern(struct arena *arena, const char *text)
+static const struct component *trace_component(const struct probe_point *point)
 {
-	const char *colon = strchr(text, ':');
+	return &point->components.items[1];
+}
+
+static struct pattern parse_pattern(struct arena *arena, const struct component *trace)
+{
+	const char *text = trace->argument->text, *colon = strchr(text, ':');
 
 	if (!colon)
-		return (struct pattern){ NULL, text };
-	return (struct pattern){ arena_strndup(arena, text, colon - text), colon + 1 };
+		return (struct pattern){ NULL, text, trace->name };
+	return (struct pattern){ arena_strndup(arena, text, colon - text), colon + 1, trace->name };
 }
 
 static string_vec tracepoint_names(struct arena *arena, struct image *image, const char *pattern)
@@ -49,14 +56,14 @@ static string_vec tracepoint_names(struct arena *arena, struct image *image, con
 }
 
 static void add_match(struct probe_environment *environment, const char *prefix,
-		      struct tracepoint found, match_vec *matches)
+		      const char *spelling, struct tracepoint found, match_vec *matches)
 {
 	struct arena *arena = environment->arena;
 	const char *full_name =
 		arena_printf(arena, "%s%s%s", found.system, *found.system ? ":" : "", found.name);
 	struct match *match = match_add(
 		environment, matches, &tracepoint_provider, SITE_TRACEPOINT,
-		arena_printf(arena, "%s.%s", prefix, component_text(arena, "trace", full_name)));
+		arena_printf(arena, "%s.%s", prefix, component_text(arena, spelling, full_name)));
 
 	match->site.tracepoint = (struct tracepoint_site){
 		.name = found.name,
@@ -64,6 +71,7 @@ static void add_match(struct probe_environment *environment, const char *prefix,
 		.is_unconfirmed = found.is_unconfirmed,
 		.is_optional = found.is_optional,
 	};
+	found.is_positional = text_equal(spelling, "tracepoint");
 	found.site = &match->site.tracepoint;
 	match->data = arena_copy(arena, &found, sizeof(found));
 }
@@ -83,7 +91,7 @@ static void add_if_in_system(struct probe_environment *environment, const char *
 	    !text_is_glob(pattern.name))
 		found.system = pattern.system;
 	if (!pattern.system || text_matches(pattern.system, found.system))
-		add_match(environment, prefix, found, matches);
+		add_match(environment, prefix, pattern.spelling, found, matches);
 }
 
 static void search_image(struct probe_environment *environment, struct image *image,
@@ -124,7 +132,7 @@ static image_vec modules_to_search(struct probe_environment *environment, struct
 static void explain(struct diag *diag, const struct probe_point *point, const image_vec *images,
 		    struct pattern pattern)
 {
-	const struct component *trace = point_find(point, "trace");
+	const struct component *trace = trace_component(point);
 	string_vec known = { 0 };
 
 	diag_error(diag, trace->location, "no tracepoint matches '%s'", trace->argument->text);
@@ -289,7 +297,7 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 {
 	struct arena *arena = environment->arena;
 	const struct component *module = point_find(point, "module");
-	struct pattern pattern = parse_pattern(arena, point_find(point, "trace")->argument->text);
+	struct pattern pattern = parse_pattern(arena, trace_component(point));
 	size_t count_before = matches->count;
 	image_vec images;
 
@@ -299,13 +307,21 @@ static void resolve(struct probe_environment *environment, struct diag *diag,
 		images = debuginfo_modules(environment->debuginfo, diag, module->argument->text);
 		VEC_EACH(image, &images)
 			search_image(environment, *image,
-				     component_text(arena, "module", (*image)->name), pattern,
+				     module_component_text(environment, point, *image), pattern,
 				     matches);
 	} else {
 		images = search_kernel(environment, diag, point, pattern, matches);
 	}
-	if (matches->count == count_before && images.count)
+	const char *call = syscall_point_for_tracepoint(arena, pattern.name);
+
+	if (matches->count == count_before && call) {
+		diag_error(diag, trace_component(point)->location,
+			   "'%s' is an event of tracefs, and not a tracepoint", pattern.name);
+		diag_note(diag, NULL, "write %s, which has the call's arguments on every ABI",
+			  call);
+	} else if (matches->count == count_before && images.count) {
 		explain(diag, point, &images, pattern);
+	}
 	if (!environment->is_listing && (target_config(environment->target, "CONFIG_CFI_CLANG") ||
 					 target_config(environment->target, "CONFIG_CFI")))
 		require_signatures(environment, diag, point, matches, count_before);
@@ -351,9 +367,20 @@ static bool place_argument(const struct lookup *lookup, const struct scope_varia
 static bool read_arguments(const struct lookup *lookup, scope_variable_vec *arguments)
 {
 	const struct tracepoint *tracepoint = lookup->match->data;
+	scope_variable_vec declared = { 0 };
 
-	return scope_tracepoint_arguments(lookup->diag, tracepoint->image, tracepoint->name,
-					  arguments);
+	if (!scope_tracepoint_arguments(lookup->diag, tracepoint->image, tracepoint->name,
+					&declared))
+		return false;
+	VEC_EACH(argument, &declared) {
+		struct scope_variable named = *argument;
+
+		if (tracepoint->is_positional)
+			named.name =
+				arena_printf(lookup->maker.arena, "arg%zu", arguments->count + 1);
+		VEC_PUSH(lookup->maker.arena, arguments, named);
+	}
+	return true;
 }
 
 static bool variable(const struct lookup *lookup, const char *name, struct place *place)
@@ -398,7 +425,7 @@ static struct node *text_variable(const struct lookup *lookup, const char *name)
 }
 
 const struct provider tracepoint_provider = {
-	.forms = (const char *const[]){ "{kernel,module(S)}.trace(S)", NULL },
+	.forms = (const char *const[]){ "{kernel,module(S)}.{trace(S),tracepoint(S)}", NULL },
 	.resolve = resolve,
 	.variable = variable,
 	.variables = variables,

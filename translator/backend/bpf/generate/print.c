@@ -128,12 +128,13 @@ static void format_pieces(struct generator *generator, const piece_vec *pieces)
 
 static unsigned format_number(struct object *object, const struct node *node)
 {
-	uintptr_t known = (uintptr_t)map_get(&object->formats, node->text);
+	const char *key = format_key(object->analysis, node);
+	uintptr_t known = (uintptr_t)map_get(&object->formats, key);
 
 	if (known)
 		return known - 1;
 	known = object->formats.entries.count + 1;
-	map_put(object->arena, &object->formats, node->text, (void *)known);
+	map_put(object->arena, &object->formats, key, (void *)known);
 	object_add_texts(object, (struct tap_bpf_entry){ .kind = TAP_BPF_FORMAT },
 			 TEXTS(node->text, format_signature(object->analysis, node)));
 	return known - 1;

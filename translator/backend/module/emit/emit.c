@@ -58,6 +58,12 @@ static bool write_script_record(struct emitter *emitter, bool has_embedded_c)
 		buffer_printf(&fields, "\t.formats = formats, .format_count = %zu,\n",
 			      emitter->formats.entries.count);
 	}
+
+	const char *field_names = format_field_names(emitter->analysis, &emitter->formats);
+
+	if (field_names)
+		buffer_printf(&fields, "\t.field_names = %s,\n",
+			      c_string(emitter->arena, field_names));
 	write_global_fields(emitter, &fields);
 	buffer_printf(&fields, "\t.frame_size = sizeof(struct cpu) + %llu,\n", frame_bytes);
 	buffer_printf(&fields, "\t.stack_bytes = %llu,\n",

@@ -6,12 +6,13 @@
 
 static const char *format_number(struct emitter *emitter, const struct node *node)
 {
-	const char *number = map_get(&emitter->formats, node->text);
+	const char *key = format_key(emitter->analysis, node);
+	const char *number = map_get(&emitter->formats, key);
 
 	if (number)
 		return number;
 	number = arena_printf(emitter->arena, "%zu", emitter->formats.entries.count);
-	map_put(emitter->arena, &emitter->formats, node->text, number);
+	map_put(emitter->arena, &emitter->formats, key, number);
 	buffer_printf(&emitter->format_table, "\t[%s] = { .text = %s, .signature = \"%s\" },\n",
 		      number, c_string(emitter->arena, node->text),
 		      format_signature(emitter->analysis, node));

@@ -1,32 +1,15 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The examples build without debuginfo or warnings, and report what a workload does.
+# The examples for system calls, functions, interrupts and simple buses report what a workload does.
 # on: x86_64 arm arm64
 # skip-on: s390x its kernel has no I2C or GPIO
 # module: toy_board.c
 # tags: bpf
 # timeout: 600
-# shellcheck source=testsuite/lib.sh
-. "$SRCDIR/testsuite/lib.sh"
+# shellcheck source=testsuite/tools-lib.sh
+. "$SRCDIR/testsuite/tools-lib.sh"
 
-cat >run.sh <<'END'
-insmod toy_board.ko
-modprobe null_blk gb=1
-ip link set lo up
-END
-
-# example NAME WORKLOAD [ARGUMENT]: its output will be in ./NAME.
-example() {
-	module=example_$(echo "$1" | tr - _)
-	expect_status 0 "$TAP" --vm="$KERNEL" ${RUNTIME:+--runtime="$RUNTIME"} --no-dwarf -W -p4 -m "$module" \
-		"$SRCDIR/examples/$1.stp" ${3:+"$3"}
-	compiled=$(cat stdout)
-	expect_match "$SRCDIR/examples/README.md" "$1.stp"
-	echo "$2; true" >"$1.sh"
-	echo "staprun -o $1 -c 'sh $1.sh' ./$compiled || { echo '$1 failed'; exit 1; }" >>run.sh
-}
-
-quiet='>/dev/null 2>&1'
+in_guest_first 'insmod toy_board.ko' 'modprobe null_blk gb=1'
 toy='echo 1 >/sys/module/toy_board/parameters/exercise'
 disk="dd if=/dev/nullb0 of=/dev/null iflag=direct bs=65536 count=7 $quiet"
 example opened-files "cat /no/such /proc/version $quiet"
@@ -45,7 +28,7 @@ example i2c-traffic "$toy"
 example gpio-traffic "$toy"
 example tcp-connections "nc 127.0.0.1 9 $quiet; httpd -p 127.0.0.1:8080 -h /tmp; wget -O - http://127.0.0.1:8080 $quiet"
 example kernel-leaks "$toy"
-expect_status 0 in-guest "$KERNEL" 'sh -e run.sh'
+run_examples
 
 expect_match opened-files ' -2 \(ENOENT\) +"/no/such"$'
 expect_match opened-files ' [0-9]+ +"/proc/version"$'

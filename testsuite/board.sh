@@ -64,6 +64,35 @@ echo ready
 exec sleep 100000
 EOF
 
+# systemd gets only what a service with the default dependencies needs, so it starts at once.
+cat >systemd-init <<'EOF'
+set -e
+mkdir -p /root/.ssh /etc/systemd/system /var/log
+cp key.pub /root/.ssh/authorized_keys
+modprobe virtio_net
+ip address add 10.0.2.15/24 dev eth0
+ip link set eth0 up
+dropbearkey -t ed25519 -f /etc/host-key 2>/dev/null | grep -o 'ssh-ed25519 [^ ]*' >"$1.key"
+cd /etc/systemd/system
+for target in sysinit basic shutdown multi-user; do printf '[Unit]\nDefaultDependencies=no\n' >$target.target; done
+echo Wants=ssh.service >>multi-user.target
+printf '[Service]\nStandardOutput=null\nExecStart=/usr/sbin/dropbear -F -s -E -r /etc/host-key\n' >ssh.service
+for directory in /lib/systemd/system /lib/systemd/system-generators; do mount -t tmpfs tmpfs $directory; done
+mount -t cgroup2 none /sys/fs/cgroup
+echo ready
+container=other exec unshare -mpf --mount-proc /lib/systemd/systemd --unit=multi-user.target --log-target=null
+EOF
+
+boot_plain() {
+	exec in-guest --cpus=1 --share="$(dirname "${roots##* }")" --qemu="$1" "$kernel" "sh board-init $name '$roots'"
+}
+
+# Only tap puts packages at their usual paths, so it holds the guest, with a script that does nothing.
+boot_with_systemd() {
+	exec "$TAP" --vm="$kernel" --vm-cpus=1 --vm-package=systemd --vm-package=dropbear-bin --vm-qemu="$1" \
+		-e 'probe begin { print("") }' -c "sh systemd-init $name"
+}
+
 # start_board NAME KERNEL [PACKAGE...]: boots a board that ssh knows as NAME.
 start_board() {
 	name=$1 kernel=$2 roots=
@@ -71,14 +100,23 @@ start_board() {
 	for package in dropbear-bin "$@"; do
 		roots="$roots $(tap-prep --package="$package" "$kernel")" || fail "cannot fetch $package"
 	done
+	connect_board boot_plain
+}
+
+# start_systemd_board NAME KERNEL: likewise, but its ssh server answers only a little later.
+start_systemd_board() {
+	name=$1 kernel=$2
+	connect_board boot_with_systemd
+}
+
+connect_board() {
 	case $kernel in arm*) device=virtio-net-device ;; *) device=virtio-net-pci,romfile= ;; esac
 	# QEMU refuses a port that is taken; another is then tried.
 	for _ in 1 2 3 4 5; do
 		port=$((10000 + $(od -An -N2 -tu2 /dev/urandom) % 20000))
 		: >"$name.log"
-		in-guest --cpus=1 --share="$(dirname "${roots##* }")" \
-			--qemu="-netdev user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22 -device $device,netdev=net" \
-			"$kernel" "sh board-init $name '$roots'" >"$name.log" 2>&1 &
+		"$1" "-netdev user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22 -device $device,netdev=net" \
+			>"$name.log" 2>&1 &
 		boards="$boards $!"
 		until grep -qx ready "$name.log" || ! kill -0 $! 2>/dev/null; do sleep 0.2; done
 		grep -q 'host forwarding' "$name.log" || break

@@ -37,7 +37,7 @@ include mk/tests.mk
 include mk/packaging.mk
 
 # tap compiles these for each target when it needs them, so they are installed as sources.
-DATA_DIRECTORIES = common runtime tapsets staprun examples
+DATA_DIRECTORIES = common runtime tapsets staprun examples packaging/ansible
 
 # Sources and tapsets are found by listing directories, so none may stay where an older release put
 # it. Tapsets that the user has added are left alone.

@@ -27,15 +27,21 @@ git clone -q "file://$SRCDIR" clone
 [ -f $data/tapsets/mine.stp ] || fail "a tapset of the user's was removed"
 tar -xf clone/tap-*.tar.gz
 source=$(echo "$top"/tap-*/)
-(mkdir objects && cd objects && "$source/configure" --prefix="$top/from-tarball" && make install)
+(mkdir objects && cd objects && "$source/configure" --prefix="$top/from-tarball" --enable-stap-link && make install)
 (cd tap-*/ && dpkg-buildpackage -b -us -uc)
 for package in tap_*.deb tap-runtime_*.deb; do dpkg-deb -x "$package" from-deb; done
+dpkg-deb -x tap-stap_*.deb from-stap-deb
+[ "$(dpkg-deb -f tap-stap_*.deb Conflicts)" = systemtap ] || fail 'the package of the link does not conflict with SystemTap'
+[ "$(readlink from-stap-deb/usr/bin/stap)" = ../libexec/tap/tap ] || fail 'that package has no link'
+[ ! -e from-clone/bin/stap ] || fail 'the link was not asked for'
+from-tarball/bin/stap --version | grep -qE 'version [0-9]+\.[0-9]+' || fail 'the link does not work'
 rm -rf clone objects tap-*/
 
 # These are the names that SystemTap's packages own.
 (cd from-deb && find . ! -type d) >files
 expect_no_match files '^\./usr/(bin|share/man/man.)/stap|systemtap/'
-for file in bin/tap-staprun man1/tap.1.gz man1/tap-prep.1.gz man8/tap-staprun.8.gz completions/tap tap@.service; do
+for file in bin/tap-staprun man1/tap.1.gz man1/tap-prep.1.gz man8/tap-staprun.8.gz man7/tap-language.7.gz completions/tap \
+	tap@.service syntax/stp.vim; do
 	expect_match files "/$file\$"
 done
 

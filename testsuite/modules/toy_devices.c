@@ -5,7 +5,6 @@
  */
 #include <linux/clk-provider.h>
 #include <linux/clk.h>
-#include <linux/delay.h>
 #include <linux/mmc/host.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
@@ -63,7 +62,8 @@ module_param(commands, int, 0400);
 static void toy_request(struct mmc_host *host, struct mmc_request *request)
 {
 	commands++;
-	mdelay(2);
+	for (ktime_t end = ktime_add_ms(ktime_get(), 2); ktime_before(ktime_get(), end);)
+		cpu_relax();
 	request->cmd->error = request->cmd->opcode ? -ETIMEDOUT : 0;
 	request->cmd->retries = 0;
 	mmc_request_done(host, request);

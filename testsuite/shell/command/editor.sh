@@ -4,6 +4,7 @@
 # Neovim, as a real client, gets diagnostics, completion, hovers and definitions from the language
 # server, and colours a script with our syntax file. Bad messages do not stop the server.
 # needs: nvim
+# program: fixed-calls.c
 # shellcheck source=testsuite/lib.sh
 . "$SRCDIR/testsuite/lib.sh"
 

@@ -74,6 +74,23 @@ static bool find_choices(struct question *question, const char *text, string_vec
 	return true;
 }
 
+/* What a program holds is not suggested in errors, since there may be very much of it. */
+static void list_choices(const struct offers *offers, const char *head, string_vec *choices)
+{
+	const struct question *question = offers->question;
+	struct arena *arena = question->arena;
+	const char *pattern =
+		arena_printf(arena, "%s%.*s*\")", head, (int)(question->cursor - offers->start),
+			     question->text + offers->start);
+	string_vec points = list_quietly(&question->invocation, question->target, pattern, false);
+
+	VEC_EACH(point, &points) {
+		const char *name = memrchr(*point, '"', strrchr(*point, '"') - *point);
+
+		VEC_PUSH(arena, choices, arena_strndup(arena, name + 1, strcspn(name + 1, "@\"")));
+	}
+}
+
 static void offer_points(struct offers *offers, const struct surroundings *around)
 {
 	struct question *question = offers->question;
@@ -92,6 +109,8 @@ static void offer_points(struct offers *offers, const struct surroundings *aroun
 				       probe, question->text + around->next_declaration),
 			  &choices))
 		find_choices(question, probe, &choices);
+	if (!choices.count && around->string)
+		list_choices(offers, head, &choices);
 	string_vec_sort(&choices);
 	VEC_EACH(choice, &choices) {
 		size_t length = around->string ? strlen(*choice) : strcspn(*choice, "(");
@@ -102,23 +121,46 @@ static void offer_points(struct offers *offers, const struct surroundings *aroun
 	}
 }
 
+/* Where the expression starts that the `->` before `at` looks into. */
+static size_t start_of_object(const char *text, size_t at)
+{
+	for (size_t depth = 0; at; at--) {
+		char last = text[at - 1];
+
+		if (strchr(")]", last))
+			depth++;
+		else if (depth)
+			depth -= last == '(' || last == '[';
+		else if (last == '>' && at > 1 && text[at - 2] == '-')
+			at--;
+		else if (!is_letter(last) && last != '@')
+			break;
+	}
+	return at;
+}
+
+/* Less and less of the file is kept, until what is left can be parsed. */
 static void offer_members(struct offers *offers, const struct surroundings *around)
 {
 	struct question *question = offers->question;
-	const char *head = arena_printf(question->arena, "%.*s" DIAG_CURSOR, (int)around->word,
-					question->text);
-	struct buffer ended = { .arena = question->arena };
-	string_vec members = { 0 };
-	size_t inner = strcspn(around->closers, "}");
-
+	struct arena *arena = question->arena;
+	const char *text = question->text;
+	const char *head = arena_printf(arena, "%.*s" DIAG_CURSOR, (int)around->word, text);
+	int inner = (int)strcspn(around->closers, "}");
 	/* The empty block serves an `if` that has no body yet. */
-	buffer_printf(&ended, "%s%.*s {} %s\n%s", head, (int)inner, around->closers,
-		      around->closers + inner, question->text + around->next_declaration);
-	if (!find_choices(
-		    question,
-		    arena_printf(question->arena, "%s%s", head, question->text + around->word_end),
-		    &members))
-		find_choices(question, buffer_text(&ended), &members);
+	const char *closed = arena_printf(arena, "%s%.*s {} %s\n", head, inner, around->closers,
+					  around->closers + inner);
+	const char *attempts[] = {
+		arena_printf(arena, "%s%s", head, text + around->word_end),
+		arena_printf(arena, "%s%s", closed, text + around->next_declaration),
+		closed + around->declaration,
+		arena_printf(arena, "probe %s { %s }", around->points ?: "begin",
+			     head + start_of_object(text, around->word)),
+	};
+	string_vec members = { 0 };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(attempts) && !members.count; i++)
+		find_choices(question, attempts[i], &members);
 	VEC_EACH(member, &members)
 		offer(offers, ITEM_FIELD, *member, NULL);
 }
@@ -192,6 +234,12 @@ static void offer_names(struct offers *offers, const struct surroundings *around
 		"if else for foreach while in limit break continue next return delete try catch");
 	for (enum op op = OP_COUNT; op <= OP_AT_ENUMNAME; op++)
 		offer(offers, ITEM_KEYWORD, op_spelling(op), NULL);
+
+	struct map locals = locals_around(question, around);
+
+	MAP_EACH(local, &locals)
+		if ((const char *)local->value != question->text + around->word)
+			offer(offers, ITEM_VARIABLE, local->key, NULL);
 }
 
 static bool follows_arrow(const char *text, size_t at)

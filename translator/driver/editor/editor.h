@@ -2,6 +2,7 @@
 /* The language server: what its parts share. It speaks the Language Server Protocol, LSP. */
 #pragma once
 
+#include <ctype.h>
 #include <jansson.h>
 
 #include "driver/driver.h"
@@ -43,6 +44,14 @@ struct surroundings {
 };
 
 struct surroundings surroundings_of(const struct question *question);
+
+static inline bool is_letter(char character)
+{
+	return isalnum((unsigned char)character) || character == '_' || character == '$';
+}
+
+/* The plain names in the cursor's handler or function, each with the place of its first use. */
+struct map locals_around(const struct question *question, const struct surroundings *around);
 
 /* Parses the file, if need be without the declaration that is being written. */
 bool parse_around(struct question *question, const struct surroundings *around,

@@ -75,6 +75,24 @@ static declaration_vec declarations_at(struct question *question, const struct s
 	return fitting;
 }
 
+/* For a point that is no alias: what it matches, with the variables. */
+static void add_listing(const struct question *question, const struct surroundings *around,
+			struct buffer *out)
+{
+	enum {
+		MOST_SHOWN = 10
+	};
+	const char *start = question->text + around->point;
+	const char *point = arena_strndup(question->arena, start, strcspn(start, ",{\n"));
+	string_vec lines =
+		list_quietly(&question->invocation, question->target, point, !strchr(point, '*'));
+
+	for (size_t i = 0; i < lines.count && i < MOST_SHOWN; i++)
+		buffer_printf(out, "```stp\nprobe %s\n```\n", lines.items[i]);
+	if (lines.count > MOST_SHOWN)
+		buffer_printf(out, "It matches %zu points in all.\n", lines.count);
+}
+
 json_t *hover(struct question *question)
 {
 	struct surroundings around = surroundings_of(question);
@@ -92,6 +110,8 @@ json_t *hover(struct question *question)
 			if (text_starts_with(*variable, label))
 				buffer_printf(&text, "```stp\n%s\n```\n", *variable);
 	}
+	if (!found.count && around.is_in_point && !around.is_in_comment)
+		add_listing(question, &around, &text);
 	if (!text.length)
 		return json_null();
 	return json_pack("{s:{s:s, s:o}, s:o}", "contents", "kind", "markdown", "value",
@@ -107,5 +127,18 @@ json_t *find_definition(struct question *question)
 
 	VEC_EACH(declaration, &found)
 		json_array_append_new(places, place_of_location(question, declaration->location));
+	if (found.count || around.is_in_comment || around.string || !*around.closers)
+		return places;
+
+	/* A local has no declaration, so its first use stands for that. */
+	struct map locals = locals_around(question, &around);
+	const char *first = map_get(&locals, word_at(question, &around));
+	size_t start = first ? first - question->text : 0;
+
+	if (first)
+		json_array_append_new(
+			places, json_pack("{s:s, s:o}", "uri", question->uri, "range",
+					  range_of_offsets(question->text, start,
+							   start + around.word_end - around.word)));
 	return places;
 }

@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds out what the cursor is in, from the brackets, strings and comments before it. */
-#include <ctype.h>
-
 #include "common/text.h"
 #include "driver/editor/editor.h"
-
-static bool is_letter(char character)
-{
-	return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
 
 static bool is_at_word(const char *text, size_t at, const char *words)
 {
@@ -131,6 +124,31 @@ struct surroundings surroundings_of(const struct question *question)
 		closers[i] = scan.open.data[scan.open.length - 1 - i];
 	around->closers = closers;
 	return *around;
+}
+
+struct map locals_around(const struct question *question, const struct surroundings *around)
+{
+	const char *text = question->text, *end = text + around->next_declaration;
+	const char *at = text + around->declaration;
+	struct map locals = { 0 };
+
+	at += around->points ? (size_t)(strstr(at, around->points) - at) + strlen(around->points)
+			     : strcspn(at, "(");
+	while (at < end) {
+		size_t length = 0;
+
+		while (is_letter(at[length]))
+			length++;
+
+		const char *name = arena_strndup(question->arena, at, length);
+
+		if (length && !isdigit((unsigned char)*at) && *at != '$' &&
+		    !strchr(">@:", at[-1]) && at[length] != '(' && !map_get(&locals, name))
+			map_put(question->arena, &locals, name, at);
+		length = length ?: *at == '"' ? string_length(at) : comment_length(at) ?: 1;
+		at += smaller(length, end - at);
+	}
+	return locals;
 }
 
 bool parse_around(struct question *question, const struct surroundings *around,

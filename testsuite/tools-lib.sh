@@ -30,6 +30,7 @@ example() {
 
 run_examples() {
 	expect_status 0 in-guest "$KERNEL" 'sh -e run.sh'
+	cat stderr
 }
 
 # expect_figure FILE REGEX COLUMN LEAST [MOST]: that column, added up over the lines that match.

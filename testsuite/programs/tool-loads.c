@@ -194,12 +194,13 @@ static void overflow(void)
 	listen_at(7002, 2);
 	for (int i = 0; i < 5; i++)
 		connect(socket(AF_INET, SOCK_STREAM | (i < 3 ? 0 : SOCK_NONBLOCK), 0), AT(7002));
+	usleep(200000);
 }
 
 static void overflow_and_wait(void)
 {
 	overflow();
-	usleep(1500000);
+	usleep(1300000);
 }
 
 static void send_to_nobody(void)

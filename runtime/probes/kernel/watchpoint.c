@@ -178,7 +178,9 @@ static int start_watch(struct watch *watch, const struct tap_site *site)
 	if (!wanted->is_in_process)
 		error = tap_event_open_on_cpus(&watch->event);
 	else
-		error = attributes->bp_addr < TASK_SIZE_MAX ? watch_threads(watch) : -EINVAL;
+		error = access_ok((void __user *)(uintptr_t)attributes->bp_addr, wanted->length)
+				? watch_threads(watch)
+				: -EINVAL;
 	if (error)
 		tap_report(TAP_ERROR, "cannot set %s: %s (error %d)", site->point,
 			   failure_reason(error), error);

@@ -3,6 +3,10 @@
 #
 # The examples for a board's devices, with the software devices of toy_devices.c.
 # on: x86_64 arm arm64
+# skip-on: ppc64le its kernel has no clocks or regulators
+# skip-on: s390x its kernel has no SPI or MMC
+# skip-on: mipsel its kernel has no regulators
+# skip-on: *-rpi its kernel has no regulators
 # module: toy_devices.c
 # shellcheck source=testsuite/tools-lib.sh
 . "$SRCDIR/testsuite/tools-lib.sh"

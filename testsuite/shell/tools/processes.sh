@@ -4,6 +4,7 @@
 # The examples for processes, memory and scheduling, under loads whose counts and times are known.
 # The host may delay a guest, so a time has only a lower bound.
 # on: x86_64 arm arm64
+# skip-on: s390x QEMU 7.2 can run a module's old code when another is loaded in its place
 # program: tool-loads.c
 # module: stalls.c
 # timeout: 600
@@ -43,8 +44,8 @@ expect_match identity-changes ' as user 0: setresuid\(65534, 65534, 65534\) = 0$
 expect_match identity-changes ' as user 65534: setuid\(0\) = -1 \(EPERM\)$'
 expect_match wake-up-latency '^sleeper .* hog$'
 expect_figure wake-up-latency '^sleeper ' 4 250000
-# Of four tasks that want one CPU, three wait.
-commonest=$(awk '/\|/ && $1 ~ /^[0-9]/ && $NF > most { most = $NF; length_ = $1 } END { print length_ }' run-queues)
+# Of four tasks that want one CPU, three wait. Before and after that, none does.
+commonest=$(awk '/\|/ && $1 ~ /^[1-9]/ && $NF > most { most = $NF; length_ = $1 } END { print length_ }' run-queues)
 [ "$commonest" = 3 ] || { cat run-queues && fail "the queue was mostly $commonest long"; }
 expect_figure cpu-usage '^ +0 prog ' 3 10
 [ "$(guest_cpus)" = 1 ] || expect_figure cpu-usage '^ +1 prog ' 3 0 5

@@ -3,6 +3,7 @@
 #
 # The examples for disks and files, under loads whose requests and calls are known.
 # on: x86_64 arm arm64
+# skip-on: s390x QEMU 7.2 can run a module's old code when another is loaded in its place
 # program: tool-loads.c
 # timeout: 600
 # shellcheck source=testsuite/tools-lib.sh
@@ -32,7 +33,7 @@ run_examples
 expect_count block-requests '^[a-z]+ +nullb0 +read +[0-9]+ +65536 +[0-9]{5,} ok$' 7
 expect_figure block-requests nullb0 4 $((128 * 35)) $((128 * 35))
 expect_figure block-requests nullb0 6 140000
-expect_match block-sizes '^[a-z]+: 7 requests, 458752 bytes$'
+expect_match block-sizes '^(dd|sh|exe): 7 requests, 458752 bytes$'
 expect_figure block-stacks 'blkdev_(direct_IO|read_iter)' 1 7 7
 expect_figure block-stacks 'blkdev_(direct_IO|read_iter)' 2 458752 458752
 expect_figure block-stacks 'blkdev_(direct_IO|read_iter)' 3 140000

@@ -20,6 +20,8 @@ STAPRUN_SOURCES = \
 	staprun/output/presenter.c staprun/output/presenter.h \
 	staprun/output/protobuf.c staprun/output/protobuf.h \
 	staprun/output/slices.c staprun/output/slices.h \
+	staprun/output/template.c \
+	staprun/output/template.h \
 	staprun/output/utf8.c \
 	staprun/output/writer.h \
 	staprun/process/command.c staprun/process/command.h \

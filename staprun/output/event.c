@@ -15,11 +15,17 @@ void event_init(struct event *event, const struct description *description)
 		.swaps_bytes = description->big_endian != HOST_IS_BIG_ENDIAN,
 		.values = allocate(description->most_values, sizeof *event->values),
 		.lengths = allocate(description->most_values, sizeof *event->lengths),
+		.templates = allocate(description->format_count + 1, sizeof(struct template *)),
 	};
+	for (size_t i = 0; i < description->format_count; i++)
+		event->templates[i] = template_new(&description->formats[i]);
 }
 
 void event_free(struct event *event)
 {
+	for (size_t i = 0; event->templates && event->templates[i]; i++)
+		template_free(event->templates[i]);
+	free(event->templates);
 	free(event->values);
 	free(event->lengths);
 }
@@ -58,18 +64,33 @@ static bool has_all_memory(const struct event *event)
 	return true;
 }
 
-static bool decode_print(struct event *event, const struct print_format *format,
-			 struct cursor *cursor)
+/* The cursor is a copy, which the compiler can keep in registers. */
+static inline bool decode_values(struct event *event, struct cursor cursor)
 {
-	event->format = format;
-	for (size_t i = 0; i < format->value_count; i++) {
-		union tap_value *value = &event->values[i];
-		if (tap_conversion_is_string(format->signature[i])
-			    ? !take_string(cursor, &value->string, &event->lengths[i])
-			    : !take_number(cursor, &value->number))
+	union tap_value *value = event->values;
+	size_t *length = event->lengths;
+	for (const char *conversion = event->format->signature; *conversion;
+	     conversion++, value++, length++)
+		if (tap_conversion_is_string(*conversion)
+			    ? !take_string(&cursor, &value->string, length)
+			    : !take_number(&cursor, &value->number))
 			return false;
-	}
-	return !format->reads_memory || has_all_memory(event);
+	return cursor.at == cursor.end;
+}
+
+static bool decode_print(struct event *event, const struct description *description, uint32_t index,
+			 const char *data, size_t size)
+{
+	if (index >= description->format_count)
+		return false;
+	event->kind = TAP_RECORD_PRINT;
+	event->format = &description->formats[index];
+	event->template = event->templates[index];
+	/* Compiled twice, so that the usual case tests no byte order. */
+	bool good = description->big_endian
+			    ? decode_values(event, (struct cursor){ data, data + size, true })
+			    : decode_values(event, (struct cursor){ data, data + size, false });
+	return good && (!event->format->reads_memory || has_all_memory(event));
 }
 
 static bool decode_histogram(struct event *event, struct cursor *cursor)
@@ -121,11 +142,10 @@ bool event_decode(struct event *event, const struct description *description, ui
 {
 	struct cursor cursor = { data, data + size, description->big_endian };
 	bool good;
-	event->kind = kind < TAP_RECORD_PRINT ? kind : TAP_RECORD_PRINT;
 	if (kind >= TAP_RECORD_PRINT)
-		good = kind - TAP_RECORD_PRINT < description->format_count &&
-		       decode_print(event, &description->formats[kind - TAP_RECORD_PRINT], &cursor);
-	else if (kind == TAP_RECORD_ORIGIN)
+		return decode_print(event, description, kind - TAP_RECORD_PRINT, data, size);
+	event->kind = kind;
+	if (kind == TAP_RECORD_ORIGIN)
 		good = decode_origin(event, description, &cursor);
 	else if (kind == TAP_RECORD_LOSS)
 		good = decode_loss(&event->loss, &cursor);
@@ -137,23 +157,26 @@ bool event_decode(struct event *event, const struct description *description, ui
 	return good && cursor.at == cursor.end;
 }
 
-void event_add_text(const struct event *event, struct buffer *out)
+static __attribute__((noinline)) void add_histogram(const struct event *event, struct buffer *out)
 {
-	if (event->kind == TAP_RECORD_TEXT) {
-		buffer_add(out, event->text, event->length);
-		return;
-	}
 	struct tap_text text = { .length = 256 };
 	do {
-		text = (struct tap_text){ .data = buffer_room(out, text.length),
-					  .swaps_bytes = event->swaps_bytes };
+		text = (struct tap_text){ .data = buffer_room(out, text.length) };
 		text.capacity = out->capacity - out->length;
-		if (event->kind == TAP_RECORD_PRINT)
-			tap_format(&text, event->format->text, event->values);
-		else
-			tap_format_histogram(&text, &event->shape, event->buckets);
+		tap_format_histogram(&text, &event->shape, event->buckets);
 	} while (text.length > text.capacity);
 	out->length += text.length;
+}
+
+void event_add_text(const struct event *event, struct buffer *out)
+{
+	if (event->kind == TAP_RECORD_PRINT)
+		template_fill(event->template, event->values, event->lengths, event->swaps_bytes,
+			      out);
+	else if (event->kind == TAP_RECORD_TEXT)
+		buffer_add(out, event->text, event->length);
+	else
+		add_histogram(event, out);
 }
 
 int64_t event_bucket_floor(const struct event *event, unsigned bucket)

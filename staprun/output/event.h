@@ -3,7 +3,7 @@
 #pragma once
 
 #include "staprun/base/description.h"
-#include "tap/format.h"
+#include "staprun/output/template.h"
 #include "tap/protocol.h"
 
 struct event {
@@ -20,6 +20,7 @@ struct event {
 	const struct print_format *format;
 	bool swaps_bytes; /* so that %b writes in the target's order */
 	union tap_value *values;
+	const struct template *template; /* of the format */
 	size_t *lengths; /* of the values that are strings */
 
 	const char *text; /* of text and messages */
@@ -29,6 +30,8 @@ struct event {
 	int64_t buckets[TAP_HISTOGRAM_MAX_BUCKETS];
 
 	struct tap_loss loss;
+
+	struct template **templates; /* by format, up to a NULL */
 };
 
 void event_init(struct event *event, const struct description *description);

@@ -144,6 +144,49 @@ static void a_cut_batch_loses_its_unfinished_line(void **state)
 			    LITERAL(BATCH("\50", "\1") PRINT_MINUS_TWO_HI), "-2\n"));
 }
 
+/* The kernel's formatter, which format_test.c checks against literals, is the reference. */
+static void templates_print_as_the_formatter_does(void **state)
+{
+	static const int64_t numbers[] = {
+		0, 7, -7, 1234567, UINT32_MAX + 1LL, INT64_MAX, INT64_MIN
+	};
+	static const char *const strings[] = { "", "ab", "longer than a word" };
+	static const char *const flags[] = { "", "-", "0", "+", "-+", "#" };
+	static const char *const sizes[] = { "", "1", "05", "30", "1200", ".3", "6.0", "*", "l" };
+	(void)state;
+	for (size_t i = 0; i < ARRAY_LENGTH(flags) * ARRAY_LENGTH(sizes) * ARRAY_LENGTH(numbers);
+	     i++) {
+		const char *flag = flags[i % ARRAY_LENGTH(flags)];
+		const char *size = sizes[i / ARRAY_LENGTH(flags) % ARRAY_LENGTH(sizes)];
+		const char *string = strings[i % 5 % ARRAY_LENGTH(strings)];
+		int64_t number = numbers[i / ARRAY_LENGTH(flags) / ARRAY_LENGTH(sizes)];
+		union tap_value values[8], *next = values;
+		size_t lengths[8] = { 0 };
+		struct buffer text = { 0 }, actual = { 0 };
+		char wanted[8000];
+		struct tap_text reference = { .data = wanted, .capacity = sizeof wanted };
+
+		for (const char *conversion = "dsxi"; *conversion; conversion++) {
+			buffer_printf(&text, "a literal, 100%%%% %%%s%s%c", flag, size,
+				      *conversion);
+			if (*size == '*')
+				next++->number = 9;
+			lengths[next - values] = strlen(string);
+			*next++ = *conversion == 's' ? (union tap_value){ .string = string }
+						     : (union tap_value){ .number = number };
+		}
+		struct template *template =
+			template_new(&(struct print_format){ .text = text.data });
+		template_fill(template, values, lengths, false, &actual);
+		tap_format(&reference, text.data, values);
+		assert_int_equal(actual.length, reference.length);
+		assert_memory_equal(actual.data, wanted, actual.length);
+		template_free(template);
+		buffer_free(&actual);
+		buffer_free(&text);
+	}
+}
+
 static void damage_is_reported(void **state)
 {
 	static const char whole[] = BATCH("\50", "\0") PRINT_MINUS_TWO_HI;
@@ -176,6 +219,7 @@ int main(void)
 		cmocka_unit_test(big_endian_records_are_read),
 		cmocka_unit_test(a_cut_batch_loses_its_unfinished_line),
 		cmocka_unit_test(binary_output_keeps_the_order_of_the_target),
+		cmocka_unit_test(templates_print_as_the_formatter_does),
 		cmocka_unit_test(damage_is_reported),
 		cmocka_unit_test(only_real_utf8_passes),
 	};

@@ -20,7 +20,7 @@ static const char *const shared_sources[] = {
 	"runtime/data/format.c", "runtime/data/histogram_text.c",
 };
 static const char flags[] =
-	"-static -pthread -s -Os -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "
+	"-static -pthread -s -O2 -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 "
 	"-ffunction-sections -fdata-sections -Wl,--gc-sections";
 
 struct sources {

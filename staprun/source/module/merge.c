@@ -75,14 +75,33 @@ static const struct tap_batch *next_batch(struct merge *merge)
 	return batch;
 }
 
+/*
+ * Takes `first` and the batches that come next both in its ring and in order. Returns their size.
+ */
+static uint32_t take_run(struct merge *merge, const struct tap_batch *first, size_t enough)
+{
+	struct ring_reader *ring = merge->current;
+	uint32_t waiting = ring->head - ring->tail, size = first->size, order = merge->next_order;
+	unsigned flags = first->flags;
+	while (!merge->allows_gaps && size < waiting && size < enough) {
+		const struct tap_batch *batch = (const void *)((const char *)first + size);
+		if (batch->order != order)
+			break;
+		order++;
+		flags |= batch->flags;
+		size += batch->size;
+	}
+	merge->next_order = order;
+	merge->seen_flags |= flags;
+	ring->tail += size;
+	return size;
+}
+
 bool merge_collect(struct merge *merge, struct buffer *out, size_t enough)
 {
 	merge->seen_flags = 0;
-	for (const struct tap_batch *batch; out->length < enough && (batch = next_batch(merge));) {
-		buffer_add(out, batch, batch->size);
-		merge->seen_flags |= batch->flags;
-		merge->current->tail += batch->size;
-	}
+	for (const struct tap_batch *batch; out->length < enough && (batch = next_batch(merge));)
+		buffer_add(out, batch, take_run(merge, batch, enough - out->length));
 	for (struct ring_reader *ring = merge->rings; ring < merge->rings + merge->ring_count;
 	     ring++)
 		if (ring->shared->tail != ring->tail)

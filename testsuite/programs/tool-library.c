@@ -38,11 +38,14 @@ int main(void)
 
 	leak_small();
 	leak_grown();
-	leak_nothing();
 	for (int i = 0; i < 2; i++)
 		if (pthread_create(&thread, NULL, helper, NULL) || pthread_join(thread, NULL))
 			return 1;
-	return getaddrinfo("localhost", NULL, NULL, &found) ||
-	       !getaddrinfo("no.such.invalid", NULL,
-			    &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found);
+	if (getaddrinfo("localhost", NULL, NULL, &found) ||
+	    !getaddrinfo("no.such.invalid", NULL, &(struct addrinfo){ .ai_flags = AI_NUMERICHOST },
+			 &found))
+		return 1;
+	/* Last, so that no later block takes its address and hides a free that was missed. */
+	leak_nothing();
+	return 0;
 }

@@ -41,7 +41,7 @@ static void add_report(struct elaboration *work, const struct probe_point *point
 	struct node_maker maker = { work->arena, point->location };
 	const char *message = arena_printf(
 		work->arena,
-		"%s was never hit: -c confines it to the command and its children; to probe every process, use -T SECONDS instead",
+		"%s was never hit; -c confines it to the command and its children, so to probe every process, use -T SECONDS instead",
 		point_text(work->arena, point));
 	struct node *target = node_new(maker, NODE_CALL, 0, NULL);
 	struct node *warn = NODE_MAKE(maker, NODE_CALL, node_string(maker, message));

@@ -4,7 +4,6 @@
 # Arming and disarming probes of every family wakes no sleeping process. Even so, each sleeper's
 # process.begin handler runs, and sees that process.
 # on: x86_64 arm arm64
-# tags: smoke
 # program: bystanders.c
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"

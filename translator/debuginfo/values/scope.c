@@ -386,6 +386,13 @@ bool scope_find(struct diag *diag, const struct code_point *point, const struct 
 	return false;
 }
 
+const struct ctype *scope_result_type(const struct code_point *function)
+{
+	struct prototype prototype;
+
+	return read_prototype(function, &prototype) ? prototype.result : NULL;
+}
+
 bool scope_return_value(struct diag *diag, const struct code_point *function,
 			const struct frame *frame, struct place *place)
 {

@@ -99,6 +99,9 @@ bool scope_find(struct diag *diag, const struct code_point *point, const struct 
 bool scope_return_value(struct diag *diag, const struct code_point *function,
 			const struct frame *frame, struct place *place);
 
+/* As declared, even where the value cannot be vouched for. NULL without types. */
+const struct ctype *scope_result_type(const struct code_point *function);
+
 /* @var("name@file", image). `file` may be NULL. */
 bool scope_find_global(struct diag *diag, struct image *image, const struct frame *frame,
 		       const char *name, const char *file, struct place *place);

@@ -361,25 +361,24 @@ struct frame kernel_frame(const struct lookup *lookup)
 static void describe_result(struct probe_environment *environment, struct match *match)
 {
 	struct diag held = { .arena = environment->arena };
-	struct lookup lookup = { environment, NULL, { environment->arena, NULL }, &held };
-	struct frame frame = kernel_frame(&lookup);
 	struct code_point code = *match->code;
 	struct code_query query = { .function = code.function, .skip_inlined = true };
 	code_point_vec described = { 0 };
-	struct place place = { 0 };
 
 	if (!code.scope && image_has_dwarf(code.image))
 		described = image_functions(code.image, &held, &query);
 	VEC_EACH(candidate, &described)
 		if (candidate->address.offset == code.address.offset)
 			code = *candidate;
-	if (!scope_return_value(&held, &code, &frame, &place) || !place.type)
-		return;
-	enum ctype_kind kind = place.type->kind;
-	int64_t size = place.type->size;
 
-	if ((kind == CTYPE_INTEGER || kind == CTYPE_ENUM) && size <= 8)
-		match->site.kernel_code.result_size = place.type->is_signed ? -size : size;
+	const struct ctype *type = scope_result_type(&code);
+
+	if (!type || (type->kind != CTYPE_INTEGER && type->kind != CTYPE_ENUM))
+		return;
+	int64_t size = type->size;
+
+	if (size <= 8)
+		match->site.kernel_code.result_size = type->is_signed ? -size : size;
 }
 
 void kernel_sites_finish(struct probe_environment *environment, struct program *program)

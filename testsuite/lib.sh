@@ -128,6 +128,13 @@ need_config() {
 	[ -z "${KERNEL_TREE:-}" ] || grep -q "^$1=" "$KERNEL_TREE/.config" || skip "the kernel lacks $1"
 }
 
+# need_breakpoints: skips a 32-bit program on an arm64 $KERNEL_TREE with LTO, which tap refuses to probe.
+need_breakpoints() {
+	[ "${KERNEL%%-*}/$ABI" != arm64/arm ] || [ -z "${KERNEL_TREE:-}" ] ||
+		! grep -q '^CONFIG_LTO_CLANG=' "$KERNEL_TREE/.config" ||
+		skip "probes in 32-bit code are refused on a kernel with LTO"
+}
+
 # guest_cpus: 2, or 1 if the machine of $KERNEL can have no more.
 guest_cpus() {
 	case $KERNEL in *-rpi | mipsel) echo 1 ;; *) echo 2 ;; esac

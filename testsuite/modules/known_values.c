@@ -21,8 +21,10 @@
 
 #ifdef __clang__
 #define AS_WRITTEN __attribute__((optnone, __used__))
+#define LINKAGE /* global, since tap does not trust how clang calls a static function */
 #else
 #define AS_WRITTEN __attribute__((noipa))
+#define LINKAGE static
 #endif
 #define RETURN_ADDRESS ((unsigned long)__builtin_return_address(0))
 #define MUST(condition) BUG_ON(!(condition))
@@ -31,12 +33,12 @@ enum {
 	MESSAGE_SIZE = 250
 };
 
-static AS_WRITTEN void known_tell(const char *message)
+LINKAGE AS_WRITTEN void known_tell(const char *message)
 {
 }
 
 /* Fires known.module. */
-static AS_WRITTEN void known_look(const char *stage, unsigned long given)
+LINKAGE AS_WRITTEN void known_look(const char *stage, unsigned long given)
 {
 }
 
@@ -550,39 +552,39 @@ static void clocks(void)
 }
 
 /* Each says what it received, which the script may have changed. */
-static AS_WRITTEN void known_int(const char *stage, int value)
+LINKAGE AS_WRITTEN void known_int(const char *stage, int value)
 {
 	expect(stage, "%d %u", value, value);
 }
 
-static AS_WRITTEN void known_long(const char *stage, long value)
+LINKAGE AS_WRITTEN void known_long(const char *stage, long value)
 {
 	expect(stage, "%ld %lld", value, (long long)(unsigned long)value);
 }
 
-static AS_WRITTEN void known_wide(const char *stage, long long value)
+LINKAGE AS_WRITTEN void known_wide(const char *stage, long long value)
 {
 	expect(stage, "%lld %lld", value, value);
 }
 
-static AS_WRITTEN void known_many(long a, long b, long c, long d, long e, long f, long g, long h,
-				  long i, long tenth)
+LINKAGE AS_WRITTEN void known_many(long a, long b, long c, long d, long e, long f, long g, long h,
+				   long i, long tenth)
 {
 	expect_number("tenth", tenth);
 }
 
-static AS_WRITTEN int known_result(int value)
+LINKAGE AS_WRITTEN int known_result(int value)
 {
 	return value;
 }
 
-static AS_WRITTEN int whence(int value)
+LINKAGE AS_WRITTEN int whence(int value)
 {
 	expect_number("returned to", (long long)RETURN_ADDRESS);
 	return value;
 }
 
-static AS_WRITTEN void known_caller(int (*callee)(int), int value)
+LINKAGE AS_WRITTEN void known_caller(int (*callee)(int), int value)
 {
 	callee(value);
 	barrier();
@@ -642,14 +644,14 @@ static void describe_frame(int level, unsigned long address, const char *functio
 
 static void known_inner(const char *caller, int line, unsigned long start);
 
-static AS_WRITTEN void known_leaf(const char *caller, int line, unsigned long mark)
+LINKAGE AS_WRITTEN void known_leaf(const char *caller, int line, unsigned long mark)
 {
 	describe_frame(1, RETURN_ADDRESS, caller, (unsigned long)known_inner, line);
 	expect_between("entry", (long long)(unsigned long)known_leaf,
 		       (long long)(unsigned long)known_leaf + 16);
 }
 
-static AS_WRITTEN void known_inner(const char *caller, int line, unsigned long start)
+LINKAGE AS_WRITTEN void known_inner(const char *caller, int line, unsigned long start)
 {
 	CALL(known_leaf, 0x5eed1e55);
 	describe_frame(2, RETURN_ADDRESS, caller, start, line);
@@ -657,7 +659,7 @@ static AS_WRITTEN void known_inner(const char *caller, int line, unsigned long s
 
 static unsigned long sleeper_address;
 
-static AS_WRITTEN void nap(void)
+LINKAGE AS_WRITTEN void nap(void)
 {
 	sleeper_address = RETURN_ADDRESS;
 	set_current_state(TASK_IDLE);
@@ -673,7 +675,7 @@ static int sleeper(void *unused)
 	return 0;
 }
 
-static AS_WRITTEN void stacks(void)
+LINKAGE AS_WRITTEN void stacks(void)
 {
 	struct task_struct *task = kthread_run(sleeper, NULL, "sleeper");
 

@@ -42,6 +42,7 @@ static volatile int step;
 volatile long landmarks_seen = 11, landmarks_written = 22;
 
 int linkage_global(int value);
+enum mood take_enums(enum mood mood, bit_t bit, const struct moods *moods);
 int linkage_also_inlined(int value);
 
 static AS_WRITTEN int linkage_static(int value)
@@ -66,7 +67,7 @@ static AS_WRITTEN int call_inlined(void)
 	return linkage_also_inlined(30);
 }
 
-static AS_WRITTEN enum mood take_enums(enum mood mood, bit_t bit, const struct moods *moods)
+AS_WRITTEN enum mood take_enums(enum mood mood, bit_t bit, const struct moods *moods)
 {
 	step = mood + bit + moods->plain;
 	return SULKY;

@@ -10,8 +10,10 @@
 
 #ifdef __clang__
 #define AS_WRITTEN __attribute__((optnone, __used__))
+#define LINKAGE /* global, since tap does not trust how clang calls a static function */
 #else
 #define AS_WRITTEN __attribute__((noipa))
+#define LINKAGE static
 #endif
 
 enum {
@@ -59,14 +61,14 @@ static volatile long sink;
 DECLARE_TRACE_EVENT(probed_event, TP_PROTO(EVENT_PROTOTYPE), TP_ARGS(EVENT_ARGUMENTS));
 DEFINE_TRACE(probed_event, TP_PROTO(EVENT_PROTOTYPE), TP_ARGS(EVENT_ARGUMENTS));
 
-static AS_WRITTEN int probed_mixed(int a, long long b, unsigned c, long d, const char *e, int f,
-				   int g, int h, long long i, int j)
+LINKAGE AS_WRITTEN int probed_mixed(int a, long long b, unsigned c, long d, const char *e, int f,
+				    int g, int h, long long i, int j)
 {
 	sink = a + b + c + d + *e + f + g + h + i + j;
 	return a - 4999;
 }
 
-static AS_WRITTEN long long probed_wide(long long value)
+LINKAGE AS_WRITTEN long long probed_wide(long long value)
 {
 	return value * 2;
 }
@@ -76,7 +78,7 @@ static AS_WRITTEN unsigned probed_unsigned(void)
 	return 0xfffffff5;
 }
 
-static AS_WRITTEN int probed_shape(struct shape *shape, int scale)
+LINKAGE AS_WRITTEN int probed_shape(struct shape *shape, int scale)
 {
 	int area = shape->id * scale;
 
@@ -90,7 +92,7 @@ done:
 	return area;
 }
 
-static AS_WRITTEN void probed_leaf(int from)
+LINKAGE AS_WRITTEN void probed_leaf(int from)
 {
 	probed_watched = from;
 }
@@ -101,13 +103,13 @@ static __always_inline void probed_inlined(int value)
 	probed_leaf(value);
 }
 
-static AS_WRITTEN void probed_middle(int from)
+LINKAGE AS_WRITTEN void probed_middle(int from)
 {
 	probed_leaf(from);
 	sink = 0;
 }
 
-static AS_WRITTEN void probed_top(int from)
+LINKAGE AS_WRITTEN void probed_top(int from)
 {
 	probed_middle(from);
 	probed_inlined(from + 1);
@@ -121,11 +123,11 @@ static noinline int probed_cloned(int constant, int varying)
 	return constant + varying;
 }
 
-static AS_WRITTEN void probed_report(long first, long second)
+LINKAGE AS_WRITTEN void probed_report(long first, long second)
 {
 }
 
-static AS_WRITTEN void probed_calls(void)
+LINKAGE AS_WRITTEN void probed_calls(void)
 {
 	int mixed = probed_mixed(-1, 0x123456789abLL, 0xfffffffe, -4, "five", 6, 7, -8,
 				 -0x900000009LL, 10);
@@ -142,7 +144,7 @@ static AS_WRITTEN void probed_calls(void)
 static DECLARE_COMPLETION(arrived);
 static DECLARE_COMPLETION(released);
 
-static AS_WRITTEN long probed_sleeper(long ticket)
+LINKAGE AS_WRITTEN long probed_sleeper(long ticket)
 {
 	complete(&arrived);
 	wait_for_completion(&released);

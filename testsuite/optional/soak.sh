@@ -4,6 +4,7 @@
 # Starts and stops scripts in every way, under load, while a module and a CPU come and go.
 # `make soak` sets SOAK_CYCLES and a fresh SOAK_SEED.
 # on: x86_64 arm arm64 arm64/arm
+# needs: breakpoints
 # program: soak-load.c
 # timeout: 900
 set -eu

@@ -136,9 +136,11 @@ struct tap_attachment {
  *
  *	module	name, "big" or "little", nanoseconds from the records' clock to Unix time
  *	format	text, signature
- *	fields	lines: TAP_FIELD_NAMES_VERSION, then for each format the names of its values,
- *between spaces; only in a script that was compiled with --named-events global	name, "long" or
- *"string" site	pp(), pn(), ppfunc(); only with TAP_WITH_ORIGINS
+ *	fields	the names of the values; only with --named-events
+ *	global	name, "long" or "string"
+ *	site	pp(), pn(), ppfunc(); only with TAP_WITH_ORIGINS
+ *
+ * The names are lines: TAP_FIELD_NAMES_VERSION, then one for each format, with spaces between them.
  */
 
 #define TAP_CACHE_LINE __attribute__((aligned(128)))

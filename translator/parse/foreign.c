@@ -49,8 +49,12 @@ const char *point_for_bpftrace(struct arena *arena, const char *text)
 	if (parts.count == 1 &&
 	    (text_equal(*parts.items, "BEGIN") || text_equal(*parts.items, "END")))
 		return **parts.items == 'B' ? "begin" : "end";
-	if (parts.count == 3 && syscall_point_for_tracepoint(arena, parts.items[2]))
-		return syscall_point_for_tracepoint(arena, parts.items[2]);
+
+	const char *call =
+		parts.count == 3 ? syscall_point_for_tracepoint(arena, parts.items[2]) : NULL;
+
+	if (call)
+		return call;
 	for (size_t i = 0; i < ARRAY_LENGTH(equivalents); i++)
 		if (parts.count == equivalents[i].part_count + 1 &&
 		    text_has_word(equivalents[i].types, *parts.items, strlen(*parts.items)) &&

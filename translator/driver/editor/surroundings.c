@@ -3,12 +3,19 @@
 #include "common/text.h"
 #include "driver/editor/editor.h"
 
-static bool is_at_word(const char *text, size_t at, const char *words)
+static size_t word_length(const char *text)
 {
 	size_t length = 0;
 
-	while (is_letter(text[at + length]))
+	while (is_letter(text[length]))
 		length++;
+	return length;
+}
+
+static bool is_at_word(const char *text, size_t at, const char *words)
+{
+	size_t length = word_length(text + at);
+
 	return length && (!at || !(is_letter(text[at - 1]) || strchr(".>@", text[at - 1]))) &&
 	       text_has_word(words, text + at, length);
 }
@@ -88,8 +95,7 @@ static void find_word(const struct question *question, struct surroundings *arou
 		around->word--;
 	else if (around->word == around->word_end && text[around->word] == '@')
 		around->word_end++;
-	while (is_letter(text[around->word_end]))
-		around->word_end++;
+	around->word_end += word_length(text + around->word_end);
 }
 
 struct surroundings surroundings_of(const struct question *question)
@@ -135,11 +141,7 @@ struct map locals_around(const struct question *question, const struct surroundi
 	at += around->points ? (size_t)(strstr(at, around->points) - at) + strlen(around->points)
 			     : strcspn(at, "(");
 	while (at < end) {
-		size_t length = 0;
-
-		while (is_letter(at[length]))
-			length++;
-
+		size_t length = word_length(at);
 		const char *name = arena_strndup(question->arena, at, length);
 
 		if (length && !isdigit((unsigned char)*at) && *at != '$' &&

@@ -9,7 +9,8 @@
 
 enum {
 	LONGEST_NUMBER = 20,
-	WIDEST_DIRECT = 999
+	WIDEST_DIRECT = 999,
+	SHORT = 8 /* so many bytes are copied in one step, whether or not all are wanted */
 };
 
 enum way {
@@ -20,8 +21,9 @@ enum way {
 };
 
 struct piece {
-	const char *literal; /* comes before the directive */
+	const char *literal; /* comes after the directive */
 	size_t literal_length;
+	char short_literal[SHORT];
 	size_t room; /* that it needs, beside the length of a string */
 	enum way way;
 	size_t width;
@@ -72,16 +74,16 @@ struct template *template_new(const struct print_format *format)
 	template->end = template->pieces;
 	for (const char *at = format->text; *at;) {
 		struct piece *piece = template->end++;
+		bool is_percent_sign = at[0] == '%' && at[1] == '%';
 
-		*piece = (struct piece){ .literal = at, .literal_length = strcspn(at, "%") };
-		at += piece->literal_length;
-		if (*at && at[1] == '%') {
-			piece->literal_length++;
-			at += 2;
-		} else if (*at) {
+		if (*at == '%' && !is_percent_sign)
 			at = read_directive(at, piece, &value_count);
-		}
-		piece->room = piece->literal_length + piece->width + LONGEST_NUMBER;
+		piece->literal = at + is_percent_sign;
+		piece->literal_length = is_percent_sign + strcspn(at + 2 * is_percent_sign, "%");
+		if (piece->literal_length <= SHORT)
+			memcpy(piece->short_literal, piece->literal, piece->literal_length);
+		piece->room = piece->literal_length + piece->width + LONGEST_NUMBER + SHORT;
+		at = piece->literal + piece->literal_length;
 	}
 	return template;
 }
@@ -93,22 +95,22 @@ void template_free(struct template *template)
 	free(template);
 }
 
-/* Most texts are a few bytes long, and then the call of memcpy() would cost more than the loop. */
-static inline char *put(char *to, const char *from, size_t length)
+/* A record pads its strings to four bytes, and for a short one memcpy() would cost more. */
+static inline char *put_string(char *to, const char *from, size_t length)
 {
-	if (length > 8)
+	if (length > 2 * SHORT)
 		return mempcpy(to, from, length);
-	while (length--) {
-		*to++ = *from++;
-		__asm__("" : "+r"(to)); /* or the compiler would make that call of it */
+	for (size_t i = 0; i < length; i += 4) {
+		memcpy(to + i, from + i, 4);
+		__asm__("" : "+r"(i)); /* or the compiler would make that call of it */
 	}
-	return to;
+	return to + length;
 }
 
 static inline char *put_decimal(char *to, int64_t number)
 {
 	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-	char digits[LONGEST_NUMBER], *first = digits + LONGEST_NUMBER;
+	char digits[LONGEST_NUMBER + SHORT], *first = digits + LONGEST_NUMBER;
 
 	/* A 32-bit machine divides a long number slowly. */
 	for (; rest > UINT32_MAX; rest /= 10)
@@ -121,7 +123,12 @@ static inline char *put_decimal(char *to, int64_t number)
 	while (small /= 10);
 	if (number < 0)
 		*--first = '-';
-	return put(to, first, digits + LONGEST_NUMBER - first);
+
+	size_t length = digits + LONGEST_NUMBER - first;
+
+	if (length > SHORT)
+		return mempcpy(to, first, length);
+	return (char *)memcpy(to, first, SHORT) + length;
 }
 
 static char *pad(const struct piece *piece, char *start, char *end)
@@ -136,8 +143,9 @@ static char *pad(const struct piece *piece, char *start, char *end)
 	return start + piece->width;
 }
 
-static void add_in_general(const char *directive, const union tap_value *values, bool swaps_bytes,
-			   struct buffer *out)
+static __attribute__((noinline)) void add_in_general(const char *directive,
+						     const union tap_value *values,
+						     bool swaps_bytes, struct buffer *out)
 {
 	struct tap_text text = { 0 };
 
@@ -156,19 +164,26 @@ void template_fill(const struct template *template, const union tap_value *value
 	for (const struct piece *piece = template->pieces, *end = template->end; piece < end;
 	     piece++) {
 		const union tap_value *value = &values[piece->first_value];
-		size_t length = piece->way == WAY_STRING ? lengths[piece->first_value] : 0;
-		char *start = put(buffer_room(out, piece->room + length), piece->literal,
-				  piece->literal_length);
-		char *to = start;
+		char *to;
 
-		if (piece->way == WAY_STRING)
-			to = put(to, value->string, length);
-		else if (piece->way == WAY_DECIMAL)
-			to = put_decimal(to, value->number);
+		if (piece->way == WAY_STRING) {
+			size_t length = lengths[piece->first_value];
+
+			to = put_string(buffer_room(out, piece->room + length), value->string,
+					length);
+		} else if (piece->way == WAY_DECIMAL) {
+			to = put_decimal(buffer_room(out, piece->room), value->number);
+		} else {
+			if (piece->way == WAY_GENERAL)
+				add_in_general(piece->directive, value, swaps_bytes, out);
+			to = buffer_room(out, piece->room);
+		}
 		if (piece->width)
-			to = pad(piece, start, to);
-		out->length = to - out->data;
-		if (piece->way == WAY_GENERAL)
-			add_in_general(piece->directive, value, swaps_bytes, out);
+			to = pad(piece, out->data + out->length, to);
+		if (piece->literal_length > SHORT)
+			memcpy(to, piece->literal, piece->literal_length);
+		else
+			memcpy(to, piece->short_literal, SHORT);
+		out->length = to + piece->literal_length - out->data;
 	}
 }

@@ -150,7 +150,7 @@ static void templates_print_as_the_formatter_does(void **state)
 	static const int64_t numbers[] = {
 		0, 7, -7, 1234567, UINT32_MAX + 1LL, INT64_MAX, INT64_MIN
 	};
-	static const char *const strings[] = { "", "ab", "longer than a word" };
+	static const char strings[][20] = { "", "ab", "longer than a word" };
 	static const char *const flags[] = { "", "-", "0", "+", "-+", "#" };
 	static const char *const sizes[] = { "", "1", "05", "30", "1200", ".3", "6.0", "*", "l" };
 	(void)state;

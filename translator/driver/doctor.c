@@ -120,7 +120,7 @@ static void check_toolchain(struct doctor *doctor)
 	}
 	if (!check_compiler_runs(doctor, toolchain->compiler))
 		return;
-	const struct recipe *recipe = recipe_get(&held, doctor->target);
+	const struct recipe *recipe = recipe_get(&held, doctor->target, NULL);
 
 	if (!recipe)
 		find_held(doctor, BLOCKS, "build", &held);

@@ -98,27 +98,28 @@ static bool load(const struct target *target, const char *key, struct recipe *re
 }
 
 static bool load_or_record(struct diag *diag, const struct target *target, const char *key,
-			   struct recipe *recipe)
+			   struct recipe *recipe, const struct head_start *head_start)
 {
 	if (load(target, key, recipe))
 		return true;
 	int lock = cache_lock(target->arena, target->cache, key);
 	bool have = load(target, key, recipe);
 
-	if (!have && (have = recipe_record(diag, target, recipe)))
+	if (!have && (have = recipe_record(diag, target, recipe, head_start)))
 		store(diag, target, key, recipe);
 	cache_unlock(lock);
 	return have;
 }
 
-const struct recipe *recipe_get(struct diag *diag, const struct target *target)
+const struct recipe *recipe_get(struct diag *diag, const struct target *target,
+				const struct head_start *head_start)
 {
 	if (target->state->recipe)
 		return target->state->recipe;
 	struct recipe *recipe = ARENA_NEW(target->arena, struct recipe);
 	const char *key = recipe_key(diag, target);
 
-	if (!key || !load_or_record(diag, target, key, recipe))
+	if (!key || !load_or_record(diag, target, key, recipe, head_start))
 		return NULL;
 	return target->state->recipe = recipe;
 }

@@ -31,11 +31,19 @@ struct recipe {
 /* A digest of the kernel's build and the toolchain. NULL after an error. */
 const char *recipe_key(struct diag *diag, const struct target *target);
 
-/* From the cache, or recorded now. NULL after an error. */
-const struct recipe *recipe_get(struct diag *diag, const struct target *target);
+/* Work for the time in which kbuild links. It is given all of the recipe but `link` and `glue`. */
+struct head_start {
+	void (*compile)(void *data, const struct recipe *recipe);
+	void *data;
+};
+
+/* From the cache, or recorded now; only then may `head_start` be used. NULL after an error. */
+const struct recipe *recipe_get(struct diag *diag, const struct target *target,
+				const struct head_start *head_start);
 
 /* Builds the tiny module. */
-bool recipe_record(struct diag *diag, const struct target *target, struct recipe *recipe);
+bool recipe_record(struct diag *diag, const struct target *target, struct recipe *recipe,
+		   const struct head_start *head_start);
 
 /* One of the recipe's commands, ready for its files to be added. */
 struct subprocess recipe_command(struct arena *arena, const struct recipe *recipe,

@@ -5,11 +5,21 @@
  */
 #include "kbuild/recipe.h"
 
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "common/file.h"
 #include "common/shell_words.h"
 #include "common/text.h"
 
 #define PART "part"
+#define MARK "compiled"
+
+enum {
+	POLL_MICROSECONDS = 5000
+};
 
 /*
  * No header is included, so that this compiles at once. objtool refuses an init_module that
@@ -26,6 +36,10 @@ static const char part_source[] =
 /* Before Linux 5.16 kbuild saved no command for objtool, so this asks for it. */
 static const char objtool_rule[] = "$(obj)/" PART ".o: | $(obj)/.objtool.cmd\n"
 				   "$(obj)/.objtool.cmd: ; $(file >$@,objtool := $(cmd_objtool))\n";
+
+/* By this mark, all that is needed for compiling has been recorded. */
+static const char mark_rule[] = "always-y += " MARK "\n"
+				"$(obj)/" MARK ": $(obj)/" RECIPE_MODULE_NAME ".o; $(file >$@)\n";
 
 struct recorder {
 	struct arena *arena;
@@ -147,7 +161,7 @@ static void read_unsaved_objtool(const struct recorder *recorder)
 		give_up(recorder, "kbuild does not record how it runs objtool");
 }
 
-static void read_recipe(const struct recorder *recorder, const struct target *target)
+static void read_compiling(const struct recorder *recorder, const struct target *target)
 {
 	static const char *const unsupported[] = { "CONFIG_EXTENDED_MODVERSIONS" };
 	struct recipe *recipe = recorder->recipe;
@@ -158,9 +172,7 @@ static void read_recipe(const struct recorder *recorder, const struct target *ta
 		 arena_printf(recorder->arena, "SRCARCH=%s", target->arch->kbuild_name));
 	if (!read_step(recorder, PART ".o", &recipe->compile, &recipe->check_object) ||
 	    !read_step(recorder, RECIPE_MODULE_NAME ".o", &recipe->prelink,
-		       &recipe->check_prelinked) ||
-	    !read_step(recorder, RECIPE_MODULE_NAME ".ko", &recipe->link, NULL) ||
-	    !read_glue(recorder))
+		       &recipe->check_prelinked))
 		return;
 	if ((target_config(target, "CONFIG_OBJTOOL") ||
 	     target_config(target, "CONFIG_STACK_VALIDATION")) &&
@@ -174,6 +186,13 @@ static void read_recipe(const struct recorder *recorder, const struct target *ta
 			give_up(recorder,
 				arena_printf(recorder->arena, "the kernel has %s", unsupported[i]));
 	}
+}
+
+static void read_linking(const struct recorder *recorder)
+{
+	if (!recorder->recipe->obstacle &&
+	    read_step(recorder, RECIPE_MODULE_NAME ".ko", &recorder->recipe->link, NULL))
+		read_glue(recorder);
 }
 
 /* The commonest cause of failure deserves a better message than the compiler's. */
@@ -216,26 +235,90 @@ static bool write_text(struct diag *diag, const char *directory, const char *nam
 	return tool_write_input(diag, path_join(diag->arena, directory, name), text, strlen(text));
 }
 
-bool recipe_record(struct diag *diag, const struct target *target, struct recipe *recipe)
+/* Each warning that the makefiles turn off is first tried, but GCC takes any such option. */
+static void spare_trials(struct diag *diag, const struct target *target, struct subprocess *make)
+{
+	const char *compiler = path_base(kbuild_toolchain(diag, target)->compiler);
+
+	if (strstr(compiler, "gcc"))
+		subprocess_add(diag->arena, make, "cc-disable-warning=-Wno-$(strip $1)", NULL);
+}
+
+/* False if make ends first. */
+static bool await_mark(const struct recorder *recorder, pid_t make)
+{
+	const char *mark = path_join(recorder->arena, recorder->directory, MARK);
+	siginfo_t ended = { 0 };
+
+	while (!file_exists(mark)) {
+		if (waitid(P_PID, make, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid)
+			return file_exists(mark);
+		usleep(POLL_MICROSECONDS);
+	}
+	return true;
+}
+
+static bool run_make(struct diag *diag, const struct target *target,
+		     const struct recorder *recorder, struct subprocess *make,
+		     const struct head_start *head_start)
+{
+	struct arena *arena = diag->arena;
+	const char *command = subprocess_describe(arena, make);
+
+	diag_verbose(diag, 3, "running %s", command);
+	make->output = make->errors = memfd_create("make-output", MFD_CLOEXEC);
+
+	pid_t child = make->output < 0 ? -1 : subprocess_start(arena, make);
+
+	if (child < 0) {
+		diag_error(diag, NULL, "cannot run make: %s", strerror(errno));
+		close(make->output);
+		return false;
+	}
+
+	bool has_compiled = await_mark(recorder, child);
+
+	if (has_compiled)
+		read_compiling(recorder, target);
+	if (has_compiled && head_start && !recorder->recipe->obstacle)
+		head_start->compile(head_start->data, recorder->recipe);
+
+	int status = subprocess_wait(child);
+
+	lseek(make->output, 0, SEEK_SET);
+
+	const char *output = file_read_descriptor(arena, make->output, NULL) ?: "";
+
+	close(make->output);
+	if (status)
+		return explain_failure(diag, target,
+				       arena_printf(arena, "$ %s\n%s", command, output));
+	if (!has_compiled)
+		read_compiling(recorder, target);
+	return true;
+}
+
+bool recipe_record(struct diag *diag, const struct target *target, struct recipe *recipe,
+		   const struct head_start *head_start)
 {
 	struct arena *arena = target->arena;
 	struct recorder recorder = { arena, cache_scratch(diag, target->cache), recipe };
-	struct buffer log = { .arena = arena };
 	string_vec objects = { 0 };
 	struct subprocess make;
 
 	diag_verbose(diag, 1, "learning how kernel %s builds modules", target->release);
 	VEC_PUSH(arena, &objects, PART ".o");
-	const char *kbuild =
-		arena_printf(arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s%3$s",
-			     RECIPE_MODULE_NAME, kbuild_options(target, &objects), objtool_rule);
+	const char *kbuild = arena_printf(
+		arena, "obj-m := %1$s.o\n%1$s-y := " PART ".o\n%2$s%3$s%4$s", RECIPE_MODULE_NAME,
+		kbuild_options(target, &objects), objtool_rule, mark_rule);
 
 	if (!recorder.directory || !write_text(diag, recorder.directory, "Kbuild", kbuild) ||
 	    !write_text(diag, recorder.directory, PART ".c", part_source) ||
 	    !kbuild_command(diag, target, recorder.directory, "modules", &make))
 		return false;
-	if (!tool_run(diag, &make, &log))
-		return explain_failure(diag, target, buffer_text(&log));
-	read_recipe(&recorder, target);
+	spare_trials(diag, target, &make);
+	if (!run_make(diag, target, &recorder, &make, head_start))
+		return false;
+	read_linking(&recorder);
 	return true;
 }

@@ -33,7 +33,7 @@ bool kbuild_compile_types(struct diag *diag, const struct target *target, const 
 			  const char *object)
 {
 	struct arena *arena = diag->arena;
-	const struct recipe *recipe = recipe_get(diag, target);
+	const struct recipe *recipe = recipe_get(diag, target, NULL);
 	const char *directory = recipe ? cache_scratch(diag, target->cache) : NULL;
 	struct buffer log = { .arena = arena };
 	struct subprocess compiler;

@@ -44,16 +44,35 @@ static const char *module_key(const struct build *build)
 	return digest_finish(&digest, build->diag->arena);
 }
 
+struct compiling {
+	const struct build *build;
+	bool is_done, has_succeeded;
+};
+
+static void compile_once(void *data, const struct recipe *recipe)
+{
+	struct compiling *compiling = data;
+
+	if (!compiling->is_done)
+		compiling->has_succeeded = compile_units(compiling->build, recipe);
+	compiling->is_done = true;
+}
+
 static bool make_module(const struct build *build)
 {
 	if (build->request->use_kbuild)
 		return build_with_kbuild(build);
-	const struct recipe *recipe = recipe_get(build->diag, build->target);
 
-	if (!recipe)
+	struct compiling compiling = { .build = build };
+	const struct recipe *recipe = recipe_get(build->diag, build->target,
+						 &(struct head_start){ compile_once, &compiling });
+
+	if (!recipe || (compiling.is_done && !compiling.has_succeeded))
 		return false;
-	if (!recipe->obstacle)
-		return compile_units(build, recipe) && link_units(build, recipe);
+	if (!recipe->obstacle) {
+		compile_once(&compiling, recipe);
+		return compiling.has_succeeded && link_units(build, recipe);
+	}
 	diag_verbose(build->diag, 1, "leaving the build to kbuild, because %s", recipe->obstacle);
 	return build_with_kbuild(build);
 }

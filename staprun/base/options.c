@@ -19,6 +19,7 @@ enum {
 	OPT_FORMAT,
 	OPT_PREFIX,
 	OPT_SERVE,
+	OPT_NO_UNLOAD,
 	OPT_STREAM,
 	OPT_TABLES,
 	OPT_TRACE_SELF
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ "prefix", required_argument, NULL, OPT_PREFIX },
 	{ "serve", no_argument, NULL, OPT_SERVE },
+	{ "no-unload", no_argument, NULL, OPT_NO_UNLOAD },
 	{ "stream", required_argument, NULL, OPT_STREAM },
 	{ "tables", required_argument, NULL, OPT_TABLES },
 	{ "trace-self", no_argument, NULL, OPT_TRACE_SELF },
@@ -60,6 +62,7 @@ void options_print_help(void)
 	      "  -r N:URI        set remote_id() and remote_uri()\n"
 	      "  --trace-self    let probes see staprun's own activity\n"
 	      "  --serve         take a run from standard input and answer on standard output\n"
+	      "  --no-unload     leave the finished module in a machine that is about to stop\n"
 	      "  --stream=R,W    run through a server on file descriptors R and W\n"
 	      "  --tables=FD     ask tap, on this socket, for the tables of user programs\n"
 	      "  -C WHEN         colour messages: never, always or auto\n"
@@ -191,6 +194,8 @@ static bool apply(struct options *options, int letter, const char *value, const 
 		return set_action(options, ACTION_HELP);
 	case 'V':
 		return set_action(options, ACTION_VERSION);
+	case OPT_NO_UNLOAD:
+		return options->keeps_module = true;
 	case OPT_SERVE:
 		return set_action(options, ACTION_SERVE);
 	case 'b':

@@ -40,6 +40,7 @@ struct options {
 	bool trace_self;
 	int remote_id;
 	const char *remote_uri;
+	bool keeps_module; /* --no-unload */
 	int table_link; /* --tables: a socket, or -1. A server puts its own in its place. */
 
 	/* What happens where the output is written */

@@ -184,7 +184,7 @@ static const char *snapshot_key(const struct guest *guest, const struct buffer *
 	if (config->extra_arguments.count || config->use_kvm || config->model->cannot_resume)
 		return NULL;
 	digest_start(&digest);
-	digest_add_text(&digest, "saved guest, format 1");
+	digest_add_text(&digest, "saved guest, format 2");
 	digest_add_text(&digest, buffer_text(identity));
 	digest_add_text(&digest, boot_file_stamp(arena, config->program));
 	digest_add_text(&digest, boot_file_stamp(arena, config->image));
@@ -416,6 +416,7 @@ struct launcher *launcher_guest(struct diag *diag, const struct installation *in
 	    !choose_kernel(diag, guest, request) ||
 	    !choose_packages(diag, guest, given_sysroot, request))
 		return NULL;
+	guest->launcher.keeps_module = guest->config.model->unloads_slowly && !guest->tree;
 	request->arch = guest->arch->name;
 	request->machine = &guest->launcher.machine;
 	return &guest->launcher;

@@ -21,6 +21,8 @@ static pid_t start_staprun(struct diag *diag, const struct launch *launch, int s
 			       arena_printf(arena, "--stream=%d,%d", inherited, inherited), NULL);
 	if (link >= 0 && fcntl(link, F_SETFD, 0) == 0)
 		subprocess_add(arena, &staprun, arena_printf(arena, "--tables=%d", link), NULL);
+	if (launch->launcher->keeps_module)
+		subprocess_add(arena, &staprun, "--no-unload", NULL);
 	if (launch->output)
 		subprocess_add(arena, &staprun, "-o", launch->output, NULL);
 	if (launch->prefix)

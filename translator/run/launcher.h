@@ -27,6 +27,7 @@ struct launcher {
 	struct diag *diag;
 	const struct installation *installation;
 	const struct cache *cache;
+	bool keeps_module; /* the machine stops with the run, and unloading would only delay that */
 };
 
 /* Runs one module to its end, passing signals on. The exit status for tap. */

@@ -156,6 +156,18 @@ static bool settle_in(struct vm *vm, const struct qemu_config *config)
 	return shell_run(&vm->shell, "%s", buffer_text(&commands)) == 0;
 }
 
+/* Work that the boot has left to the kernel's threads would be done again in every run. */
+static bool await_quiet(struct vm *vm)
+{
+	return vm->uses_usb ||
+	       shell_run(
+		       &vm->shell,
+		       "n=0 quiet=0; while [ $((n += 1)) -le 100 ] && [ $quiet -lt 5 ]; do usleep 20000; "
+		       "read -r a b c running d </proc/loadavg; "
+		       "case $running in 1/*) quiet=$((quiet + 1)) ;; *) quiet=0 ;; esac; done; "
+		       "unset n quiet a b c running d") == 0;
+}
+
 static void save(struct diag *diag, struct vm *vm, const struct qemu_config *config,
 		 const char *path)
 {
@@ -164,7 +176,8 @@ static void save(struct diag *diag, struct vm *vm, const struct qemu_config *con
 	unlink(partial);
 	int state = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	bool is_saved = state >= 0 && start_qemu(diag, vm, config, QEMU_BOOT_TO_SAVE, state) &&
-			await_boot(vm) && snapshot_save(&vm->qemu, config, state);
+			await_boot(vm) && await_quiet(vm) &&
+			snapshot_save(&vm->qemu, config, state);
 
 	qemu_stop(&vm->qemu);
 	close(state);

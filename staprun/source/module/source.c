@@ -152,7 +152,10 @@ static bool close_module(struct source *source)
 
 	supplier_stop(&module->supplier);
 	unmap(module);
-	good &= loader_remove(&module->claim);
+	if (module->options->keeps_module)
+		close(module->claim.channel);
+	else
+		good &= loader_remove(&module->claim);
 	discard(module);
 	return good;
 }

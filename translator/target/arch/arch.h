@@ -176,6 +176,8 @@ struct machine_model {
 	 */
 	bool needs_one_thread;
 	const char *kvm_flags; /* /proc/cpuinfo must show one of these, if any are given */
+	/* Freeing a module flushes the TLB page by page, which takes QEMU most of a second. */
+	bool unloads_slowly;
 	bool cannot_resume; /* from a saved state */
 	/*
 	 * The address of each CPU's 64-bit deadline in turn, for a timer that QEMU does not restart

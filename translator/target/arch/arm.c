@@ -127,6 +127,7 @@ const struct arch arch_arm = {
 		.virtio_module = "virtio_mmio",
 		.kernel_arguments = "console=ttyAMA0",
 		.built_image = "arch/arm/boot/zImage",
+		.unloads_slowly = true,
 	},
 	.other_guest = &raspberry_pi_zero,
 	.older_processors = older_processors,

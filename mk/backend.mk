@@ -49,7 +49,7 @@ libtap_a_SOURCES += \
 	translator/backend/module/build/sign.c \
 	translator/backend/module/build/unit.c translator/backend/module/build/unit.h \
 	translator/backend/module/builtins.c translator/backend/module/builtins.h \
-	translator/backend/module/emit/call.c \
+	translator/backend/module/emit/call.c translator/backend/module/emit/conditions.c \
 	translator/backend/module/emit/description.c \
 	translator/backend/module/emit/description.h \
 	translator/backend/module/emit/element.c \
@@ -81,7 +81,8 @@ libtap_a_SOURCES += \
 
 # The runtime's data structures, as the kernel runs them and under the sanitizers.
 DATA_TEST_FILES = testsuite/unit/data_test.c runtime/data/arith.c runtime/data/iterate.c \
-	runtime/data/lock.c runtime/data/map.c runtime/data/stat.c runtime/data/string.c
+	runtime/data/lock.c runtime/data/map.c runtime/data/partials.c runtime/data/stat.c \
+	runtime/data/string.c
 DATA_TEST_FLAGS = $(AM_CFLAGS) -fno-strict-overflow -fno-strict-aliasing -pthread
 
 check_PROGRAMS += testsuite/unit/data_test testsuite/unit/data_sanitized_test

@@ -28,7 +28,7 @@ libtap_a_SOURCES += \
 	translator/elaborate/types.c \
 	translator/elaborate/usage.c \
 	translator/elaborate/values.c \
-	translator/analyse/analysis.c translator/analyse/analysis.h \
+	translator/analyse/analysis.c translator/analyse/analysis.h translator/analyse/arming.c \
 	translator/analyse/call_graph.c \
 	translator/analyse/effects.c \
 	translator/analyse/embedded.c \

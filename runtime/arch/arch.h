@@ -120,9 +120,44 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_steps_badly() false
 #endif
 
-/* Whether ftrace calls before a function's prologue, where its arguments are still in place. */
+/*
+ * Whether ftrace can give a function's registers as they were at its entry. If so:
+ *
+ *	tap_arch_ftrace_registers(saved, spare, prologue)  gives them, made in `spare` if need be
+ *	tap_arch_ftrace_redirect(saved, regs, prologue)    takes back the return address
+ *
+ * Where ftrace calls after a prologue, tap_arch_read_prologue() says whether that can be undone.
+ */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0
+#endif
+#ifndef tap_arch_read_prologue
+struct tap_arch_prologue {
+};
+#define tap_arch_read_prologue(address, prologue) true
+#define tap_arch_prologue_size(prologue) 0
+#define TAP_ARCH_FTRACE_FLAGS 0
+#endif
+
+/* Where a hit costs more through ftrace, that is used only for so many probes at once. */
+#ifndef TAP_ARCH_FEWEST_FOR_FTRACE
+#define TAP_ARCH_FEWEST_FOR_FTRACE 1
+#endif
+
+/*
+ * Whether return probes can catch calls from there too. The kernel's trampoline forgets any kprobe
+ * that is running, so tap_arch_is_in_kprobe_trap() must hold wherever that would do harm.
+ */
+#ifndef TAP_FTRACE_CATCHES_RETURNS
+#define TAP_FTRACE_CATCHES_RETURNS 0
+#endif
+#ifndef tap_arch_is_in_kprobe_trap
+#define tap_arch_is_in_kprobe_trap() false
+#endif
+
+/* Whether the registers of a kprobe's hit hold the address of the probed instruction. */
+#ifndef TAP_ARCH_KPROBE_HAS_ADDRESS
+#define TAP_ARCH_KPROBE_HAS_ADDRESS 0
 #endif
 
 /*
@@ -133,7 +168,7 @@ static inline unsigned long tap_stack_word(unsigned long address)
  *	tap_arch_missteps		whether the kernel would step over a kprobe there wrongly
  *	tap_arch_statement_address	where the kprobe for a statement goes
  *
- * With tap_arch_mend_step(probe), a kprobe is registered disabled and passed to that first.
+ * With tap_arch_mend_step(probe), a kprobe is passed to that before it is enabled.
  */
 #ifndef TAP_ARCH_CHECKS_KPROBES
 #define TAP_ARCH_CHECKS_KPROBES 0
@@ -143,10 +178,7 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #define tap_arch_missteps(address) false
 #define tap_arch_statement_address(address) (address)
 #endif
-#ifdef tap_arch_mend_step
-#define TAP_ARCH_MENDS_STEPS 1
-#else
-#define TAP_ARCH_MENDS_STEPS 0
+#ifndef tap_arch_mend_step
 #define tap_arch_mend_step(probe) ((void)0)
 #endif
 

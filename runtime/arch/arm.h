@@ -5,6 +5,7 @@
 #include <asm/stacktrace.h>
 
 #include "arch/arm_eabi.h"
+#include "arch/arm_ftrace.h"
 #include "compat/arm_stack.h"
 
 static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_compat,
@@ -120,8 +121,8 @@ static inline int tap_arm_sleeping_stack(struct task_struct *task, unsigned long
  */
 static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct pt_regs *spare)
 {
-	memset(spare, 0, sizeof(*spare));
-	memcpy(spare, regs, offsetof(struct pt_regs, ARM_ip));
+	tap_arm_copy_low_registers(spare, regs);
+	spare->ARM_ip = spare->ARM_lr = spare->ARM_ORIG_r0 = 0;
 	spare->ARM_sp = (unsigned long)regs + TAP_ARM_RETURN_BLOCK_SIZE;
 	spare->ARM_cpsr = SVC_MODE;
 	return spare;
@@ -129,6 +130,8 @@ static inline struct pt_regs *tap_arm_open_return(struct pt_regs *regs, struct p
 
 #define tap_arch_open_return tap_arm_open_return
 #define tap_arch_close_return(regs, opened) memcpy(regs, opened, offsetof(struct pt_regs, ARM_ip))
+
+#define TAP_ARCH_KPROBE_HAS_ADDRESS (!IS_ENABLED(CONFIG_THUMB2_KERNEL))
 
 #define TAP_ARCH_WATCHPOINT_NEEDS_STEP 1
 #define tap_arch_watchpoint_is_stepping(event) ((event)->hw.info.step_ctrl.enabled)

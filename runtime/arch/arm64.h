@@ -110,8 +110,14 @@ static inline int tap_arm64_sleeping_stack(struct task_struct *task, unsigned lo
 
 #if defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
-#define tap_arch_ftrace_registers tap_arm64_ftrace_registers
+#define TAP_FTRACE_CATCHES_RETURNS 1
+#define tap_arch_ftrace_registers(saved, spare, prologue) tap_arm64_ftrace_registers(saved, spare)
+#define tap_arch_ftrace_redirect(saved, regs, prologue) tap_arm64_ftrace_redirect(saved, regs)
 #endif
+
+/* Debug exceptions are masked while one is handled, and hardly ever else. */
+#define tap_arch_is_in_kprobe_trap() (read_sysreg(daif) & PSR_D_BIT)
+#define TAP_ARCH_KPROBE_HAS_ADDRESS 1
 
 #if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)
 /*

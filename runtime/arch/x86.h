@@ -122,7 +122,9 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 #if defined(CONFIG_X86_64) && defined(CONFIG_HAVE_FENTRY) && \
 	defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_DYNAMIC_FTRACE)
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
-#define tap_arch_ftrace_registers(saved, spare) ((void)(spare), (struct pt_regs *)(saved))
+#define TAP_FTRACE_CATCHES_RETURNS IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK)
+#define tap_arch_ftrace_registers(saved, spare, prologue) ((void)(spare), (struct pt_regs *)(saved))
+#define tap_arch_ftrace_redirect(saved, regs, prologue) ((void)0) /* it is on the stack */
 #endif
 
 #ifdef CONFIG_X86_64

@@ -10,33 +10,25 @@
 
 #include "core/task_name.h"
 #include "tap/context.h"
+#include "tap/layout.h"
+#include "tap/quick.h"
 
-static noinline const char *tap_slow_execname(struct tap_context *c, char *out)
-{
-	if (strscpy(out, tap_copy_task_name(c->scratch, c->task), tap_string_size) < 0)
-		tap_note_truncation(c);
-	return out;
-}
-
+/* The script cuts the result if MAXSTRINGLEN is smaller still. */
 const char *tap_fn_execname(struct tap_context *c, char *out)
 {
-	if (likely(tap_string_size >= TASK_COMM_LEN && tap_try_task_name(out, c->task)))
+	static_assert(TASK_COMM_LEN <= TAP_SHORT_STRING);
+	if (likely(tap_try_task_name(out, c->task)))
 		return out;
-	return tap_slow_execname(c, out);
+	return tap_copy_task_name(out, c->task);
 }
 
 /* Only the current task can replace its credentials, so another's need the RCU read lock. */
 #define TAP_OWN_ID(c, member) \
 	(likely((c)->task == current) ? current_cred_xxx(member) : task_cred_xxx((c)->task, member))
 
-int64_t tap_fn_pid(struct tap_context *c)
-{
-	return c->task->tgid;
-}
-int64_t tap_fn_tid(struct tap_context *c)
-{
-	return c->task->pid;
-}
+const unsigned tap_pid_offset = offsetof(struct task_struct, tgid);
+const unsigned tap_tid_offset = offsetof(struct task_struct, pid);
+
 int64_t tap_fn_cpu(struct tap_context *c)
 {
 	return raw_smp_processor_id();

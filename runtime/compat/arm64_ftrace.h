@@ -19,6 +19,9 @@ static inline struct pt_regs *tap_arm64_ftrace_registers(struct ftrace_regs *sav
 	spare->pc = arch_ftrace_regs(saved)->pc;
 	return spare;
 }
+
+#define tap_arm64_ftrace_redirect(saved, from) (arch_ftrace_regs(saved)->lr = (from)->regs[30])
 #else
+#define tap_arm64_ftrace_redirect(saved, from) ((void)0)
 #define tap_arm64_ftrace_registers(saved, spare) ((void)(spare), (struct pt_regs *)(saved))
 #endif

@@ -6,6 +6,7 @@ tap-feature = $(shell grep -qsw '$(3)' $(srctree)/$(2) && echo -DTAP_HAS_$(1))
 
 ccflags-y += $(call tap-feature,KRETPROBE_LIST,include/linux/kprobes.h,get_kretprobe)
 ccflags-y += $(call tap-feature,KRETPROBE_UNWINDING,include/linux/kprobes.h,kretprobe_find_ret_addr)
+ccflags-y += $(call tap-feature,RETHOOK_ADDRESS,include/linux/rethook.h,rethook_handler_t.*unsigned long)
 ccflags-y += $(call tap-feature,PDE_DATA,include/linux/proc_fs.h,pde_data)
 ccflags-y += $(call tap-feature,DENTRY_UNION,include/linux/dcache.h,d_u)
 ccflags-y += $(call tap-feature,TASK_CPU,include/linux/sched.h,p->cpu)

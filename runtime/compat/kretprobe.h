@@ -16,3 +16,13 @@
 #else
 #define tap_kretprobe_destination(call, regs) ((unsigned long)(call)->ret_addr)
 #endif
+
+#ifdef TAP_HAS_RETHOOK_ADDRESS
+#define TAP_RETHOOK_PARAMETERS(node, data, regs) \
+	struct rethook_node *node, void *data, unsigned long returns_to, struct pt_regs *regs
+#else
+#define TAP_RETHOOK_PARAMETERS(node, data, regs) \
+	struct rethook_node *node, void *data, struct pt_regs *regs
+#endif
+
+#define tap_set_rethook_handler(rethook, function) WRITE_ONCE((rethook)->handler, function)

@@ -41,19 +41,24 @@ static const char *tap_cut_to_string(struct tap_context *c, char *out, const cha
 	return out;
 }
 
+static const char *tap_site_name(struct tap_context *c, char *out, const char *name)
+{
+	return name && !tap_script.has_long_names ? name : tap_cut_to_string(c, out, name);
+}
+
 const char *tap_fn_pp(struct tap_context *c, char *out)
 {
-	return tap_cut_to_string(c, out, c->site->point);
+	return tap_site_name(c, out, c->site->point);
 }
 
 const char *tap_fn_pn(struct tap_context *c, char *out)
 {
-	return tap_cut_to_string(c, out, c->site->name);
+	return tap_site_name(c, out, c->site->name);
 }
 
 const char *tap_fn_ppfunc(struct tap_context *c, char *out)
 {
-	return tap_cut_to_string(c, out, c->site->function);
+	return tap_site_name(c, out, c->site->function);
 }
 
 int64_t tap_fn_target(struct tap_context *c)

@@ -3,14 +3,15 @@
 #pragma once
 
 #include <linux/kernel.h>
+#include <linux/llist.h>
 #include <linux/string.h>
 #include <linux/wait.h>
 
 #include "core/mechanism.h"
 
-#define TAP_EACH_CPU(cpu)                                               \
-	for (struct tap_cpu *cpu = (struct tap_cpu *)tap_contexts; cpu; \
-	     cpu = (struct tap_cpu *)cpu->context.next)
+#define TAP_EACH_CPU(cpu)                                    \
+	for (struct tap_cpu *cpu = tap_cpu_of(tap_contexts); \
+	     member_address_is_nonnull(cpu, context); cpu = tap_cpu_of(cpu->context.next))
 
 /* session.c */
 
@@ -43,6 +44,10 @@ static void tap_request_stop_gently(void); /* with little stack, and up to a tic
 static void tap_wake_reader(void);
 
 /* memory.c */
+enum {
+	TAP_ERROR_SIZE = 1024 /* a CPU's buffer for the message follows its scratch space */
+};
+
 static void *tap_allocate(uint64_t size);
 static int tap_memory_set_up(struct tap_set_up *request);
 static void tap_memory_free(void);
@@ -71,9 +76,16 @@ enum {
 /* Once a record has not fitted, the rest of its batch is lost too. */
 static inline bool tap_is_losing(const struct tap_writer *writer)
 {
-	return writer->flags & TAP_BATCH_IS_CUT;
+	return writer->header.flags & TAP_BATCH_IS_CUT;
 }
 
+static inline bool tap_batch_is_empty(const struct tap_writer *writer)
+{
+	return writer->cursor == (char *)(writer->batch + 1);
+}
+
+static inline bool tap_publish_batch(struct tap_writer *writer);
+static inline void tap_begin_batch(struct tap_writer *writer);
 static void tap_open_batch(struct tap_writer *writer);
 static void *tap_add_record(struct tap_writer *writer, uint32_t kind, size_t size);
 static bool tap_add_text_record(struct tap_writer *writer, uint32_t kind, const char *text,

@@ -25,6 +25,12 @@ enum tap_skip_reason {
 void tap_count_skipped(const struct tap_site *site, enum tap_skip_reason reason,
 		       unsigned long count);
 
+/* Whether sites with this condition are to be armed. */
+static inline bool tap_is_wanted(unsigned condition)
+{
+	return !condition || READ_ONCE(tap_script.conditions[condition].is_wanted);
+}
+
 /* True once the run should end; a long `arm` polls it. */
 bool tap_stopping(void);
 
@@ -79,23 +85,52 @@ static inline void tap_release_later(struct tap_context *c, void (*release)(stru
  */
 #define TAP_HANDLER_MARK 0x10000
 
-static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_site *site,
+static __always_inline void tap_prepare(struct tap_context *c, const struct tap_site *site,
 					long actions)
 {
-	struct tap_context *c = &cpu->context;
-
-	/* First, so that the compiler can drop the stores below that a mechanism overwrites. */
-	if (unlikely(--cpu->meter.countdown == 0))
-		tap_meter_start(cpu);
 	c->site = site;
 	c->task = current;
-	c->regs = NULL;
-	c->frame_kind = TAP_FRAME_NONE;
-	c->frame_access = NULL;
-	c->event = NULL;
-	c->saved = NULL;
 	c->actions_left = actions;
 }
+
+static __always_inline void tap_describe_hit(struct tap_context *c, void *regs, void *event,
+					     const struct tap_frame_access *frame_access,
+					     enum tap_frame_kind frame_kind)
+{
+	c->regs = regs;
+	c->event = event;
+	c->frame_access = frame_access;
+	c->frame_kind = frame_kind;
+}
+
+static __always_inline void tap_occupy(struct tap_cpu *cpu, unsigned long interrupt_flags)
+{
+	WRITE_ONCE(cpu->is_busy, true);
+	barrier();
+	current->pagefault_disabled += TAP_HANDLER_MARK;
+	cpu->interrupt_flags = interrupt_flags;
+}
+
+static __always_inline void tap_vacate(struct tap_cpu *cpu)
+{
+	unsigned long flags = cpu->interrupt_flags;
+
+	barrier();
+	current->pagefault_disabled -= TAP_HANDLER_MARK;
+	WRITE_ONCE(cpu->is_busy, false);
+	local_irq_restore(flags);
+}
+
+/* One comparison finds a task's stack that is too full, any other stack, and a gate that is shut.
+ */
+static __always_inline bool tap_is_on_roomy_stack(const struct tap_cpu *cpu)
+{
+	return current_stack_pointer - (unsigned long)current->stack - cpu->min_stack <
+	       cpu->stack_span;
+}
+
+/* For a function that every hit runs, whose smallest callees the compiler might not inline. */
+#define TAP_HOT_PATH __attribute__((__flatten__))
 
 /*
  *	struct tap_context *c = tap_enter(site);
@@ -107,54 +142,67 @@ static __always_inline void tap_prepare(struct tap_cpu *cpu, const struct tap_si
  *	}
  *
  * Callable from any context. NULL means that the script is not running, or that the hit was
- * skipped and counted. Interrupts are off until
- * tap_leave(). That reports any error.
+ * skipped and counted. Interrupts are off until tap_leave(), which reports any error.
  */
 static __always_inline struct tap_context *tap_enter(const struct tap_site *site)
 {
-	unsigned long flags, stack = current_stack_pointer;
+	unsigned long flags;
 	struct tap_cpu *cpu;
 
 	local_irq_save(flags);
 	if (unlikely(!READ_ONCE(tap_gate.is_open)))
 		goto refuse;
-	cpu = raw_cpu_read(tap_this_cpu);
-	/* The kernel's compiler flags would keep the caller's test of the result. */
-	if (!cpu)
-		__builtin_unreachable();
+	cpu = tap_this_cpu();
 	if (unlikely(cpu->is_busy)) {
 		tap_count_skipped(site, TAP_SKIP_REENTERED, 1);
 		goto refuse;
 	}
-	WRITE_ONCE(cpu->is_busy, true);
-	barrier();
-	/* One comparison finds both a task's stack that is too full, and any other stack. */
-	if (unlikely(stack - (unsigned long)current->stack - tap_gate.min_stack >=
-		     tap_gate.stack_span) &&
-	    !tap_other_stack_has_room(cpu, stack)) {
+	tap_occupy(cpu, flags);
+	if (unlikely(!tap_is_on_roomy_stack(cpu)) &&
+	    !tap_has_room_for_hit(cpu, current_stack_pointer)) {
 		tap_count_skipped(site, TAP_SKIP_LOW_STACK, 1);
-		WRITE_ONCE(cpu->is_busy, false);
-		goto refuse;
+		tap_vacate(cpu);
+		return NULL;
 	}
-	current->pagefault_disabled += TAP_HANDLER_MARK;
-	cpu->interrupt_flags = flags;
-	tap_prepare(cpu, site, tap_gate.actions);
+	if (unlikely(--cpu->countdown == 0))
+		tap_meter_start(cpu);
+	tap_prepare(&cpu->context, site, cpu->actions);
+	/* Last, so that the compiler can drop the stores that a mechanism overwrites. */
+	tap_describe_hit(&cpu->context, NULL, NULL, NULL, TAP_FRAME_NONE);
 	return &cpu->context;
 refuse:
 	local_irq_restore(flags);
 	return NULL;
 }
 
+/*
+ * The same for an ordinary hit of a probe that is armed. Any other gives NULL with nothing done or
+ * counted, and must be taken to tap_enter(). This calls nothing, so its caller saves no registers.
+ * tap_describe_hit() must follow.
+ */
+static __always_inline struct tap_context *tap_try_enter(const struct tap_site *site)
+{
+	unsigned long flags;
+	struct tap_cpu *cpu;
+	unsigned countdown;
+
+	local_irq_save(flags);
+	cpu = tap_this_cpu();
+	if (unlikely(cpu->is_busy) || unlikely(!tap_is_on_roomy_stack(cpu)) ||
+	    unlikely((countdown = READ_ONCE(cpu->countdown) - 1) == 0)) {
+		local_irq_restore(flags);
+		return NULL;
+	}
+	cpu->countdown = countdown;
+	tap_occupy(cpu, flags);
+	tap_prepare(&cpu->context, site, cpu->actions);
+	return &cpu->context;
+}
+
 static __always_inline void tap_leave(struct tap_context *c)
 {
-	struct tap_cpu *cpu = tap_cpu_of(c);
-	unsigned long flags;
-
-	if (unlikely((unsigned long)c->error | (unsigned long)cpu->writer.batch | cpu->duties))
-		tap_wind_up(cpu);
-	flags = cpu->interrupt_flags;
-	barrier();
-	current->pagefault_disabled -= TAP_HANDLER_MARK;
-	WRITE_ONCE(cpu->is_busy, false);
-	local_irq_restore(flags);
+	if (unlikely((unsigned long)c->error | tap_cpu_of(c)->duties))
+		tap_leave_with_duties(c);
+	else
+		tap_vacate(tap_cpu_of(c));
 }

@@ -17,6 +17,7 @@ enum {
 };
 
 struct tap_context *tap_contexts;
+struct tap_extent tap_constants;
 static void *tap_script_memory;
 
 static struct {
@@ -79,15 +80,16 @@ static void tap_open_budget(void)
 	}
 }
 
-/* A CPU's state is followed by its scratch space, its frames and its timings. */
-static uint64_t tap_frames_offset(void)
+/* A CPU's state is followed by its frames, its scratch space, its error and its timings. */
+static uint64_t tap_scratch_offset(void)
 {
-	return ALIGN(sizeof(struct tap_cpu), 64) + TAP_SCRATCH_SIZE;
+	static_assert(offsetofend(struct tap_cpu, context) == sizeof(struct tap_cpu));
+	return ALIGN(sizeof(struct tap_cpu) + (uint64_t)tap_script.frame_size, 64);
 }
 
 static uint64_t tap_timings_offset(void)
 {
-	return tap_frames_offset() + ALIGN((uint64_t)tap_script.frame_size, 64);
+	return tap_scratch_offset() + TAP_SCRATCH_SIZE + TAP_ERROR_SIZE;
 }
 
 static uint64_t tap_cpu_size(void)
@@ -109,11 +111,10 @@ static bool tap_contexts_create(void)
 
 		if (!cpu)
 			return false;
-		cpu->context.cpu = cpu->writer.cpu = number;
-		cpu->context.frames = memory + tap_frames_offset();
-		cpu->context.scratch = cpu->context.frames - TAP_SCRATCH_SIZE;
+		cpu->context.cpu = cpu->writer.header.cpu = number;
+		cpu->context.scratch = memory + tap_scratch_offset();
 		cpu->timings = tap_script.limits.timing ? memory + tap_timings_offset() : NULL;
-		per_cpu(tap_this_cpu, number) = cpu;
+		per_cpu(tap_this_context, number) = &cpu->context;
 		*link = &cpu->context;
 		link = &cpu->context.next;
 	}
@@ -146,7 +147,7 @@ static int tap_refuse_memory(struct tap_set_up *request, uint64_t variables, uin
 	return -ENOMEM;
 }
 
-static int tap_memory_set_up(struct tap_set_up *request)
+static __cold int tap_memory_set_up(struct tap_set_up *request)
 {
 	const uint64_t largest_ring = (uint64_t)TAP_MAX_BUFFER_MEGABYTES << 20;
 	uint64_t globals = tap_script.memory_size ? tap_script.memory_size(nr_cpu_ids) : 0;
@@ -172,6 +173,7 @@ static int tap_memory_set_up(struct tap_set_up *request)
 	    tap_formats_prepare() || tap_rings_create(ring_size))
 		return tap_refuse_memory(request, variables, buffers, VMALLOC_END - VMALLOC_START,
 					 "the kernel's whole address range for them");
+	tap_module_read_only(THIS_MODULE, &tap_constants.start, &tap_constants.size);
 	if (tap_script.set_up)
 		tap_script.set_up(tap_script_memory, nr_cpu_ids);
 	tap_report(TAP_VERBOSE,
@@ -180,7 +182,7 @@ static int tap_memory_set_up(struct tap_set_up *request)
 	return 0;
 }
 
-static void tap_memory_free(void)
+static __cold void tap_memory_free(void)
 {
 	tap_rings_free();
 	tap_formats_free();

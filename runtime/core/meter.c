@@ -36,9 +36,9 @@ static long tap_actions_at_a_time(void)
 	return tap_string_size > TAP_LONG_STRING ? 1 : TAP_ACTIONS_AT_A_TIME;
 }
 
-static void tap_restock_actions(struct tap_meter *meter)
+static void tap_restock_actions(struct tap_cpu *cpu)
 {
-	meter->actions_in_store = tap_script.limits.max_action - tap_gate.actions;
+	cpu->meter.actions_in_store = tap_script.limits.max_action - cpu->actions;
 }
 
 static void tap_meter_set_up(void)
@@ -51,12 +51,12 @@ static void tap_meter_set_up(void)
 			      tap_overload_threshold < tap_overload_interval;
 	tap_overload_share =
 		div64_u64(tap_overload_threshold << TAP_SHARE_SHIFT, tap_overload_interval);
-	tap_gate.actions = limits->max_action;
-	if (tap_checks_overload)
-		tap_gate.actions = min(tap_gate.actions, tap_actions_at_a_time());
 	TAP_EACH_CPU(cpu) {
-		cpu->meter.countdown = cpu->meter.stride = 1;
-		tap_restock_actions(&cpu->meter);
+		cpu->actions = limits->max_action;
+		if (tap_checks_overload)
+			cpu->actions = min(cpu->actions, tap_actions_at_a_time());
+		cpu->countdown = cpu->meter.stride = 1;
+		tap_restock_actions(cpu);
 	}
 }
 
@@ -203,9 +203,9 @@ static void tap_meter_stop(struct tap_cpu *cpu)
 	unsigned stride = 1;
 
 	tap_meter_read(cpu);
-	tap_restock_actions(meter);
+	tap_restock_actions(cpu);
 	/* A handler that started the meter itself is no fair sample. */
-	if (meter->countdown)
+	if (cpu->countdown)
 		return;
 	if (!tap_checks_overload)
 		stride = UINT_MAX;
@@ -218,13 +218,13 @@ static void tap_meter_stop(struct tap_cpu *cpu)
 			       &(struct tap_timing){ 1, meter->spent, meter->spent, meter->spent });
 		stride = 1;
 	}
-	meter->countdown = meter->stride = stride;
+	cpu->countdown = meter->stride = stride;
 }
 
 /* Waiting for another CPU is not this one's work, and has a limit of its own. */
 void tap_pause(void)
 {
-	struct tap_cpu *cpu = raw_cpu_read(tap_this_cpu);
+	struct tap_cpu *cpu = tap_this_cpu();
 	bool is_timed = cpu->duties & TAP_DUTY_METER;
 	uint64_t before = is_timed ? ktime_get_mono_fast_ns() : 0;
 

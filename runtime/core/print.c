@@ -3,18 +3,25 @@
  * Turns prints into records, which staprun formats. Each print's lines are counted here, so that
  * the count of what is lost is exact.
  */
-// needs: data/format data/histogram_text
+// needs: data/format
 #include <linux/vmalloc.h>
 
 #include "core/internal.h"
+#include "data/words.h"
 
 /* Records are aligned to four bytes only. */
 typedef int64_t tap_packed_number __aligned(4);
 
+enum {
+	TAP_SHORT_VALUE = 4 + 8 /* holds a number, or a string's length and its first word */
+};
+
 struct tap_format_facts {
 	const char *signature;
 	uint32_t lines; /* in the format's own text */
-	uint32_t least_size; /* of its record, if every string is empty */
+	int32_t quick_size; /* of its record if every string is short; huge if there is no quick way
+			     */
+	uint32_t strings; /* a bit for each value, and then a 1 */
 	bool is_plain; /* only a string could add a line, and no memory is read */
 	bool reads_memory;
 };
@@ -50,22 +57,29 @@ static uint64_t tap_formats_memory(void)
 	return (uint64_t)tap_script.format_count * sizeof(*tap_format_facts);
 }
 
-static int tap_formats_prepare(void)
+static __cold void tap_study_format(struct tap_format_facts *facts,
+				    const struct tap_print_format *format)
+{
+	size_t count = strlen(format->signature);
+
+	facts->signature = format->signature;
+	facts->lines = tap_count_lines(format->text, strlen(format->text));
+	facts->is_plain = !strpbrk(format->signature, "bcmM");
+	facts->reads_memory = strpbrk(format->signature, "mM");
+	facts->quick_size = facts->is_plain && count < 32
+				    ? sizeof(struct tap_record) + TAP_SHORT_VALUE * count
+				    : INT_MAX;
+	for (facts->strings = 1; count--;)
+		facts->strings = facts->strings << 1 | (format->signature[count] == 's');
+}
+
+static __cold int tap_formats_prepare(void)
 {
 	tap_format_facts = tap_allocate(tap_formats_memory());
 	if (!tap_format_facts)
 		return -ENOMEM;
-	for (unsigned i = 0; i < tap_script.format_count; i++) {
-		const struct tap_print_format *format = &tap_script.formats[i];
-
-		tap_format_facts[i] = (struct tap_format_facts){
-			.signature = format->signature,
-			.lines = tap_count_lines(format->text, strlen(format->text)),
-			.least_size = sizeof(struct tap_record) + 8 * strlen(format->signature),
-			.is_plain = !strpbrk(format->signature, "bcmM"),
-			.reads_memory = strpbrk(format->signature, "mM"),
-		};
-	}
+	for (unsigned i = 0; i < tap_script.format_count; i++)
+		tap_study_format(&tap_format_facts[i], &tap_script.formats[i]);
 	return 0;
 }
 
@@ -78,7 +92,7 @@ static void tap_formats_free(void)
 static void tap_account_print(struct tap_writer *writer, bool was_recorded, uint32_t lines)
 {
 	if (was_recorded) {
-		writer->lines += lines;
+		writer->header.lines += lines;
 	} else {
 		writer->loss.lines += lines;
 		writer->loss.prints++;
@@ -141,9 +155,9 @@ static uint32_t tap_lines_of_print(unsigned index, const union tap_value *values
 	return nowhere.unstored_newlines;
 }
 
-static noinline void tap_print_in_general(struct tap_context *c, unsigned index,
-					  const union tap_value *values)
+static noinline void tap_print_in_general(struct tap_context *c, unsigned index)
 {
+	const union tap_value *values = tap_values(c);
 	struct tap_writer *writer = &tap_cpu_of(c)->writer;
 	const char *signature = tap_format_facts[index].signature;
 	size_t size = 0;
@@ -171,50 +185,72 @@ static noinline void tap_print_in_general(struct tap_context *c, unsigned index,
 	}
 }
 
-/* Gives up, with NULL, on a newline or on running out of `*spare` bytes. */
-static __always_inline char *tap_put_plain_string(char *to, const char *string, long *spare)
+/*
+ * Gives up, with NULL, near the end of a page, or if the string may not fit. Also on a newline or
+ * any lower byte, since one test then finds the NUL too.
+ */
+static __always_inline char *tap_put_plain_string(const struct tap_writer *writer,
+						  const struct tap_format_facts *facts, char *to,
+						  const char *string)
 {
-	long length = 0;
+	for (unsigned long length = 0; may_read(string + length, WORD_BYTES);
+	     length += WORD_BYTES) {
+		unsigned long word = load_whole_word(string + length),
+			      low = find_below(word, '\n' + 1);
 
-	for (char character; (character = string[length]); length++) {
-		if (unlikely(character == '\n' || length >= *spare))
-			return NULL;
-		to[4 + length] = character;
+		store_word(to + 4 + length, word & through_nul(low));
+		if (likely(low)) {
+			length += bytes_before_nul(low);
+			*(uint32_t *)to = length;
+			return unlikely(to[4 + length]) ? NULL
+							: to + tap_encoded_string_size(length);
+		}
+		if (unlikely(writer->limit - to - (long)length <
+			     facts->quick_size + (long)WORD_BYTES))
+			break;
 	}
-	*(uint32_t *)to = length;
-	to[4 + length] = '\0';
-	*spare -= length;
-	return to + tap_encoded_string_size(length);
+	return NULL;
 }
 
-void tap_print(struct tap_context *c, unsigned index, const union tap_value *values)
+static noinline void tap_open_and_print(struct tap_context *c, unsigned index)
 {
 	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+
+	tap_open_batch(writer);
+	if (writer->has_loss || tap_batch_is_empty(writer))
+		tap_print_in_general(c, index);
+	else
+		tap_print(c, index);
+}
+
+void tap_print(struct tap_context *c, unsigned index)
+{
+	struct tap_cpu *cpu = tap_cpu_of(c);
+	struct tap_writer *writer = &cpu->writer;
 	const struct tap_format_facts *facts = &tap_format_facts[index];
-	const union tap_value *value = values;
-	struct tap_record *record;
-	long spare;
-	char *to;
+	const union tap_value *value = tap_values(c);
+	struct tap_record *record = (void *)writer->cursor;
+	char *to = (char *)(record + 1);
 
-	if (!writer->batch)
-		tap_open_batch(writer);
-	spare = writer->limit - writer->cursor - (long)facts->least_size;
-	if (unlikely(spare < 0 || tap_is_losing(writer) || !facts->is_plain))
-		return tap_print_in_general(c, index, values);
-
-	record = (void *)writer->cursor;
-	to = (char *)(record + 1);
-	for (const char *conversion = facts->signature; *conversion; conversion++, value++) {
-		if (*conversion != 's') {
+	if (unlikely(writer->has_loss || writer->wants_origins) &&
+	    (writer->has_loss || tap_batch_is_empty(writer)))
+		return tap_open_and_print(c, index);
+	if (unlikely(writer->limit - (char *)record < facts->quick_size))
+		return tap_print_in_general(c, index);
+	record->kind = TAP_RECORD_PRINT + index;
+	for (uint32_t strings = facts->strings; strings != 1; strings >>= 1, value++) {
+		if (!(strings & 1)) {
 			*(tap_packed_number *)to = value->number;
 			to += 8;
-		} else if (unlikely(!(to = tap_put_plain_string(to, value->string, &spare)))) {
-			return tap_print_in_general(c, index, values);
+		} else if (unlikely(!(
+				   to = tap_put_plain_string(writer, facts, to, value->string)))) {
+			return tap_print_in_general(c, facts - tap_format_facts);
 		}
 	}
-	*record = (struct tap_record){ to - (char *)record, TAP_RECORD_PRINT + index };
+	((struct tap_record *)writer->cursor)->size = to - writer->cursor;
 	writer->cursor = to;
-	writer->lines += facts->lines;
+	writer->header.lines += facts->lines;
+	cpu->duties |= TAP_DUTY_OUTPUT;
 }
 
 void tap_print_text(struct tap_context *c, const char *text, size_t length)
@@ -234,21 +270,13 @@ void tap_print_text(struct tap_context *c, const char *text, size_t length)
 	}
 }
 
-void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
-			 const int64_t *buckets)
+void *tap_print_record(struct tap_context *c, uint32_t kind, size_t size, uint32_t lines)
 {
-	const int64_t fields[TAP_HISTOGRAM_FIELDS] = { shape->low, shape->high, shape->step };
 	struct tap_writer *writer = &tap_cpu_of(c)->writer;
-	size_t size = shape->bucket_count * sizeof(*buckets);
-	char *to = tap_add_record(writer, TAP_RECORD_HISTOGRAM, sizeof(fields) + size);
-	struct tap_text nowhere = {};
+	void *contents = tap_add_record(writer, kind, size);
 
-	tap_format_histogram(&nowhere, shape, buckets);
-	tap_account_print(writer, to, nowhere.unstored_newlines);
-	if (to) {
-		memcpy(to, fields, sizeof(fields));
-		memcpy(to + sizeof(fields), buckets, size);
-	}
+	tap_account_print(writer, contents, lines);
+	return contents;
 }
 
 /* A script's own warning or command, which keeps its place among the handler's prints. */
@@ -259,5 +287,5 @@ static void tap_print_message(struct tap_context *c, uint32_t kind, const char *
 	if (!tap_add_text_record(writer, kind, text, strlen(text)))
 		writer->loss.messages++;
 	else if (kind == TAP_RECORD_SYSTEM)
-		writer->flags |= TAP_BATCH_HAS_COMMANDS;
+		writer->header.flags |= TAP_BATCH_HAS_COMMANDS;
 }

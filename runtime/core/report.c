@@ -135,15 +135,15 @@ void tap_report(enum tap_level level, const char *format, ...)
 
 void tap_fail(struct tap_context *c, const char *format, ...)
 {
-	struct tap_cpu *cpu = tap_cpu_of(c);
+	char *message = c->scratch + TAP_SCRATCH_SIZE;
 	va_list arguments;
 
 	if (c->error)
 		return;
 	va_start(arguments, format);
-	vsnprintf(cpu->message, sizeof(cpu->message), format, arguments);
+	vsnprintf(message, TAP_ERROR_SIZE, format, arguments);
 	va_end(arguments);
-	c->error = cpu->message;
+	c->error = message;
 }
 
 static const char tap_abort_marker[] = "aborted";

@@ -109,7 +109,7 @@ static int tap_region_map(const struct tap_region *region, unsigned copies,
 	return error;
 }
 
-static int tap_rings_create(uint32_t size)
+static __cold int tap_rings_create(uint32_t size)
 {
 	struct tap_shared_ring *shared;
 
@@ -120,7 +120,8 @@ static int tap_rings_create(uint32_t size)
 	tap_mapping_size = tap_shared_size();
 	shared = tap_shared->rings;
 	TAP_EACH_RING(ring) {
-		bool is_for_messages = ring == &tap_message_writer.ring;
+		struct tap_writer *writer = container_of(ring, struct tap_writer, ring);
+		bool is_for_messages = writer == &tap_message_writer;
 
 		ring->size = tap_ring_size(is_for_messages ? TAP_MESSAGE_RING : size);
 		ring->data = tap_region_create(&ring->region, ring->size, 2);
@@ -129,6 +130,10 @@ static int tap_rings_create(uint32_t size)
 		ring->shared = shared++;
 		ring->shared->size = ring->size;
 		ring->shared->offset = tap_mapping_size;
+		ring->part_shift = __ffs(ring->size / 256);
+		ring->second_view = ring->data + ring->size;
+		writer->cursor = writer->limit = ring->data;
+		tap_begin_batch(writer);
 		tap_mapping_size += 2ull * ring->size;
 	}
 	return 0;
@@ -162,7 +167,7 @@ static void tap_rings_attach(struct tap_attachment *attachment)
 	}
 }
 
-static int tap_rings_map(struct vm_area_struct *area)
+static __cold int tap_rings_map(struct vm_area_struct *area)
 {
 	unsigned long address = area->vm_start;
 	int error;

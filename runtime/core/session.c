@@ -16,7 +16,7 @@
 #include "core/internal.h"
 
 struct tap_gate tap_gate __read_mostly = { .loader_pid = -1 };
-DEFINE_PER_CPU(struct tap_cpu *, tap_this_cpu);
+DEFINE_PER_CPU(struct tap_context *, tap_this_context);
 
 /* Held for each change of phase. */
 static DEFINE_MUTEX(tap_phase_lock);
@@ -53,6 +53,9 @@ static noinline void tap_stop_and_wake(struct irq_work *wake)
 	WRITE_ONCE(tap_session.is_stopping, true);
 	smp_mb(); /* pairs with the opening of the gate */
 	WRITE_ONCE(tap_gate.is_open, false);
+	if (READ_ONCE(tap_session.phase) == TAP_STARTED)
+		TAP_EACH_CPU(cpu)
+			WRITE_ONCE(cpu->stack_span, 0);
 	irq_work_queue(wake);
 }
 
@@ -84,7 +87,7 @@ int tap_namespace_pid(void)
 	return tap_session.namespace_pid;
 }
 
-void tap_wind_up(struct tap_cpu *cpu)
+static void tap_wind_up(struct tap_cpu *cpu)
 {
 	if (cpu->duties & TAP_DUTY_RELEASE)
 		cpu->release(&cpu->context);
@@ -94,6 +97,25 @@ void tap_wind_up(struct tap_cpu *cpu)
 	if (cpu->duties & TAP_DUTY_METER)
 		tap_meter_stop(cpu);
 	cpu->duties = 0;
+}
+
+static noinline void tap_wind_up_and_vacate(struct tap_cpu *cpu)
+{
+	tap_wind_up(cpu);
+	tap_vacate(cpu);
+}
+
+void tap_leave_with_duties(struct tap_context *c)
+{
+	struct tap_cpu *cpu = tap_cpu_of(c);
+
+	if (unlikely(cpu->duties != TAP_DUTY_OUTPUT || c->error ||
+		     tap_batch_is_empty(&cpu->writer)))
+		return tap_wind_up_and_vacate(cpu);
+	if (unlikely(tap_publish_batch(&cpu->writer)))
+		return tap_wind_up_and_vacate(cpu);
+	cpu->duties = 0;
+	tap_vacate(cpu);
 }
 
 /* Handlers run with interrupts off, so a CPU that answers has left any that it was in. */
@@ -108,10 +130,12 @@ static void tap_wait_for_handlers(void)
 
 static void tap_run_alone(const struct tap_site *site, long actions)
 {
-	struct tap_cpu *cpu = per_cpu(tap_this_cpu, raw_smp_processor_id());
+	struct tap_cpu *cpu = tap_this_cpu();
 
 	cpu->writer.may_sleep = true;
-	tap_prepare(cpu, site, 0);
+	tap_prepare(&cpu->context, site, 0);
+	tap_describe_hit(&cpu->context, NULL, NULL, NULL, TAP_FRAME_NONE);
+	cpu->countdown--;
 	tap_meter_start(cpu);
 	cpu->meter.actions_in_store = actions;
 	site->handler(&cpu->context);
@@ -248,11 +272,22 @@ static void tap_arm_until(unsigned end)
 	}
 }
 
+static void tap_open_gate(void)
+{
+	TAP_EACH_CPU(cpu)
+		cpu->min_stack = tap_gate.min_stack;
+	/* A hit reads these in no order, and must never see the span without the minimum. */
+	kick_all_cpus_sync();
+	WRITE_ONCE(tap_gate.is_open, true);
+	TAP_EACH_CPU(cpu)
+		WRITE_ONCE(cpu->stack_span, tap_gate.stack_span);
+}
+
 static void tap_arm(void)
 {
 	tap_arm_until(tap_script.group_count);
 	if (!tap_stopping())
-		smp_store_release(&tap_gate.is_open, true);
+		tap_open_gate();
 	smp_mb(); /* pairs with tap_request_stop() */
 	tap_arm_until(2 * tap_script.group_count);
 	if (tap_stopping())
@@ -333,6 +368,8 @@ static int tap_session_attach(struct tap_attachment *attachment)
 		kick_all_cpus_sync();
 	}
 	tap_session.flags = attachment->flags;
+	TAP_EACH_CPU(cpu)
+		cpu->writer.wants_origins = attachment->flags & TAP_WITH_ORIGINS;
 	tap_session.staprun_pid = current->tgid;
 	tap_gate.loader_pid = attachment->flags & TAP_TRACE_SELF ? -1 : current->tgid;
 	tap_rings_attach(attachment);

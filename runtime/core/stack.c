@@ -36,10 +36,10 @@ static bool tap_is_task_stack(unsigned long pointer)
 	return pointer - (unsigned long)current->stack < THREAD_SIZE;
 }
 
-bool tap_other_stack_has_room(struct tap_cpu *cpu, unsigned long pointer)
+bool tap_has_room_for_hit(struct tap_cpu *cpu, unsigned long pointer)
 {
 	if (tap_is_task_stack(pointer))
-		return false;
+		return pointer - (unsigned long)current->stack >= tap_gate.min_stack;
 	cpu->stack_floor = tap_arch_stack_floor(pointer, &cpu->remembered_floor);
 	return pointer - cpu->stack_floor >= tap_gate.min_stack;
 }

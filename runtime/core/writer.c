@@ -23,33 +23,55 @@ static void tap_update_limit(struct tap_writer *writer)
 	writer->limit = (char *)writer->batch + (ring->size - min(used, ring->size));
 }
 
-static void tap_begin_batch(struct tap_writer *writer)
+static __always_inline void tap_begin_batch(struct tap_writer *writer)
 {
-	writer->batch = tap_batch_at(&writer->ring, writer->ring.head);
-	writer->cursor = (char *)(writer->batch + 1);
-	writer->lines = 0;
-	writer->flags = 0;
-	tap_update_limit(writer);
+	char *start = writer->cursor;
+
+	/* At the end of a lap, all go back to the first of the ring's two views. */
+	if (unlikely(start >= writer->ring.second_view)) {
+		start -= writer->ring.size;
+		writer->limit -= writer->ring.size;
+	}
+	writer->batch = (struct tap_batch *)start;
+	writer->cursor = start + sizeof(struct tap_batch);
+	writer->header.lines = 0;
+	writer->header.flags = 0;
 }
 
-static void tap_publish_batch(struct tap_writer *writer)
+static __always_inline bool tap_is_time_to_wake(const struct tap_writer *writer)
+{
+	const struct tap_ring *ring = &writer->ring;
+	uint32_t used = ring->size - (writer->limit - (char *)writer->batch);
+
+	return used >> ring->part_shift >= READ_ONCE(tap_shared->wake_at);
+}
+
+/* Returns whether the reader may want waking, which tap_close_batch() sees to. */
+static __always_inline bool tap_publish_batch(struct tap_writer *writer)
 {
 	struct tap_ring *ring = &writer->ring;
 	struct tap_batch *batch = writer->batch;
-	uint32_t size = writer->cursor - (char *)batch, used;
+	uint32_t size = writer->cursor - (char *)batch, head = ring->head + size;
 
-	if (size == sizeof(*batch))
-		return;
+	*batch = writer->header;
 	batch->size = size;
-	batch->lines = writer->lines;
-	batch->cpu = writer->cpu;
-	batch->flags = writer->flags;
 	batch->order = atomic_fetch_inc_relaxed(&tap_next_order);
-	ring->head += size;
-	smp_store_release(&ring->shared->head, ring->head);
+	ring->head = head;
+	smp_store_release(&ring->shared->head, head);
+	tap_begin_batch(writer);
+	return tap_is_time_to_wake(writer);
+}
 
-	used = ring->size - (writer->limit - writer->cursor);
-	if (unlikely(used >= (uint64_t)READ_ONCE(tap_shared->wake_at) * (ring->size / 256))) {
+static noinline void tap_close_batch(struct tap_writer *writer)
+{
+	if (!tap_batch_is_empty(writer))
+		tap_publish_batch(writer);
+	writer->header.flags = 0;
+	if (!tap_is_time_to_wake(writer))
+		return;
+	tap_update_limit(writer);
+	if (writer->limit - (char *)writer->batch < writer->ring.size &&
+	    tap_is_time_to_wake(writer)) {
 		WRITE_ONCE(tap_shared->wake_at, TAP_WOKEN);
 		tap_wake_reader();
 	}
@@ -106,9 +128,8 @@ static bool tap_make_room(struct tap_writer *writer, size_t size)
 	if (size > writer->ring.size - TAP_BATCH_HEADERS + sizeof(struct tap_record))
 		return false;
 	/* Nothing can come between the halves of a batch that is written alone. */
-	if (writer->may_sleep && writer->cursor != (char *)(writer->batch + 1)) {
-		tap_publish_batch(writer);
-		tap_begin_batch(writer);
+	if (writer->may_sleep && !tap_batch_is_empty(writer)) {
+		tap_close_batch(writer);
 		tap_add_origin(writer);
 	}
 	for (tap_update_limit(writer); !tap_has_room(writer, size); tap_update_limit(writer)) {
@@ -131,18 +152,16 @@ static bool tap_reserve(struct tap_writer *writer, size_t size)
 {
 	if (!tap_is_losing(writer) && (tap_has_room(writer, size) || tap_make_room(writer, size)))
 		return true;
-	writer->flags |= TAP_BATCH_IS_CUT;
+	writer->header.flags |= TAP_BATCH_IS_CUT;
 	writer->has_loss = true;
 	return false;
 }
 
 /* Returns where the record's contents go. If that is NULL, the caller counts what was lost. */
-static void *tap_add_record(struct tap_writer *writer, uint32_t kind, size_t size)
+static void *tap_append_record(struct tap_writer *writer, uint32_t kind, size_t size)
 {
 	struct tap_record *record;
 
-	if (!writer->batch)
-		tap_open_batch(writer);
 	size += sizeof(*record);
 	if (!tap_reserve(writer, size))
 		return NULL;
@@ -158,7 +177,7 @@ static void tap_add_origin(struct tap_writer *writer)
 	struct tap_origin origin;
 	void *to;
 
-	if (!(tap_session.flags & TAP_WITH_ORIGINS) || writer == &tap_message_writer)
+	if (!writer->wants_origins)
 		return;
 	origin = (struct tap_origin){
 		.time = ktime_get_mono_fast_ns(),
@@ -167,7 +186,7 @@ static void tap_add_origin(struct tap_writer *writer)
 		.site = c->site - tap_script.sites,
 	};
 	tap_copy_task_name(origin.command, c->task);
-	to = tap_add_record(writer, TAP_RECORD_ORIGIN, sizeof(origin));
+	to = tap_append_record(writer, TAP_RECORD_ORIGIN, sizeof(origin));
 	if (to)
 		memcpy(to, &origin, sizeof(origin));
 }
@@ -177,25 +196,28 @@ static noinline void tap_add_loss(struct tap_writer *writer)
 {
 	if (!tap_reserve(writer, writer->ring.size / 8))
 		return;
-	memcpy(tap_add_record(writer, TAP_RECORD_LOSS, sizeof(writer->loss)), &writer->loss,
+	memcpy(tap_append_record(writer, TAP_RECORD_LOSS, sizeof(writer->loss)), &writer->loss,
 	       sizeof(writer->loss));
 	writer->loss = (struct tap_loss){};
 	writer->has_loss = false;
 }
 
+/* Writes what must precede a batch's first print. */
 static void tap_open_batch(struct tap_writer *writer)
 {
-	tap_begin_batch(writer);
-	if (unlikely(writer->has_loss))
+	if (writer != &tap_message_writer)
+		container_of(writer, struct tap_cpu, writer)->duties |= TAP_DUTY_OUTPUT;
+	if (!tap_batch_is_empty(writer))
+		return;
+	if (writer->has_loss)
 		tap_add_loss(writer);
-	if (unlikely(tap_session.flags & TAP_WITH_ORIGINS))
-		tap_add_origin(writer);
+	tap_add_origin(writer);
 }
 
-static void tap_close_batch(struct tap_writer *writer)
+static void *tap_add_record(struct tap_writer *writer, uint32_t kind, size_t size)
 {
-	tap_publish_batch(writer);
-	writer->batch = NULL;
+	tap_open_batch(writer);
+	return tap_append_record(writer, kind, size);
 }
 
 static char *tap_put_string(char *to, const char *text, size_t length)
@@ -224,15 +246,14 @@ static void tap_flush_loss(struct tap_writer *writer)
 	if (!writer->has_loss)
 		return;
 	writer->may_sleep = true;
-	tap_begin_batch(writer);
 	tap_add_loss(writer);
 	tap_close_batch(writer);
 }
 
 void tap_commit_output(struct tap_context *c)
 {
-	struct tap_writer *writer = &tap_cpu_of(c)->writer;
+	struct tap_cpu *cpu = tap_cpu_of(c);
 
-	if (writer->batch)
-		tap_close_batch(writer);
+	if (cpu->duties & TAP_DUTY_OUTPUT)
+		tap_close_batch(&cpu->writer);
 }

@@ -28,7 +28,8 @@ int tap_string_compare(const char *a, const char *b)
 	return (unsigned char)*a - (unsigned char)*b;
 }
 
-INLINED unsigned put(char *out, const char *string, unsigned size)
+/* Counts a loss in the context, if there is one. */
+INLINED unsigned put(struct tap_context *c, char *out, const char *string, unsigned size)
 {
 	unsigned length = 0;
 
@@ -43,23 +44,21 @@ INLINED unsigned put(char *out, const char *string, unsigned size)
 	}
 	for (; length + 1 < size && string[length]; length++)
 		out[length] = string[length];
+	if (c && string[length])
+		tap_note_truncation(c);
 	out[length] = 0;
 	return length;
 }
 
 unsigned tap_string_put(char *out, const char *string, unsigned size)
 {
-	return put(out, string, size);
+	return put(NULL, out, string, size);
 }
 
 static unsigned put_counting_loss(struct tap_context *c, char *out, const char *string,
 				  unsigned size)
 {
-	unsigned length = put(out, string, size);
-
-	if (length == size - 1 && string[length])
-		tap_note_truncation(c);
-	return length;
+	return put(c, out, string, size);
 }
 
 char *tap_string_copy(struct tap_context *c, char *out, const char *string)

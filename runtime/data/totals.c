@@ -4,7 +4,7 @@
 #include "tap/totals.h"
 #include "tap/lock.h"
 
-void tap_collect_long(int64_t *total, bool *pending, uint32_t offset)
+void tap_collect_long(int64_t *total, uint32_t offset)
 {
 	for (struct tap_context *c = tap_contexts; c; c = c->next) {
 		int64_t *part = tap_per_cpu(c, offset);
@@ -12,13 +12,10 @@ void tap_collect_long(int64_t *total, bool *pending, uint32_t offset)
 		*total += *part;
 		*part = 0;
 	}
-	*pending = false;
 }
 
-void tap_collect_stat(struct tap_stat *total, const struct tap_stat_shape *shape, bool *pending,
-		      uint32_t offset)
+void tap_collect_stat(struct tap_stat *total, const struct tap_stat_shape *shape, uint32_t offset)
 {
 	for (struct tap_context *c = tap_contexts; c; c = c->next)
 		tap_stat_drain(total, tap_per_cpu(c, offset), shape);
-	*pending = false;
 }

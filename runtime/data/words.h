@@ -40,15 +40,19 @@ INLINED unsigned long load_whole_word(const char *string)
 	return first_byte_lowest(((const struct unaligned_word *)string)->bits);
 }
 
-INLINED unsigned long load_word(const char *string)
+/* Whether so many bytes may be read there, however short the string is. */
+INLINED bool may_read(const char *string, unsigned size)
 {
 #ifdef __SANITIZE_ADDRESS__
-	return load_bytes(string);
+	return false;
 #else
-	if (TAP_UNLIKELY(((unsigned long)string + WORD_BYTES - 1) % SMALLEST_PAGE < WORD_BYTES - 1))
-		return load_bytes(string);
-	return load_whole_word(string);
+	return TAP_LIKELY(((unsigned long)string + size - 1) % SMALLEST_PAGE >= size - 1);
 #endif
+}
+
+INLINED unsigned long load_word(const char *string)
+{
+	return may_read(string, WORD_BYTES) ? load_whole_word(string) : load_bytes(string);
 }
 
 INLINED void store_word(char *out, unsigned long word)
@@ -56,10 +60,15 @@ INLINED void store_word(char *out, unsigned long word)
 	((struct unaligned_word *)out)->bits = first_byte_lowest(word);
 }
 
-/* 0 if the word has no NUL; else the lowest bit that is set lies in the first NUL. */
+/* 0 if no byte is less than `bound`; else the lowest bit that is set lies in the first that is. */
+INLINED unsigned long find_below(unsigned long word, unsigned char bound)
+{
+	return (word - EACH_BYTE(bound)) & ~word & EACH_BYTE(0x80);
+}
+
 INLINED unsigned long find_nul(unsigned long word)
 {
-	return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+	return find_below(word, 1);
 }
 
 /* The bits up to and including that NUL; all bits if there is none. */

@@ -25,7 +25,7 @@ static struct tap_context *current_context(void)
 	for (struct tap_context *c = tap_contexts; !irqs_disabled() && c; c = c->next)
 		if (tap_cpu_of(c)->writer.may_sleep)
 			return c;
-	return &raw_cpu_read(tap_this_cpu)->context;
+	return raw_cpu_read(tap_this_context);
 }
 
 void tap_embedded_enter(struct context *context, struct tap_context *c)

@@ -46,6 +46,7 @@ static int start_sampler(struct sampler *sampler, const struct tap_site *site)
 		return error;
 	}
 	sampler->site = site;
+	sampler->event.is_paused = !tap_is_wanted(site->condition);
 	return tap_event_open(&sampler->event, wanted, on_sample, sampler);
 }
 
@@ -74,8 +75,15 @@ static int arm_samplers(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
+static void follow_conditions(void)
+{
+	for (struct sampler *sampler = samplers; sampler < samplers + sampler_count; sampler++)
+		tap_event_pause(&sampler->event, !tap_is_wanted(sampler->site->condition));
+}
+
 const struct tap_mechanism tap_perf_mechanism = {
 	.arm = arm_samplers,
 	.disarm = disarm_samplers,
+	.follow_conditions = follow_conditions,
 	.arms_last = true,
 };

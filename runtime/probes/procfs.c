@@ -43,6 +43,9 @@ static bool run_handlers(const char *path, bool is_write, struct tap_procfs_text
 		succeeded &= !c->error;
 		tap_leave(c);
 	}
+	/* So that nothing is missed of what the caller does next. */
+	if (tap_script.await_arming)
+		tap_script.await_arming();
 	return succeeded;
 }
 

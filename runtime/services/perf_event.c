@@ -51,7 +51,8 @@ static int open_on_cpu(struct tap_open_event *open, unsigned cpu)
 		return cpu_active(cpu) ? PTR_ERR(event) : 0;
 	local64_set(&event->count, slot->count_so_far);
 	smp_store_release(&slot->event, event);
-	perf_event_enable(event);
+	if (!open->is_paused)
+		perf_event_enable(event);
 	return 0;
 }
 
@@ -115,6 +116,21 @@ int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wan
 		tap_event_close(open);
 	}
 	return error;
+}
+
+void tap_event_pause(struct tap_open_event *open, bool is_paused)
+{
+	if (!open->by_cpu || open->is_paused == is_paused)
+		return;
+	cancel_delayed_work_sync(&open->upkeep);
+	open->is_paused = is_paused;
+	for (unsigned cpu = 0; cpu < nr_cpu_ids; cpu++) {
+		struct perf_event *event = open->by_cpu[cpu].event;
+
+		if (event && (READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+			(is_paused ? perf_event_disable : perf_event_enable)(event);
+	}
+	queue_delayed_work(system_unbound_wq, &open->upkeep, UPKEEP_PERIOD);
 }
 
 void tap_event_close(struct tap_open_event *open)

@@ -21,6 +21,7 @@ struct tap_open_event {
 	struct perf_event_attr attributes;
 	perf_overflow_handler_t handler;
 	void *context;
+	bool is_paused;
 	struct delayed_work upkeep;
 };
 
@@ -30,6 +31,9 @@ int tap_event_open(struct tap_open_event *open, const struct tap_perf_event *wan
 
 /* For an event whose attributes, handler and context are filled in. Reports nothing. */
 int tap_event_open_on_cpus(struct tap_open_event *open);
+
+/* Stops or restarts the events on the CPUs. Those of a process go on, as its children's must. */
+void tap_event_pause(struct tap_open_event *open, bool is_paused);
 
 /* Also safe on a zeroed one. */
 void tap_event_close(struct tap_open_event *open);

@@ -31,10 +31,13 @@ enum {
 const unsigned tap_string_size = STRING_SIZE;
 const uint32_t tap_lock_patience = 1 << 30;
 struct tap_context *tap_contexts;
+struct tap_extent tap_constants;
 
-static struct tap_context contexts[CPUS];
-static struct tap_context *const c = contexts;
-static int64_t cpu_memory[CPUS][CPU_BYTES / 8];
+static struct {
+	struct tap_context context;
+	int64_t frames[CPU_BYTES / 8];
+} cpus[CPUS];
+static struct tap_context *const c = &cpus[0].context;
 static struct tap_map map;
 static unsigned truncations;
 static char message[256];
@@ -68,13 +71,12 @@ bool tap_is_nested(void)
 static int reset(void **state)
 {
 	(void)state;
-	memset(cpu_memory, 0, sizeof(cpu_memory));
+	memset(cpus, 0, sizeof(cpus));
 	for (unsigned i = 0; i < CPUS; i++)
-		contexts[i] =
-			(struct tap_context){ .frames = cpu_memory[i],
-					      .actions_left = 1000,
-					      .next = i + 1 < CPUS ? &contexts[i + 1] : NULL };
-	tap_contexts = contexts;
+		cpus[i].context =
+			(struct tap_context){ .actions_left = 1000,
+					      .next = i + 1 < CPUS ? &cpus[i + 1].context : NULL };
+	tap_contexts = c;
 	truncations = 0;
 	srandom(1);
 	return 0;
@@ -397,6 +399,52 @@ static void *contend(void *cpu)
 	return NULL;
 }
 
+static void string_totals_meet_in_one_element(void **state)
+{
+	static const char names[][24] = { "",
+					  "a",
+					  "abcd",
+					  "abcdefg",
+					  "abcdefgh",
+					  "abcdefgi",
+					  "abcdefghijklmno",
+					  "abcdefghijklmnop",
+					  "abcdefghijklmnoq",
+					  "efghabcd",
+					  "ijklmnopabcdefgh" };
+	const size_t count = sizeof(names) / sizeof(*names), page = sysconf(_SC_PAGESIZE);
+	char *pages =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	(void)state;
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	tap_constants = (struct tap_extent){ (unsigned long)names, sizeof(names) };
+	make_map("s", TAP_VALUE_LONG, 50);
+	for (int round = 0; round < 100; round++) {
+		for (size_t i = 0; i < count; i++) {
+			struct tap_context *cpu = &cpus[round % CPUS].context;
+			char *last = pages + page - strlen(names[i]) - 1;
+
+			/* As a constant, in a buffer with something after it, and at a page's end.
+			 */
+			memset(pages, round, 32);
+			assert_true(tap_map_add_string(cpu, &map, names[i], i));
+			assert_true(tap_map_add_string(cpu, &map, strcpy(pages, names[i]), i));
+			assert_true(tap_map_add_string(cpu, &map, strcpy(last, names[i]), i));
+		}
+		if (round == 49) {
+			tap_map_collect(&map);
+			tap_map_clear(&map);
+		}
+	}
+	tap_map_collect(&map);
+	assert_int_equal(map.count, count);
+	for (size_t i = 0; i < count; i++)
+		assert_int_equal(tap_long_or_zero(tap_map_find_string(&map, names[i])), 150 * i);
+	munmap(pages, 2 * page);
+	free(map.buckets);
+}
+
 static void contention_loses_nothing(void **state)
 {
 	pthread_t threads[CPUS];
@@ -404,7 +452,7 @@ static void contention_loses_nothing(void **state)
 	(void)state;
 	make_map("l", TAP_VALUE_STAT, 50);
 	for (int i = 0; i < CPUS; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, contend, &contexts[i]), 0);
+		assert_int_equal(pthread_create(&threads[i], NULL, contend, &cpus[i].context), 0);
 	for (int i = 0; i < CPUS; i++)
 		pthread_join(threads[i], NULL);
 	assert_int_equal(reported, 2 * CPUS * ROUNDS);
@@ -425,6 +473,7 @@ int main(void)
 		cmocka_unit_test_setup(a_full_array_fails_or_wraps, reset),
 		cmocka_unit_test_setup(sorting_is_stable_and_nests, reset),
 		cmocka_unit_test_setup(a_million_entries_sort, reset),
+		cmocka_unit_test_setup(string_totals_meet_in_one_element, reset),
 		cmocka_unit_test_setup(contention_loses_nothing, reset),
 	};
 

@@ -79,5 +79,6 @@ struct analysis *analyse(struct diag *diag, const struct target *target, const s
 	find_effects(analysis);
 	order_routines(analysis);
 	plan_locks(analysis);
+	plan_arming(analysis);
 	return analysis;
 }

@@ -83,6 +83,9 @@ struct routine {
 	uint64_t nodes; /* its own */
 	uint64_t work; /* the nodes in it and in all that it calls, loops aside */
 	VEC(struct lock_use) locks; /* of a handler, in the order in which to take them */
+	bool runs_at_events; /* a handler that is neither a timer's nor a file's, nor runs alone */
+	bool sets_conditions; /* it may make one of them true */
+	unsigned condition; /* from 1: while that is false, this handler's sites may be disarmed */
 
 	unsigned visit, low_link; /* for walks of the call graph */
 };
@@ -98,6 +101,7 @@ struct analysis {
 	struct routine *handlers;
 	VEC(struct routine *) callees_first;
 	VEC(struct lock *) locks;
+	VEC(node_vec) conditions; /* each is false if one of its tests is true */
 	bool counts_nesting;
 	unsigned visits;
 };

@@ -35,6 +35,8 @@ static const struct limit known_limits[] = {
 	LIMIT("STP_OVERLOAD_THRESHOLD", overload_threshold, 1, INT64_MAX),
 	LIMIT("STP_OVERLOAD_INTERVAL", overload_interval, 1, INT64_MAX),
 	LIMIT("STP_NO_OVERLOAD", no_overload, 0, 1),
+	LIMIT("STP_FULL_OPTIMIZATION", full_optimization, 0, 1),
+	LIMIT("STP_ON_THE_FLY", on_the_fly, 0, 1),
 };
 
 /* As in C, a value may have parentheses and a suffix, and be a product such as 4*1024. */
@@ -85,6 +87,7 @@ bool limits_read(struct diag *diag, const struct target *target, const string_ve
 		.string_size = target->arch->word_size == 8 ? 512 : 256,
 		.map_entries = 2048,
 		.max_skipped = 100,
+		.on_the_fly = ON_THE_FLY_UNSET,
 		.max_table_wait_ms = 10000,
 		.max_stack_frames = 1 << 17,
 		/* Three seconds: a host may deschedule the virtual CPU that holds a lock. */

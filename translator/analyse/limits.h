@@ -5,6 +5,10 @@
 #include "diag/diag.h"
 #include "target/target.h"
 
+enum {
+	ON_THE_FLY_UNSET = -1 /* only where no event could be followed by a hit that is missed */
+};
+
 struct limits {
 	int64_t max_action, max_action_interruptible;
 	int64_t max_nesting; /* 0 until it is computed, unless -D sets it */
@@ -15,6 +19,8 @@ struct limits {
 	int64_t min_stack_space, max_memory_kb;
 	int64_t max_table_memory_kb, max_table_wait_ms, max_stack_frames;
 	int64_t overload_threshold, overload_interval, no_overload;
+	int64_t full_optimization; /* even of a large script */
+	int64_t on_the_fly; /* whether probes are disarmed while their conditions are false */
 };
 
 /* `defines` are NAME or NAME=VALUE. False after reporting a value that a limit cannot have. */

@@ -9,3 +9,4 @@ void find_embedded_uses(struct analysis *analysis, struct routine *routine,
 			const struct node *node);
 void order_routines(struct analysis *analysis);
 void plan_locks(struct analysis *analysis);
+void plan_arming(struct analysis *analysis);

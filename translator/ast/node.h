@@ -38,7 +38,7 @@ enum node_kind {
 	NODE_AT, /* op is OP_AT_...; arguments... as written, literals as NUMBER and STRING */
 
 	NODE_BLOCK, /* statements...; an empty statement is an empty block */
-	NODE_IF, /* condition, then, else? */
+	NODE_IF, /* condition, then, else?; number may be IF_IS_PROBE_CONDITION */
 	NODE_FOR, /* start?, condition?, step?, body; op is OP_WHILE if written so */
 	NODE_FOREACH, /* kids by enum foreach_part; op is the extractor to sort by; sort */
 	NODE_LIST, /* items... */
@@ -133,6 +133,10 @@ static inline bool op_is_comparison(enum op op)
  * Elaboration leaves only OP_PRINTF without PRINT_NEWLINE, whose kids match the format's values,
  * and OP_PRINT of a single HISTOGRAM.
  */
+enum {
+	IF_IS_PROBE_CONDITION = 1 /* `if (!condition) next`, for `probe point if (condition)` */
+};
+
 enum {
 	PRINT_TO_STRING = 1,
 	PRINT_NEWLINE = 2

@@ -59,11 +59,12 @@ struct node *count_confined_hit(struct elaboration *work, const struct context *
 {
 	const struct step *step = context->step;
 
-	while (step->outer)
+	while (step->outer && !step->point->condition)
 		step = step->outer;
-	if (!work->environment->command || work->environment->is_listing ||
-	    is_library_place(step->point->location) || statement_is_empty(step->probe->body) ||
-	    !names_other_file(work, context))
+	/* A probe with a condition may be silent because it was never armed. */
+	if (step->point->condition || !work->environment->command ||
+	    work->environment->is_listing || is_library_place(step->point->location) ||
+	    statement_is_empty(step->probe->body) || !names_other_file(work, context))
 		return NULL;
 
 	struct node_maker maker = { work->arena, step->point->location };

@@ -52,13 +52,15 @@ static struct node *bound_copy(struct elaboration *work, struct draft *draft,
 	return copy;
 }
 
-static void add_guard(struct elaboration *work, struct node *condition, node_vec *statements)
+static struct node *add_guard(struct elaboration *work, struct node *condition,
+			      node_vec *statements)
 {
 	struct node_maker maker = maker_at(work, condition);
+	struct node *guard = NODE_MAKE(maker, NODE_IF, node_unary(maker, OP_NOT, condition),
+				       node_new(maker, NODE_NEXT, 0, NULL), NULL);
 
-	VEC_PUSH(work->arena, statements,
-		 NODE_MAKE(maker, NODE_IF, node_unary(maker, OP_NOT, condition),
-			   node_new(maker, NODE_NEXT, 0, NULL), NULL));
+	VEC_PUSH(work->arena, statements, guard);
+	return guard;
 }
 
 /* Timers and packets belong to no task, and a tapset's own probes may have to see every task. */
@@ -97,7 +99,7 @@ static void add_conditions(struct elaboration *work, struct draft *draft, const 
 	struct node *condition = bound_copy(work, draft, step, step->point->condition);
 
 	check_condition(work, condition);
-	add_guard(work, condition, statements);
+	add_guard(work, condition, statements)->number = IF_IS_PROBE_CONDITION;
 }
 
 /* The innermost alias wraps all the others. Binding starts with the user's own body. */

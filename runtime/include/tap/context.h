@@ -15,10 +15,10 @@ struct tap_site;
 struct task_struct;
 
 enum tap_frame_kind {
-	TAP_FRAME_NONE, /* no registers */
 	TAP_FRAME_KERNEL, /* somewhere in the kernel: a statement, an interrupt, a sample */
 	TAP_FRAME_KERNEL_ENTRY, /* at a function's first instruction */
 	TAP_FRAME_KERNEL_RETURN,
+	TAP_FRAME_NONE, /* no registers */
 	TAP_FRAME_USER,
 	TAP_FRAME_USER_ENTRY,
 	TAP_FRAME_USER_RETURN,
@@ -32,16 +32,19 @@ struct tap_frame_access {
 	unsigned (*word_size)(struct tap_context *c);
 };
 
-/* tap_enter() resets what the mechanism sets. */
+/*
+ * tap_enter() resets what the mechanism sets, but for `saved`. The script's frame_size bytes for
+ * this CPU follow it, and are zeroed only at first.
+ */
 struct tap_context {
 	const struct tap_site *site;
 
 	/* Set by the mechanism. */
 	struct task_struct *task; /* the current one, or a sleeper that it stands in for */
 	void *regs; /* struct pt_regs, or NULL */
-	enum tap_frame_kind frame_kind;
-	const struct tap_frame_access *frame_access;
 	void *event; /* for the mechanism's own built-ins */
+	const struct tap_frame_access *frame_access;
+	enum tap_frame_kind frame_kind;
 	void *saved; /* site->saved_size bytes, the same for an entry and its return */
 
 	/* Used by generated code. */
@@ -49,16 +52,20 @@ struct tap_context {
 	const char *error; /* the message, while an error unwinds */
 	const char *error_place; /* "file:line:column", set by the code that first sees the error */
 	bool error_is_fatal; /* cannot be caught */
-	void *frames; /* the script's frame_size bytes, per CPU; zeroed only at first */
 
 	long work_left; /* steps until the next look at the clock; it runs on from hit to hit */
 	char *scratch; /* TAP_SCRATCH_SIZE bytes for use within one built-in */
 	struct tap_context *next;
 	unsigned cpu;
-};
+} __attribute__((aligned(8)));
 
 /* One for each possible CPU. */
 extern struct tap_context *tap_contexts;
+
+/* Memory that never changes, such as the script's literals and the names of its probes. */
+extern struct tap_extent {
+	unsigned long start, size;
+} tap_constants;
 
 /*
  * Looks at the clock. If handlers have overloaded this CPU, it ends the run, raises an error that
@@ -105,10 +112,21 @@ void tap_skip_contended(struct tap_context *c);
 /* Notes that a string was cut to tap_string_size; reported at exit. */
 void tap_note_truncation(struct tap_context *c);
 
+/* The start of the script's own memory for this CPU, where it puts the values of a print. */
+static inline const union tap_value *tap_values(const struct tap_context *c)
+{
+	return (const union tap_value *)(c + 1);
+}
+
 /*
  * Records a print. `format` indexes the script's formats. %m and %M take addresses, and may fail.
  */
-void tap_print(struct tap_context *c, unsigned format, const union tap_value *values);
+void tap_print(struct tap_context *c, unsigned format);
+
+/* Where the contents of a record that staprun makes so many lines of go; NULL if it is lost. */
+void *tap_print_record(struct tap_context *c, uint32_t kind, size_t size, uint32_t lines);
+
+/* The unit is builtins/histogram. */
 void tap_print_histogram(struct tap_context *c, const struct tap_histogram_shape *shape,
 			 const int64_t *buckets);
 

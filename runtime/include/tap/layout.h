@@ -7,8 +7,10 @@
 
 #define TAP_MAX_KEYS 9
 
-/* A string's buffer is rounded up so that whatever follows it is aligned. */
-#define TAP_STRING_BYTES(string_size) (((string_size) + 7) / 8 * 8)
+/* A string's buffer has room for a task's name, and whatever follows it is aligned. */
+#define TAP_SHORT_STRING 16
+#define TAP_STRING_BYTES(string_size) \
+	((string_size) < TAP_SHORT_STRING ? TAP_SHORT_STRING : ((string_size) + 7) / 8 * 8)
 #define TAP_STAT_BYTES(buckets, has_variance) (8 * (4 + (buckets) + ((has_variance) ? 5 : 0)))
 
 /* An array's entry is a header, the value, then the keys. */
@@ -17,7 +19,7 @@
 /* For an array that is mostly added to, each CPU keeps this many running totals of its own. */
 #define TAP_PARTIAL_BITS 5
 #define TAP_PARTIALS (1 << TAP_PARTIAL_BITS)
-#define TAP_PARTIAL_BYTES(value_bytes) (8 + (value_bytes))
+#define TAP_PARTIAL_BYTES(value_bytes) (16 + TAP_SHORT_STRING + (value_bytes))
 
 /* No less than the size of a struct tap_cursor, on any target. */
 #define TAP_CURSOR_BYTES (8 * (TAP_MAX_KEYS + 5))

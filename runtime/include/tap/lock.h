@@ -60,7 +60,7 @@ static inline bool tap_swap_if(uint32_t *word, uint32_t expected, uint32_t desir
 /* Where a CPU keeps a per-CPU item, given its offset in the area that begins with them. */
 static inline void *tap_per_cpu(struct tap_context *c, uint32_t offset)
 {
-	return (char *)c->frames + offset;
+	return (char *)(c + 1) + offset;
 }
 
 /* Succeeds only if there is plainly nobody to wait for. */

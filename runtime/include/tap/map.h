@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A script's arrays: hash tables of a fixed capacity, whose memory is set aside before any handler
- * runs. Entries are also listed in the order of their creation. The units are data/map, and
- * data/iterate for foreach and slices.
+ * runs. Entries are also listed in the order of their creation. The units are data/map,
+ * data/partials for per-CPU totals, and data/iterate for foreach and slices.
  *
  * Functions that take `keys` have variants for an array with a single key. Those that look an
  * element up return its value: an int64_t, a string's buffer or a struct tap_stat.
@@ -42,6 +42,8 @@ struct tap_map {
 	bool wraps;
 	bool keeps_order; /* else a sort becomes the order of later, unsorted loops */
 
+	struct tap_extent constants; /* tap_constants, where it is quicker to reach */
+	uint32_t partial_bytes;
 	struct tap_entry **buckets;
 	uint32_t hash_shift;
 	bool has_partials; /* some CPU has totals that tap_map_collect() must gather */

@@ -14,6 +14,7 @@ struct tap_site {
 	const char *name; /* pn() */
 	const char *function; /* ppfunc(), or NULL */
 	uint32_t saved_size;
+	uint32_t condition; /* from 1, if it need not be armed while that is false */
 };
 
 /*
@@ -24,6 +25,9 @@ struct tap_site {
 struct tap_mechanism {
 	int (*arm)(const struct tap_site *sites, unsigned count);
 	void (*disarm)(void);
+
+	/* Optional. Arms and disarms sites as tap_is_wanted() now says. It may sleep. */
+	void (*follow_conditions)(void);
 
 	/*
 	 * Most mechanisms are armed while hits are still ignored, so that all probes start at one
@@ -37,6 +41,12 @@ struct tap_mechanism {
 	 */
 	void (*run_alone)(const struct tap_site *sites, unsigned count, enum tap_moment moment,
 			  bool (*run)(const struct tap_site *site));
+};
+
+/* Kept by services/conditions. */
+struct tap_condition {
+	bool is_wanted;
+	unsigned long last_true; /* in jiffies */
 };
 
 struct tap_site_group {
@@ -82,12 +92,16 @@ struct tap_script {
 	const char *field_names; /* for the description; or NULL */
 	const struct tap_setting *settings;
 	unsigned setting_count;
+	struct tap_condition *conditions; /* from 1 */
+	unsigned condition_count;
+	void (*await_arming)(void); /* if there are any */
 	size_t frame_size;
 	unsigned stack_bytes; /* of the kernel's stack, for the frames of an armed handler */
 	struct tap_limits limits;
 	long end_actions; /* added to the budget of end and error probes, to print full arrays */
 	bool prints_when_armed; /* and so needs large rings */
 	bool has_embedded_c;
+	bool has_long_names; /* of sites, which must be cut to fit a string */
 
 	/* Arrays and strings live in one zeroed block that the core allocates and frees. */
 	uint64_t (*memory_size)(unsigned cpu_count);

@@ -56,12 +56,13 @@ static inline unsigned tap_log_bucket(int64_t value)
 static inline void tap_stat_add(struct tap_stat *stat, const struct tap_stat_shape *shape,
 				int64_t value)
 {
-	if (TAP_UNLIKELY(stat->count++ == 0))
-		stat->min = stat->max = value;
-	else if (value < stat->min)
-		stat->min = value;
-	else if (value > stat->max)
-		stat->max = value;
+	if (TAP_UNLIKELY(!stat->count || value < stat->min || value > stat->max)) {
+		if (!stat->count || value < stat->min)
+			stat->min = value;
+		if (!stat->count || value > stat->max)
+			stat->max = value;
+	}
+	stat->count++;
 	stat->sum += value;
 	if (!shape)
 		return;

@@ -10,6 +10,8 @@
 
 #include "tap/context.h"
 
+#define TAP_BYTE(string, index) ((unsigned char)(string)[index])
+
 unsigned tap_string_length(const char *string);
 bool tap_string_equal(const char *a, const char *b);
 /* Negative, zero or positive, comparing bytes as unsigned. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Per-CPU totals of scalar globals. Handlers add to their own CPU's part; any other use first
- * collects the parts, if `pending` says that there are any. The unit is data/totals.
+ * collects the parts. If that can happen while probes are armed, `pending` says whether there are
+ * any. The unit is data/totals.
  */
 #pragma once
 
@@ -15,6 +16,5 @@ static inline void tap_note_pending(bool *pending)
 		*(volatile bool *)pending = true;
 }
 
-void tap_collect_long(int64_t *total, bool *pending, uint32_t offset);
-void tap_collect_stat(struct tap_stat *total, const struct tap_stat_shape *shape, bool *pending,
-		      uint32_t offset);
+void tap_collect_long(int64_t *total, uint32_t offset);
+void tap_collect_stat(struct tap_stat *total, const struct tap_stat_shape *shape, uint32_t offset);

@@ -2,6 +2,9 @@
 /*
  * Return probes. The kernel keeps a slot for each call in progress; in it, each site that does
  * something on entry has what it saved for @entry.
+ *
+ * Arming a kprobe is slow, and so are its hits. Where ftrace sees a function's calls, the probe is
+ * therefore left disabled. It still has the kernel's consent, its slots and its trampoline.
  */
 #include "arch/arch.h"
 #include "compat/kretprobe.h"
@@ -94,18 +97,11 @@ static void run_return(struct tap_hook *hook, const struct tap_site *site, struc
 	}
 }
 
-static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline_regs)
+static noinline void run_returns(struct tap_hook *hook, struct kretprobe_instance *call,
+				 struct pt_regs *regs)
 {
-	struct tap_hook *hook = hook_of(call);
 	struct entry_record *record = first_record(call);
-	struct pt_regs spare TAP_UNINITIALIZED;
-	struct pt_regs *regs;
 
-	if (!hook)
-		return 0;
-	tap_hook_check_interrupts(hook, trampoline_regs);
-	regs = tap_arch_open_return(trampoline_regs, &spare);
-	instruction_pointer_set(regs, tap_kretprobe_destination(call, trampoline_regs));
 	for (unsigned i = 0; i < hook->site_count; i++) {
 		size_t size = record_size(hook->sites[i]);
 
@@ -113,9 +109,65 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *trampoline
 			run_return(hook, hook->sites[i], regs, record->saved);
 		record = (void *)record + size;
 	}
-	tap_arch_close_return(trampoline_regs, regs);
+}
+
+/* False, with nothing done, unless this is an ordinary hit of a hook with one site. */
+static __always_inline bool try_return(struct tap_hook *hook, struct kretprobe_instance *call,
+				       struct pt_regs *regs)
+{
+	struct entry_record *record = first_record(call);
+	const struct tap_site *site = hook->only_site;
+	struct tap_context *c =
+		site && (!site->entry_handler || record->is_valid) ? tap_try_enter(site) : NULL;
+
+	if (unlikely(!c))
+		return false;
+	tap_describe_hit(c, regs, hook, hook->frame_access, TAP_FRAME_KERNEL_RETURN);
+	c->saved = record->saved;
+	site->handler(c);
+	tap_leave(c);
+	return true;
+}
+
+static __always_inline void end_call(struct tap_hook *hook, struct kretprobe_instance *call,
+				     struct pt_regs *trampoline_regs)
+{
+	struct pt_regs spare TAP_UNINITIALIZED;
+	struct pt_regs *regs;
+
+	tap_hook_check_interrupts(hook, trampoline_regs);
+	regs = tap_arch_open_return(trampoline_regs, &spare);
+	instruction_pointer_set(regs, tap_kretprobe_destination(call, trampoline_regs));
+	if (!try_return(hook, call, regs))
+		run_returns(hook, call, regs);
+	if (tap_kprobe_options.needs_all_registers)
+		tap_arch_close_return(trampoline_regs, regs);
+}
+
+static TAP_HOT_PATH int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct tap_hook *hook = hook_of(call);
+
+	if (hook)
+		end_call(hook, call, regs);
 	return 0;
 }
+
+#if TAP_FTRACE_CATCHES_RETURNS && defined(CONFIG_KRETPROBE_ON_RETHOOK)
+/*
+ * The kernel's own would end by noting that no kprobe is running. That is untrue of a call which
+ * ftrace has caught within a kprobe's handler, and the step after that handler would then crash.
+ */
+static TAP_HOT_PATH void on_rethook(TAP_RETHOOK_PARAMETERS(node, probe, regs))
+{
+	end_call(container_of(probe, struct tap_hook, kretprobe),
+		 container_of(node, struct kretprobe_instance, node), regs);
+}
+
+#define take_over_return(probe) tap_set_rethook_handler((probe)->rh, on_rethook)
+#else
+#define take_over_return(probe) ((void)0)
+#endif
 
 static unsigned slot_count(const struct tap_hook *hook, unsigned usual)
 {
@@ -166,18 +218,22 @@ static int register_past_start(struct kretprobe *probe)
 	return error;
 }
 
-int tap_kretprobe_attach(struct tap_hook *hook, unsigned slots, unsigned offset)
+int tap_kretprobe_attach(struct tap_hook *hook, unsigned offset)
 {
 	struct kretprobe *probe = &hook->kretprobe;
+	int error;
 
 	*probe = (struct kretprobe){
 		.kp = tap_hook_kprobe(hook, offset),
 		.handler = on_return,
 		.data_size = records_size(hook),
-		.maxactive = slot_count(hook, slots),
+		.maxactive = slot_count(hook, tap_hooks.return_slots),
 	};
 	if (probe->data_size || TAP_ARCH_TRAPS_UNMASK)
 		probe->entry_handler = on_entry;
-	return TAP_ARCH_CHECKS_KPROBES && offset ? register_past_start(probe)
-						 : register_kretprobe(probe);
+	error = TAP_ARCH_CHECKS_KPROBES && offset ? register_past_start(probe)
+						  : register_kretprobe(probe);
+	if (!error && hook->uses_ftrace)
+		take_over_return(probe);
+	return error;
 }

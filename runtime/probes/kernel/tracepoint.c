@@ -16,7 +16,9 @@ static unsigned trace_site_count;
 static struct attachment {
 	struct tracepoint *tracepoint;
 	const struct module *owner;
+	bool is_registered;
 } * attached; /* by site */
+static DEFINE_MUTEX(attachment_lock);
 
 static __always_inline void run_site(const struct tap_site *site, word *words)
 {
@@ -70,11 +72,37 @@ static bool belongs_to(unsigned index, const struct module *module)
 	return module ? owner && !strcmp(owner, module->name) : !owner;
 }
 
+static void set_registered(unsigned index, bool is_wanted)
+{
+	struct attachment *attachment = &attached[index];
+	void *site = (void *)&trace_sites[index];
+	int error = 0;
+
+	if (!attachment->tracepoint || attachment->is_registered == is_wanted)
+		return;
+	if (is_wanted)
+		error = tracepoint_probe_register(attachment->tracepoint, callback(index), site);
+	else
+		tracepoint_probe_unregister(attachment->tracepoint, callback(index), site);
+	attachment->is_registered = is_wanted && !error;
+	if (error) {
+		tap_report(TAP_WARNING, "the kernel refused %s (error %d)",
+			   trace_sites[index].point, error);
+		attachment->tracepoint = NULL;
+	}
+}
+
+static void follow_conditions(void)
+{
+	mutex_lock(&attachment_lock);
+	for (unsigned i = 0; i < trace_site_count; i++)
+		set_registered(i, tap_is_wanted(trace_sites[i].condition));
+	mutex_unlock(&attachment_lock);
+}
+
 static void attach_sites(struct tracepoint *tracepoint, void *module)
 {
 	for (unsigned i = 0; i < trace_site_count; i++) {
-		int error;
-
 		if (attached[i].tracepoint || strcmp(wanted(i)->name, tracepoint->name) ||
 		    !(wanted(i)->is_unconfirmed || belongs_to(i, module)))
 			continue;
@@ -84,12 +112,8 @@ static void attach_sites(struct tracepoint *tracepoint, void *module)
 				   trace_sites[i].point);
 			continue;
 		}
-		error = tracepoint_probe_register(tracepoint, callback(i), (void *)&trace_sites[i]);
-		if (error)
-			tap_report(TAP_WARNING, "the kernel refused %s (error %d)",
-				   trace_sites[i].point, error);
-		else
-			attached[i] = (struct attachment){ tracepoint, module };
+		attached[i] = (struct attachment){ tracepoint, module };
+		set_registered(i, tap_is_wanted(trace_sites[i].condition));
 	}
 }
 
@@ -98,8 +122,7 @@ static void detach_sites(const struct module *module)
 	for (unsigned i = 0; i < trace_site_count; i++) {
 		if (!attached[i].tracepoint || attached[i].owner != module)
 			continue;
-		tracepoint_probe_unregister(attached[i].tracepoint, callback(i),
-					    (void *)&trace_sites[i]);
+		set_registered(i, false);
 		attached[i].tracepoint = NULL;
 	}
 }
@@ -124,6 +147,7 @@ static int on_module_event(struct notifier_block *block, unsigned long state, vo
 {
 	struct module *module = ((struct tp_module *)data)->mod;
 
+	mutex_lock(&attachment_lock);
 	if (state == MODULE_STATE_GOING) {
 		detach_sites(module);
 	} else if (state == MODULE_STATE_COMING) {
@@ -131,6 +155,7 @@ static int on_module_event(struct notifier_block *block, unsigned long state, vo
 			attach_sites(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module);
 		report_missing(module, TAP_WARNING);
 	}
+	mutex_unlock(&attachment_lock);
 	return NOTIFY_DONE;
 }
 
@@ -165,5 +190,8 @@ static int arm_tracepoints(const struct tap_site *sites, unsigned count)
 	return -ENOENT;
 }
 
-const struct tap_mechanism tap_tracepoint_mechanism = { .arm = arm_tracepoints,
-							.disarm = disarm_tracepoints };
+const struct tap_mechanism tap_tracepoint_mechanism = {
+	.arm = arm_tracepoints,
+	.disarm = disarm_tracepoints,
+	.follow_conditions = follow_conditions,
+};

@@ -7,7 +7,8 @@
 #include "core/mechanism.h"
 #include "services/kernel_tracepoint.h"
 
-static unsigned long *between_calls; /* by thread id */
+static unsigned long *storage;
+static unsigned long *between_calls; /* by thread id; NULL while calls may go unseen */
 static struct tracepoint *fork_hook;
 
 void tap_filtered_enter(void)
@@ -27,19 +28,21 @@ bool tap_filtered_leave(void)
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
-	assign_bit(child->pid, between_calls, tap_is_filtered(child));
+	assign_bit(child->pid, storage, tap_is_filtered(child));
 }
 
 TAP_CHECK_HOOK(sched_process_fork, on_fork);
 
 int tap_filtered_start(void)
 {
-	unsigned long *bits = tap_allocate_table(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long),
-						 "the threads that seccomp filters");
-
-	if (!bits)
+	if (storage)
+		bitmap_zero(storage, PID_MAX_LIMIT);
+	else
+		storage = tap_allocate_table(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long),
+					     "the threads that seccomp filters");
+	if (!storage)
 		return -ENOMEM;
-	smp_store_release(&between_calls, bits);
+	smp_store_release(&between_calls, storage);
 	return tap_hook_tracepoint("sched_process_fork", on_fork, &fork_hook);
 }
 
@@ -47,9 +50,11 @@ void tap_filtered_unhook(void)
 {
 	if (fork_hook)
 		tracepoint_probe_unregister(fork_hook, on_fork, NULL);
+	fork_hook = NULL;
+	WRITE_ONCE(between_calls, NULL);
 }
 
 void tap_filtered_free(void)
 {
-	kvfree(between_calls);
+	kvfree(storage);
 }

@@ -35,6 +35,12 @@ int tap_pending_create(struct tap_pending *table, size_t record_size)
 	return -ENOMEM;
 }
 
+void tap_pending_clear(struct tap_pending *table)
+{
+	if (table->buckets)
+		memset(table->buckets, 0, sizeof(*table->buckets) << table->bucket_bits);
+}
+
 void tap_pending_destroy(struct tap_pending *table)
 {
 	kvfree(table->buckets);

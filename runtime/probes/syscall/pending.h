@@ -26,6 +26,7 @@ struct tap_pending {
 };
 
 int tap_pending_create(struct tap_pending *table, size_t record_size);
+void tap_pending_clear(struct tap_pending *table); /* while no task can be using it */
 void tap_pending_destroy(struct tap_pending *table);
 
 static inline struct tap_pending_bucket *tap_pending_bucket(const struct tap_pending *table)

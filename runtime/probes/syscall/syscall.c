@@ -33,7 +33,7 @@ struct route {
 	const struct listener **on_return;
 	size_t saved_size; /* for @entry, over all of on_return */
 	bool needs_unpacking;
-	bool is_plain; /* one listener, at entry and unconditional */
+	const struct tap_site *plain_site; /* if the one listener is at entry, and unconditional */
 	const struct listener *on_entry[];
 };
 
@@ -49,6 +49,7 @@ static unsigned listener_count;
 static struct route *routes[TAP_FORM_COUNT];
 static struct tap_pending pending;
 static struct tracepoint *entry_hook, *return_hook;
+static DEFINE_PER_CPU(struct tap_syscall_event, plain_event);
 
 static size_t saved_size(const struct listener *listener)
 {
@@ -61,16 +62,6 @@ static noinline bool condition_holds(const struct listener *listener,
 	if (listener->data->compat_only && event->abi->pointer_size == sizeof(long))
 		return false;
 	return !listener->data->task || tap_task_matches(&listener->task, current);
-}
-
-static __always_inline void run_entered(struct tap_context *c,
-					void (*handler)(struct tap_context *c),
-					struct tap_syscall_event *event)
-{
-	c->frame_access = &tap_syscall_frame_access;
-	c->event = event;
-	handler(c);
-	tap_leave(c);
 }
 
 /* False if the hit was skipped. */
@@ -90,7 +81,10 @@ static __always_inline bool run(const struct listener *listener, bool entry_hand
 		c->frame_kind = TAP_FRAME_USER;
 	}
 	c->saved = saved;
-	run_entered(c, entry_handler ? site->entry_handler : site->handler, event);
+	c->frame_access = &tap_syscall_frame_access;
+	c->event = event;
+	(entry_handler ? site->entry_handler : site->handler)(c);
+	tap_leave(c);
 	return true;
 }
 
@@ -175,16 +169,26 @@ static noinline void enter_call(const struct route *route, struct pt_regs *regs,
 		follow_route(route, &event);
 }
 
-/* The commonest case, apart so that it saves few registers. */
-static noinline void enter_plain_call(const struct route *route, struct pt_regs *regs, long number,
-				      const struct tap_abi *abi, unsigned form)
+/* The commonest case, apart so that it saves few registers and takes no stack for its event. */
+static noinline TAP_HOT_PATH void enter_plain_call(const struct route *route, struct pt_regs *regs,
+						   long number, const struct tap_abi *abi,
+						   unsigned form)
 {
-	struct tap_syscall_event event = new_event(regs, number, abi, form);
-	const struct tap_site *site = route->on_entry[0]->site;
-	struct tap_context *c = tap_enter(site);
+	const struct tap_site *site = route->plain_site;
+	struct tap_context *c = tap_try_enter(site);
 
-	if (c)
-		run_entered(c, site->handler, &event);
+	if (unlikely(!c))
+		return enter_call(route, regs, number, abi, form);
+
+	struct tap_syscall_event *event = raw_cpu_ptr(&plain_event);
+
+	event->abi = abi;
+	event->regs = regs;
+	event->number = number;
+	event->form = event->outer_form = form;
+	tap_describe_hit(c, NULL, event, &tap_syscall_frame_access, TAP_FRAME_NONE);
+	site->handler(c);
+	tap_leave(c);
 }
 
 static __always_inline void begin_call(struct pt_regs *regs, long reported)
@@ -196,7 +200,7 @@ static __always_inline void begin_call(struct pt_regs *regs, long reported)
 
 	if (!route || tap_current_is_loader())
 		return;
-	if (route->is_plain)
+	if (route->plain_site)
 		enter_plain_call(route, regs, number, abi, form);
 	else
 		enter_call(route, regs, number, abi, form);
@@ -332,9 +336,10 @@ static int make_route(unsigned form)
 		list_listeners(form, true, route->on_return);
 	for (unsigned i = 0; i < returns; i++)
 		route->saved_size += saved_size(route->on_return[i]);
-	route->is_plain = entries == 1 && !returns && !route->needs_unpacking &&
-			  !route->on_entry[0]->is_conditional &&
-			  route->on_entry[0]->data->selection != TAP_SELECT_MULTIPLEXER;
+	if (entries == 1 && !returns && !route->needs_unpacking &&
+	    !route->on_entry[0]->is_conditional &&
+	    route->on_entry[0]->data->selection != TAP_SELECT_MULTIPLEXER)
+		route->plain_site = route->on_entry[0]->site;
 	routes[form] = route;
 	return 0;
 }
@@ -375,14 +380,51 @@ static int open_listeners(const struct tap_site *sites, unsigned count)
 	return 0;
 }
 
-static void disarm(void)
+/* What was known of calls in progress is dropped, since their ends will not be seen. */
+static void unhook(void)
 {
-	if (entry_hook)
-		tracepoint_probe_unregister(entry_hook, on_entry, NULL);
+	/* In this order, so that no call whose entry goes unseen is taken for a denied one. */
+	tap_filtered_unhook();
 	if (return_hook)
 		tracepoint_probe_unregister(return_hook, on_return, NULL);
-	tap_filtered_unhook();
+	if (entry_hook)
+		tracepoint_probe_unregister(entry_hook, on_entry, NULL);
+	entry_hook = return_hook = NULL;
 	tracepoint_synchronize_unregister();
+	tap_pending_clear(&pending);
+}
+
+static int hook(void)
+{
+	int error = 0;
+
+	/* The return first, so that no call is remembered and then missed. */
+	if (pending.buckets || TAP_SEES_FILTERED_CALLS)
+		error = tap_hook_tracepoint("sys_exit", on_return, &return_hook);
+	if (!error)
+		error = tap_hook_tracepoint("sys_enter", on_entry, &entry_hook);
+	return !error && TAP_SEES_FILTERED_CALLS ? tap_filtered_start() : error;
+}
+
+static bool any_is_wanted(void)
+{
+	for (unsigned i = 0; i < listener_count; i++)
+		if (tap_is_wanted(listeners[i].site->condition))
+			return true;
+	return false;
+}
+
+static void follow_conditions(void)
+{
+	if (entry_hook && !any_is_wanted())
+		unhook();
+	else if (!entry_hook && any_is_wanted())
+		hook();
+}
+
+static void disarm(void)
+{
+	unhook();
 	tap_filtered_free();
 	tap_pending_destroy(&pending);
 	for (unsigned form = 0; form < TAP_FORM_COUNT; form++)
@@ -396,16 +438,11 @@ static int arm(const struct tap_site *sites, unsigned count)
 {
 	int error = open_listeners(sites, count) ?: make_routes();
 
-	/* The return first, so that no call is remembered and then missed. */
-	if (!error && (pending.buckets || TAP_SEES_FILTERED_CALLS))
-		error = tap_hook_tracepoint("sys_exit", on_return, &return_hook);
-	if (!error)
-		error = tap_hook_tracepoint("sys_enter", on_entry, &entry_hook);
-	if (!error && TAP_SEES_FILTERED_CALLS)
-		error = tap_filtered_start();
+	if (!error && any_is_wanted())
+		error = hook();
 	if (error)
 		disarm();
 	return error;
 }
 
-const struct tap_mechanism tap_syscall_mechanism = { arm, disarm };
+const struct tap_mechanism tap_syscall_mechanism = { arm, disarm, follow_conditions };

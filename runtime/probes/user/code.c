@@ -24,6 +24,26 @@ static struct tap_use *general_uses;
 
 const struct tap_uprobe_site *tap_watcher;
 
+/* Not where calls are followed: one whose return went unseen would be taken for a later one. */
+bool tap_place_may_rest(const struct tap_place *place)
+{
+	for (const struct tap_use *use = place->uses; use; use = use->next)
+		if ((use->role != TAP_ROLE_HIT && use->role != TAP_ROLE_LONE_EXIT) ||
+		    !use->probe->site->condition)
+			return false;
+	return place->uses && !tap_watcher && !place->duties.is_start && !place->duties.heads_loop;
+}
+
+bool tap_place_rests(const struct tap_place *place)
+{
+	if (!tap_place_may_rest(place))
+		return false;
+	for (const struct tap_use *use = place->uses; use; use = use->next)
+		if (tap_is_wanted(use->probe->site->condition))
+			return false;
+	return true;
+}
+
 bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm)
 {
 	struct task_struct *task = mm == current->mm ? current : NULL;
@@ -263,4 +283,11 @@ static int arm(const struct tap_site *sites, unsigned count)
 	return error;
 }
 
-const struct tap_mechanism tap_uprobe_mechanism = { .arm = arm, .disarm = disarm };
+static void follow_conditions(void)
+{
+	tap_uprobes.follow_conditions();
+	if (own_breakpoints)
+		own_breakpoints->follow_conditions();
+}
+
+const struct tap_mechanism tap_uprobe_mechanism = { arm, disarm, follow_conditions };

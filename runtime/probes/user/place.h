@@ -51,7 +51,7 @@ struct tap_place {
 	/* For a uprobe. */
 	struct uprobe_consumer consumer;
 	struct tap_uprobe_handle handle;
-	bool is_registered;
+	bool is_registered, is_resting;
 };
 
 /* Each of these may sleep, and is concerned only with the places whose spots name it. */
@@ -62,6 +62,7 @@ struct tap_breakpoints {
 	void (*arm_copy)(unsigned copy);
 	/* The place at an address that a call will return to, armed in this process; or NULL. */
 	struct tap_place *(*watch)(unsigned long address);
+	void (*follow_conditions)(void);
 };
 
 extern const struct tap_breakpoints tap_uprobes;
@@ -97,6 +98,11 @@ void tap_places_forget(void);
 
 /* code.c. Whether a process needs the breakpoint; true too where its task cannot be told. */
 bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm);
+
+/* Whether the place's probes all have conditions, and can be disarmed; and whether they are to be.
+ */
+bool tap_place_may_rest(const struct tap_place *place);
+bool tap_place_rests(const struct tap_place *place);
 
 /* reinstall.c. Between these, `follow` is called for each new copy of a file, before it is run. */
 void tap_reinstalls_start(void (*follow)(unsigned copy));

@@ -163,6 +163,33 @@ static int try_place(struct tap_place *place)
 	return error;
 }
 
+static void follow_conditions(void)
+{
+	/* No place rests then, and a thread may hold a uprobe while it waits for our lock. */
+	if (tap_watcher)
+		return;
+	mutex_lock(&watch_lock);
+	tap_for_each_place(place, NULL) {
+		bool rests = tap_place_rests(place);
+
+		if (rests && place->is_registered) {
+			tap_uprobe_unregister(&place->handle, &place->consumer);
+			place->is_registered = false;
+			place->is_resting = true;
+		} else if (!rests && place->is_resting && !tap_stopping()) {
+			place->is_resting = false;
+			if (register_place(place))
+				tap_report(
+					TAP_WARNING,
+					"the kernel refused %s; it cannot probe every instruction",
+					place->uses->probe->site->point);
+		}
+	}
+	/* Before any of them can be registered again. */
+	tap_uprobes_wait();
+	mutex_unlock(&watch_lock);
+}
+
 /* The kernel cannot step over every instruction. Under a wildcard the other places go on. */
 static int arm(void)
 {
@@ -188,16 +215,22 @@ static int arm(void)
 			armed ? TAP_WARNING : TAP_ERROR,
 			"the kernel refused %u of %u user-space probes, such as %s (error %d); it cannot probe every instruction",
 			refused, armed + refused, example, -last_error);
+	if (tap_script.condition_count)
+		follow_conditions();
 	return armed ? 0 : last_error;
 }
 
 static void arm_copy(unsigned copy)
 {
 	mutex_lock(&watch_lock);
-	tap_for_each_place(place, NULL)
-		if (place->inode == tap_user_copy(copy)->inode && !place->is_registered)
+	tap_for_each_place(place, NULL) {
+		if (place->inode != tap_user_copy(copy)->inode || place->is_registered)
+			continue;
+		place->is_resting = tap_place_rests(place);
+		if (!place->is_resting)
 			register_place(place);
+	}
 	mutex_unlock(&watch_lock);
 }
 
-const struct tap_breakpoints tap_uprobes = { arm, disarm, arm_copy, watch };
+const struct tap_breakpoints tap_uprobes = { arm, disarm, arm_copy, watch, follow_conditions };

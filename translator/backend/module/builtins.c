@@ -9,7 +9,7 @@ static const struct builtin_home intrinsic_homes[INTRINSIC_COUNT] = {
 	[INTRINSIC_LOAD_OR_ZERO] = { "builtins/lenient_load", NULL },
 	[INTRINSIC_STORE] = { "core", "tap/context.h" },
 	[INTRINSIC_KERNEL_ADDRESS] = { "services/images", "tap/images.h" },
-	[INTRINSIC_READ_REGISTER] = { "builtins/frame", NULL },
+	[INTRINSIC_READ_REGISTER] = { "builtins/frame", "tap/quick.h" },
 	[INTRINSIC_WRITE_REGISTER] = { "builtins/frame", NULL },
 	[INTRINSIC_WRITE_REGISTER_PAIR] = { "builtins/frame", NULL },
 	[INTRINSIC_READ_FLOAT] = { "builtins/float_registers", NULL },
@@ -113,12 +113,16 @@ static const struct {
 		  "stp_pid switch_file system target tz_gmtoff tz_name warn" },
 };
 
+static const char quick_names[] = "pid tid";
+
 bool builtin_find_home(const struct builtin *builtin, struct builtin_home *home)
 {
 	*home = intrinsic_homes[builtin->intrinsic];
 	for (size_t i = 0; !builtin->intrinsic && i < ARRAY_LENGTH(tapset_homes); i++)
 		if (text_has_word(tapset_homes[i].names, builtin->name, strlen(builtin->name)))
 			home->unit = tapset_homes[i].unit;
+	if (!builtin->intrinsic && text_has_word(quick_names, builtin->name, strlen(builtin->name)))
+		home->header = "tap/quick.h";
 	return home->unit || home->header;
 }
 

@@ -42,6 +42,7 @@ static const char *compile(struct diag *diag, const struct backend_options *opti
 	const struct build_request request = {
 		.module_name = name,
 		.script_c = emitted->script_c,
+		.is_compact = emitted->is_compact,
 		.embedded_c = emitted->embedded_c,
 		.units = emitted->units,
 		.tables = tables_of_named(diag, options->target, emitted->program),

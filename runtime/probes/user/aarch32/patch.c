@@ -185,6 +185,9 @@ static void patch_mapping(struct vm_area_struct *mapping, struct changes *change
 			continue;
 		if (is_removing)
 			result = remove_breakpoint(mm, place, mapping->vm_start + distance);
+		else if (tap_place_rests(place))
+			result = mapping->anon_vma &&
+				 set_breakpoint(mm, place, mapping->vm_start + distance, false) > 0;
 		else if ((place->uses || place->duties.is_start) && tap_place_is_wanted(place, mm))
 			result = set_breakpoint(mm, place, mapping->vm_start + distance, true);
 		if (result < 0 && !is_removing)
@@ -234,10 +237,8 @@ static int ignore_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP
 }
 
 /* It stands at the last of the file's places, whose code is the last to be mapped. */
-static int post_lookout(unsigned copy)
+static int place_lookout(struct lookout *lookout, unsigned copy)
 {
-	struct lookout *lookout = &lookouts[copy];
-
 	*lookout = (struct lookout){ .consumer = { .handler = ignore_hit, .filter = on_mapping } };
 	tap_for_each_place(place, &tap_a32_breakpoints) {
 		if (place->inode == tap_user_copy(copy)->inode) {
@@ -253,6 +254,29 @@ static int post_lookout(unsigned copy)
 
 	lookout->is_registered = !error;
 	return error;
+}
+
+static int post_lookout(unsigned copy)
+{
+	return place_lookout(&lookouts[copy], copy);
+}
+
+/* A passing lookout is asked about every process that has the file, as the lasting one was. */
+static void follow_conditions(void)
+{
+	static struct lookout visitor;
+
+	for (unsigned i = 0; i < tap_user_copy_count(); i++) {
+		int error = place_lookout(&visitor, i);
+
+		if (error)
+			tap_report(TAP_ERROR, "cannot arm the probes in %s (error %d)",
+				   tap_user_images.items[tap_user_copy(i)->image].name, error);
+		if (visitor.is_registered) {
+			tap_uprobe_unregister(&visitor.handle, &visitor.consumer);
+			tap_uprobes_wait();
+		}
+	}
 }
 
 static void withdraw_lookouts(void)
@@ -390,4 +414,5 @@ static void arm_copy(unsigned copy)
 			   tap_user_images.items[tap_user_copy(copy)->image].name);
 }
 
-const struct tap_breakpoints tap_a32_breakpoints = { arm, disarm, arm_copy, watch };
+const struct tap_breakpoints tap_a32_breakpoints = { arm, disarm, arm_copy, watch,
+						     follow_conditions };

@@ -95,6 +95,17 @@ static bool is_hit(const struct tap_place *place, struct pt_regs *regs)
 	       place->uses->probe->data->is_entry;
 }
 
+static bool has_own_instruction(const struct tap_place *place, unsigned long address)
+{
+	const struct tap_a32_instruction *instruction = place->spot.instruction;
+	u32 word;
+	u16 half;
+
+	if (instruction->flags & TAP_A32_THUMB)
+		return !get_user(half, (u16 __user *)address) && half == (u16)instruction->encoding;
+	return !get_user(word, (u32 __user *)address) && word == instruction->encoding;
+}
+
 static bool serve(struct trap *trap)
 {
 	struct pt_regs *regs = trap->step.regs;
@@ -109,6 +120,12 @@ static bool serve(struct trap *trap)
 	if (!place || !place->spot.instruction)
 		return false;
 
+	/* Trying again would never end if it is the program's own instruction that traps. */
+	if (!trap->is_set && tap_place_may_rest(place) && has_own_instruction(place, address)) {
+		trap->step.instruction = place->spot.instruction;
+		tap_a32_emulate(&trap->step);
+		return true;
+	}
 	/* It was taken out just now, so the thread can try again. */
 	if (!trap->is_set)
 		return READ_ONCE(tap_a32_is_removing);

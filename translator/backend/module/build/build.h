@@ -8,6 +8,7 @@
 struct build_request {
 	const char *module_name;
 	const char *script_c; /* compiled with TAP_FREESTANDING, and sees only runtime/include */
+	bool is_compact; /* that C is to be only lightly optimized */
 	const char *embedded_c; /* uses the kernel's headers; or NULL */
 	string_vec units; /* beside "core", and those that these need */
 	struct buffer tables; /* for TAP_TABLES_SECTION; may be empty */

@@ -76,6 +76,25 @@ static string_vec freestanding_words(struct arena *arena, const string_vec *word
 	return kept;
 }
 
+/* Beyond -Og, the passes of GCC's that gain least on code which is mostly calls. */
+static const char idle_passes[] =
+	"-fno-tree-ccp -fno-tree-fre -fno-tree-copy-prop -fno-tree-sink -fno-tree-slsr "
+	"-fno-forward-propagate -fno-cprop-registers -fno-compare-elim -fno-dse -fno-shrink-wrap "
+	"-fno-reorder-blocks -fno-guess-branch-probability -fno-combine-stack-adjustments "
+	"-fno-ipa-pure-const -fno-ipa-reference -fira-region=one";
+
+static void lessen_effort(struct arena *arena, struct subprocess *compiler)
+{
+	string_vec options = text_split(arena, idle_passes, " ");
+	bool is_clang = false;
+
+	VEC_EACH(word, &compiler->arguments)
+		is_clang |= **word != '-' && strstr(path_base(*word), "clang");
+	subprocess_add(arena, compiler, "-Og", NULL);
+	for (size_t i = 0; !is_clang && i < options.count; i++)
+		subprocess_add(arena, compiler, options.items[i], NULL);
+}
+
 static bool start(const struct build *build, const struct recipe *recipe, struct job *job)
 {
 	struct arena *arena = build->diag->arena;
@@ -98,6 +117,8 @@ static bool start(const struct build *build, const struct recipe *recipe, struct
 				       arena_printf(arena, "-fmacro-prefix-map=%s/=", runtime),
 				       NULL);
 	}
+	if (job->unit->kind == UNIT_SCRIPT && build->request->is_compact)
+		lessen_effort(arena, compiler);
 	subprocess_add(arena, compiler, "-pipe", "-o", job->object, source, NULL);
 	diag_verbose(build->diag, job->key ? 1 : 2, "compiling %s for kernel %s", job->unit->name,
 		     build->target->release);

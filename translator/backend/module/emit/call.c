@@ -6,6 +6,7 @@
 #include "backend/module/emit/writer.h"
 
 #include "backend/module/builtins.h"
+#include "common/text.h"
 
 static void declare_builtin(struct emitter *emitter, const struct builtin *builtin,
 			    const char *symbol, const struct value *arguments, size_t count)
@@ -92,12 +93,27 @@ static bool may_be_too_long(struct writer *writer, const struct builtin *builtin
 	       writer->emitter->limits->string_size < 256;
 }
 
+/* A handler that asks more than once copies the name once. */
+static struct value write_task_name(struct writer *writer, const struct builtin *builtin)
+{
+	line(writer, "if (!%s) %s = true, %s;", writer->has_task_name, writer->has_task_name,
+	     builtin_call(writer, builtin, "f->task_name", NULL, 0));
+	return (struct value){ "f->task_name", TYPE_STRING, LIFETIME_CONSTANT, NULL };
+}
+
+bool asks_for_task_name(const struct node *node)
+{
+	return builtin_of(node) && text_equal(builtin_of(node)->name, "execname");
+}
+
 struct value write_call(struct writer *writer, const struct node *node, const char *buffer)
 {
 	const struct builtin *builtin = builtin_of(node);
 	const struct routine *callee = callee_of(writer->emitter->analysis, node);
 	enum value_type type = builtin ? builtin->result : node->function->type;
 
+	if (writer->has_task_name && asks_for_task_name(node) && !may_be_too_long(writer, builtin))
+		return write_task_name(writer, builtin);
 	buffer = type != TYPE_STRING ? NULL : buffer ? buffer : new_buffer(writer);
 
 	struct temporaries mark = writer->used;

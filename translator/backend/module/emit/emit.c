@@ -6,6 +6,19 @@
 /* What one CPU's frames may take. Beyond it, the limits that size them are surely a mistake. */
 #define MOST_FRAME_BYTES (256ull << 20)
 
+enum {
+	LARGE_SCRIPT_NODES = 3000 /* these take the compiler about half a second to optimize */
+};
+
+static bool is_large(const struct analysis *analysis)
+{
+	uint64_t nodes = 0;
+
+	VEC_EACH(routine, &analysis->callees_first)
+		nodes += (*routine)->nodes;
+	return nodes > LARGE_SCRIPT_NODES && !analysis->limits.full_optimization;
+}
+
 static void choose_names(struct emitter *emitter)
 {
 	const struct program *program = emitter->program;
@@ -50,6 +63,7 @@ static bool write_script_record(struct emitter *emitter, bool has_embedded_c)
 			"the script's local strings would take %llu MiB on each CPU; lower -DMAXSTRINGLEN or -DMAXNESTING",
 			frame_bytes >> 20);
 	buffer_add_text(&emitter->code, "#line 1 \"<tables>\"\n");
+	write_conditions(emitter, &fields);
 	write_site_fields(emitter, &fields);
 	if (emitter->formats.entries.count) {
 		buffer_printf(&emitter->code,
@@ -113,6 +127,7 @@ bool emit_program(const struct backend_options *options, struct analysis *analys
 		.program = analysis->program,
 		.analysis = analysis,
 		.limits = &analysis->limits,
+		.is_compact = is_large(analysis),
 		.records = { .arena = diag->arena,
 			     .diag = diag,
 			     .target = options->target,
@@ -128,6 +143,10 @@ bool emit_program(const struct backend_options *options, struct analysis *analys
 	unsigned errors = diag->error_count;
 
 	need_data(&emitter, "handler");
+	if (emitter.is_compact) {
+		need_data(&emitter, "lock");
+		need_data(&emitter, "compact");
+	}
 	choose_names(&emitter);
 	measure_stacks(&emitter);
 	if (!write_globals(&emitter))
@@ -137,6 +156,7 @@ bool emit_program(const struct backend_options *options, struct analysis *analys
 	VEC_EACH(routine, &analysis->callees_first)
 		write_routine(&emitter, *routine);
 	*result = (struct emitted){ .program = analysis->program,
+				    .is_compact = emitter.is_compact,
 				    .embedded_c = embedded_file(&emitter) };
 	if (!write_script_record(&emitter, result->embedded_c))
 		return false;

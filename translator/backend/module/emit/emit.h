@@ -8,6 +8,7 @@ struct emitted {
 	const struct program *program;
 	const char *script_c;
 	const char *embedded_c; /* or NULL */
+	bool is_compact; /* and not worth the compiler's full effort */
 	string_vec units; /* the parts of the runtime that the C calls */
 };
 

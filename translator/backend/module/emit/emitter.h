@@ -29,6 +29,7 @@ struct emitter {
 	struct analysis *analysis;
 	const struct limits *limits;
 	struct records records;
+	bool is_compact; /* the C is written to compile quickly, and not to run quickly */
 
 	/* By their indexes. */
 	const char **global_names, **lock_names;
@@ -95,6 +96,9 @@ const char *stat_shape(struct emitter *emitter, const struct global *global);
 /* routine.c */
 void write_routine(struct emitter *emitter, struct routine *routine);
 uint64_t saved_offset(const struct emitter *emitter, const variable_vec *saved, size_t index);
+
+/* conditions.c */
+void write_conditions(struct emitter *emitter, struct buffer *fields);
 
 /* tables.c */
 const char *datum_reference(struct emitter *emitter, const struct datum *datum);

@@ -7,6 +7,7 @@
 enum {
 	LONGEST_EXPRESSION = 200, /* characters; a longer one is evaluated in steps */
 	MOST_PLAIN_NODES = 16,
+	MOST_SPELLED_BYTES = 8,
 };
 
 /*
@@ -69,6 +70,26 @@ static bool is_truth(const struct node *node)
 
 static struct value write_truth(struct writer *writer, const struct node *node);
 
+/* Most tests against a literal fail at the first byte, and a short literal needs no call at all. */
+static const char *string_equality(struct writer *writer, const struct node *node, const char *left,
+				   const char *right)
+{
+	const char *call = TEXT(writer, "tap_string_equal(%s, %s)", left, right);
+	const char *literal = node->kids[1]->kind == NODE_STRING ? node->kids[1]->text : NULL;
+	struct buffer test = { .arena = writer->arena };
+
+	if (!literal || writer->emitter->is_compact ||
+	    (int64_t)strlen(literal) >= writer->emitter->limits->string_size)
+		return call;
+	if (strlen(literal) >= MOST_SPELLED_BYTES)
+		return TEXT(writer, "(TAP_BYTE(%s, 0) == %u && %s)", left, (unsigned char)*literal,
+			    call);
+	for (size_t i = 0; i <= strlen(literal); i++)
+		buffer_printf(&test, "%sTAP_BYTE(%s, %zu) == %u", i ? " && " : "", left, i,
+			      (unsigned char)literal[i]);
+	return TEXT(writer, "(%s)", buffer_text(&test));
+}
+
 static struct value write_comparison(struct writer *writer, const struct node *node)
 {
 	struct value *sides = write_operands(writer, node->kids, 2);
@@ -79,8 +100,8 @@ static struct value write_comparison(struct writer *writer, const struct node *n
 	} else {
 		need_data(writer->emitter, "string");
 		if (node->op == OP_EQUAL || node->op == OP_NOT_EQUAL)
-			text = TEXT(writer, "%stap_string_equal(%s, %s)",
-				    node->op == OP_EQUAL ? "" : "!", left, right);
+			text = TEXT(writer, "%s%s", node->op == OP_EQUAL ? "" : "!",
+				    string_equality(writer, node, left, right));
 		else
 			text = TEXT(writer, "(tap_string_compare(%s, %s) %s 0)", left, right,
 				    op_spelling(node->op));

@@ -104,7 +104,6 @@ static void write_array(struct emitter *emitter, const struct global *global)
 	struct buffer *out = &emitter->data;
 
 	need_data(emitter, "map");
-	need_data(emitter, "lock");
 	buffer_printf(out, "struct tap_map %s = {\n\t.name = %s,\n", name_of(emitter, global),
 		      c_string(emitter->arena, array->name));
 	buffer_printf(out,
@@ -120,6 +119,8 @@ static void write_array(struct emitter *emitter, const struct global *global)
 		      value_bytes, stat_shape(emitter, global));
 	write_keys(out, array, &layout);
 	if (global->is_per_cpu) {
+		need_unit(emitter, "data/partials");
+		need_data(emitter, "lock");
 		buffer_printf(out, "\t.partials_offset = CPU_OFFSET(%s),\n",
 			      name_of(emitter, global));
 		buffer_printf(&emitter->cpu_members, "\tint64_t %s[%llu];\n",
@@ -152,8 +153,9 @@ static void write_scalar(struct emitter *emitter, const struct global *global)
 	buffer_add_text(&emitter->data, ";\n");
 	if (global->is_per_cpu) {
 		need_data(emitter, "totals");
-		buffer_printf(&emitter->data, "static bool pending_%s;\n",
-			      name_of(emitter, global));
+		if (global->lock)
+			buffer_printf(&emitter->data, "static bool pending_%s;\n",
+				      name_of(emitter, global));
 		buffer_printf(&emitter->cpu_members, "\t%s;\n", declaration);
 	}
 }

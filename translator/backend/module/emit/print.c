@@ -28,6 +28,8 @@ static const char *histogram_call(struct writer *writer, const struct node *node
 		TEXT(writer, "%s.histogram, %s->buckets",
 		     stat_shape(writer->emitter, stat_global(writer, histogram)), stat);
 
+	if (!buffer)
+		need_unit(writer->emitter, "builtins/histogram");
 	return buffer ? TEXT(writer, "tap_sprint_histogram(c, %s, %s)", buffer, arguments)
 		      : TEXT(writer, "tap_print_histogram(c, %s)", arguments);
 }
@@ -36,8 +38,7 @@ static const char *format_call(struct writer *writer, const struct node *node, c
 {
 	pass_values(writer, NULL, write_operands(writer, node->kids, node->count), node->count);
 	if (!buffer)
-		return TEXT(writer, "tap_print(c, %s, CPU->values)",
-			    format_number(writer->emitter, node));
+		return TEXT(writer, "tap_print(c, %s)", format_number(writer->emitter, node));
 
 	const char *format = c_string(writer->arena, node->text);
 

@@ -67,6 +67,8 @@ static unsigned survey(struct writer *writer, const struct node *node, bool is_s
 
 	if (node->kind == NODE_ASSIGN || node->kind == NODE_DELETE)
 		count_assignment(writer, node->kids[0], in_loop ? 2 : 1);
+	if (asks_for_task_name(node))
+		writer->task_name_uses += in_loop ? 2 : 1;
 	if (node->kind == NODE_TRY)
 		count_assignment(writer, node->kids[1], 2);
 	if (node->kind == NODE_FOREACH) {
@@ -318,6 +320,12 @@ static void write_handler(struct writer *writer, struct frame *frame)
 		survey(writer, handler->body, true, false) > emitter->limits->max_action / 4;
 	add_locals(writer, frame, &handler->locals);
 	declare_locks(writer, frame);
+	if (writer->task_name_uses > 1) {
+		add_member(frame, TAP_SHORT_STRING,
+			   TEXT(writer, "char task_name[%d]", TAP_SHORT_STRING));
+		writer->has_task_name =
+			add_variable(writer, frame, "", "has_task_name", TYPE_LONG, "false");
+	}
 	write_stack_check(writer, handler->location);
 	for (size_t i = 0; routine->is_entry_handler && i < routine->saved->count; i++)
 		line(writer, "%s%s = 0;", routine->saved->items[i]->type == TYPE_STRING ? "*" : "",
@@ -325,6 +333,8 @@ static void write_handler(struct writer *writer, struct frame *frame)
 	write_block(writer, handler->body, 0, handler->location);
 	buffer_add_text(&writer->out, "out:\n");
 	write_unlock(writer);
+	if (routine->sets_conditions)
+		line(writer, "tap_review_conditions();");
 	line(writer, "return;");
 	writer->own->name = name_handler(
 		emitter, finish(writer, frame, "static void " UNNAMED "(struct tap_context *c)",

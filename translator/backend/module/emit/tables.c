@@ -130,6 +130,9 @@ static void write_site(struct emitter *emitter, struct buffer *out, const struct
 		buffer_printf(out, ", .function = %s", c_string(emitter->arena, site->function));
 	buffer_printf(out, ", .data = %s",
 		      datum_reference(emitter, describe_site(&emitter->records, site)));
+	if (emitter->analysis->handlers[handler->index].condition)
+		buffer_printf(out, ", .condition = %u",
+			      emitter->analysis->handlers[handler->index].condition);
 	if (handler->entry)
 		buffer_printf(out, ", .entry_handler = %s, .saved_size = %llu",
 			      handler_name(emitter, handler->entry),
@@ -138,12 +141,26 @@ static void write_site(struct emitter *emitter, struct buffer *out, const struct
 	buffer_add_text(out, " },\n");
 }
 
+static bool has_long_names(const struct emitter *emitter)
+{
+	size_t size = emitter->limits->string_size;
+
+	VEC_EACH(site, &emitter->program->sites)
+		if (strlen((*site)->point) >= size || strlen((*site)->name ?: "") >= size ||
+		    strlen((*site)->function ?: "") >= size)
+			return true;
+	return false;
+}
+
 void write_site_fields(struct emitter *emitter, struct buffer *out)
 {
 	struct buffer groups = { .arena = emitter->arena };
 	struct map mechanisms = { 0 };
+	bool has_conditions = emitter->analysis->conditions.count;
 	unsigned count = 0;
 
+	if (has_conditions)
+		buffer_add_text(&groups, "\t{ .mechanism = &tap_conditions_first },\n");
 	VEC_EACH(site, &emitter->program->sites)
 		map_put(emitter->arena, &mechanisms, mechanism_of((*site)->kind)->symbol,
 			mechanism_of((*site)->kind));
@@ -164,9 +181,13 @@ void write_site_fields(struct emitter *emitter, struct buffer *out)
 		buffer_printf(&groups, "\t{ .mechanism = &%s, .first = %u, .count = %u },\n",
 			      entry->key, first, count - first);
 	}
+	if (has_conditions)
+		buffer_add_text(&groups, "\t{ .mechanism = &tap_conditions_last },\n");
 	buffer_printf(&emitter->code,
 		      "};\n\nstatic const struct tap_site_group groups[] = {\n%s};\n\n",
 		      buffer_text(&groups));
 	buffer_printf(out, "\t.sites = sites, .site_count = %u,\n", count);
-	buffer_printf(out, "\t.groups = groups, .group_count = %zu,\n", mechanisms.entries.count);
+	buffer_printf(out, "\t.has_long_names = %d,\n", has_long_names(emitter));
+	buffer_printf(out, "\t.groups = groups, .group_count = %zu,\n",
+		      mechanisms.entries.count + 2 * has_conditions);
 }

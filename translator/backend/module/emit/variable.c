@@ -18,15 +18,21 @@ void collect(struct writer *writer, const struct global *global)
 
 	if (!global->is_per_cpu)
 		return;
-	if (global->variable->key_count)
+	if (global->variable->key_count) {
 		line(writer, "if (%s.has_partials) tap_map_collect(&%s);", name, name);
-	else if (global->variable->type == TYPE_STATS)
-		line(writer,
-		     "if (pending_%s) tap_collect_stat(&%s.stat, %s, &pending_%s, CPU_OFFSET(%s));",
-		     name, name, stat_shape(writer->emitter, global), name, name);
+		return;
+	}
+
+	const char *call =
+		global->variable->type == TYPE_STATS
+			? TEXT(writer, "tap_collect_stat(&%s.stat, %s, CPU_OFFSET(%s))", name,
+			       stat_shape(writer->emitter, global), name)
+			: TEXT(writer, "tap_collect_long(&%s, CPU_OFFSET(%s))", name, name);
+
+	if (global->lock)
+		line(writer, "if (pending_%s) pending_%s = false, %s;", name, name, call);
 	else
-		line(writer, "if (pending_%s) tap_collect_long(&%s, &pending_%s, CPU_OFFSET(%s));",
-		     name, name, name, name);
+		line(writer, "%s;", call);
 }
 
 struct value read_variable(struct writer *writer, const struct node *name)
@@ -138,7 +144,8 @@ static void add_per_cpu(struct writer *writer, const struct node *target, const 
 		     name_of(writer->emitter, global), stat_shape(writer->emitter, global), amount);
 	else
 		line(writer, "CPU->%s += %s;", name_of(writer->emitter, global), amount);
-	line(writer, "tap_note_pending(&pending_%s);", name_of(writer->emitter, global));
+	if (global->lock)
+		line(writer, "tap_note_pending(&pending_%s);", name_of(writer->emitter, global));
 }
 
 static void add_sample(struct writer *writer, const struct node *target, const struct value *keys,

@@ -74,6 +74,8 @@ struct writer {
 	bool is_locked; /* on every path to here */
 	const char *result; /* the C variable for what a function returns */
 	const char *locked; /* and for whether a handler has its locks */
+	const char *has_task_name; /* and a copy of execname(), if it keeps one */
+	unsigned task_name_uses;
 
 	bool has_parts, is_part;
 	struct buffer parts; /* and whatever else must precede the routine */
@@ -124,6 +126,7 @@ const char *arithmetic(struct writer *writer, enum op op, const char *left, cons
 void check_divisor(struct writer *writer, const struct node *node, struct value divisor);
 
 /* call.c */
+bool asks_for_task_name(const struct node *node);
 struct value write_call(struct writer *writer, const struct node *node, const char *buffer);
 const char *call_text(struct writer *writer, const struct function *function, const char *buffer,
 		      const struct value *arguments);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Usage: loop read|getppid|function
+ * Usage: loop read|getppid|function [forever]
  *
  * Repeats one call and prints two figures for each turn: its own nanoseconds, and those that
  * the tracer's processes spent meanwhile or soon after. Under -icount a nanosecond is an
@@ -89,6 +89,7 @@ static long long batch(int zero, bool makes_system_call)
 int main(int argc, char **argv)
 {
 	int zero = argc > 1 && strcmp(argv[1], "read") == 0 ? open("/dev/zero", O_RDONLY) : -1;
+	bool makes_system_call = argc < 2 || strcmp(argv[1], "function") != 0;
 	long long best = -1, before = tracer_time();
 
 	/*
@@ -96,8 +97,10 @@ int main(int argc, char **argv)
 	 */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 99 }) != 0)
 		return 1;
+	while (argc > 2)
+		batch(zero, makes_system_call);
 	for (int i = 0; i < BATCHES; i++) {
-		long long time = batch(zero, argc < 2 || strcmp(argv[1], "function") != 0);
+		long long time = batch(zero, makes_system_call);
 
 		if (best < 0 || time < best)
 			best = time;

@@ -124,7 +124,6 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
 #define TAP_FTRACE_CATCHES_RETURNS IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK)
 #define tap_arch_ftrace_registers(saved, spare, prologue) ((void)(spare), (struct pt_regs *)(saved))
-#define tap_arch_ftrace_redirect(saved, regs, prologue) ((void)0) /* it is on the stack */
 #endif
 
 #ifdef CONFIG_X86_64
@@ -209,7 +208,8 @@ static inline unsigned long tap_x86_skip_padding(unsigned long address)
 	static const u8 nop[] = { 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
 	u8 code[sizeof(nop) + 6];
 
-	while (!copy_from_user(code, (void __user *)address, sizeof(code))) {
+	while (!get_user(code[0], (u8 __user *)address) && (code[0] == 0x66 || code[0] == nop[0]) &&
+	       !copy_from_user(code, (void __user *)address, sizeof(code))) {
 		unsigned prefixes = 0;
 
 		while (prefixes < sizeof(code) - sizeof(nop) && code[prefixes] == 0x66)

@@ -47,8 +47,12 @@ struct tap_call *tap_call_new(void)
 {
 	struct tap_call *call = this_cpu_xchg(spare, NULL);
 
-	if (call)
-		return memset(call, 0, pool.size);
+	if (call) {
+		*call = (struct tap_call){};
+		if (pool.size > sizeof(*call))
+			memset(call->saved, 0, pool.size - sizeof(*call));
+		return call;
+	}
 	if ((call = tap_pool_take(&pool)))
 		return call;
 	tap_pool_restock(&pool);

@@ -129,11 +129,16 @@ static bool is_from_caller(const struct tap_uprobe_site *data, unsigned long ret
 
 static struct tap_place *watch(const struct tap_place *from, unsigned long address)
 {
-	return (from->spot.breakpoints ?: &tap_uprobes)->watch(address);
+	struct tap_place *place = (from->spot.breakpoints ?: &tap_uprobes)->watch(address);
+
+	if (place && unlikely(!READ_ONCE(place->is_destination)))
+		WRITE_ONCE(place->is_destination, true);
+	return place;
 }
 
-static noinline void begin_call(const struct tap_place *place, const struct tap_user_probe *probe,
-				struct pt_regs *regs, int64_t bias)
+static noinline TAP_HOT_PATH void begin_call(const struct tap_place *place,
+					     const struct tap_user_probe *probe,
+					     struct pt_regs *regs, int64_t bias)
 {
 	const struct tap_site *site = probe->site;
 	unsigned long returns_to = tap_return_address(probe->data, regs), destination = returns_to;
@@ -251,7 +256,8 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 }
 
 /* A longjmp comes out where setjmp returned, and ends any call that this frame was making. */
-static noinline void end_watched_calls(const struct tap_place *place, struct pt_regs *regs)
+static noinline TAP_HOT_PATH void end_watched_calls(const struct tap_place *place,
+						    struct pt_regs *regs)
 {
 	unsigned most_popped =
 		tap_watcher->link_register < 0 && word_size(regs) == 4 ? MOST_POPPED : 0;
@@ -286,7 +292,7 @@ void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 	int64_t bias = instruction_pointer(regs) - place->spot.address;
 	bool is_turn = unlikely(place->duties.heads_loop) && end_turn(regs);
 
-	if (tap_watcher)
+	if (READ_ONCE(place->is_destination))
 		end_watched_calls(place, regs);
 	for (const struct tap_use *use = place->uses; use; use = use->next) {
 		const struct tap_user_probe *probe = use->probe;

@@ -45,6 +45,7 @@ struct tap_place {
 	struct tap_user_spot spot;
 	struct tap_use *uses;
 	struct tap_duties duties;
+	bool is_destination; /* some call has been expected to return here */
 	bool follows_setjmp;
 	struct file *file; /* held; NULL for a destination in ARM code, whose image holds it */
 

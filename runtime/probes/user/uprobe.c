@@ -121,6 +121,8 @@ static struct tap_place *watch(unsigned long address)
 
 	if (!place || !smp_load_acquire(&place->is_registered))
 		place = add_destination(address);
+	else if (!place->uses)
+		return place; /* it is wanted wherever a call is being followed */
 	return place && place->is_registered && tap_place_is_wanted(place, current->mm) ? place
 											: NULL;
 }

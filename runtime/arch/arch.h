@@ -124,12 +124,15 @@ static inline unsigned long tap_stack_word(unsigned long address)
  * Whether ftrace can give a function's registers as they were at its entry. If so:
  *
  *	tap_arch_ftrace_registers(saved, spare, prologue)  gives them, made in `spare` if need be
- *	tap_arch_ftrace_redirect(saved, regs, prologue)    takes back the return address
+ *	tap_arch_ftrace_redirect(saved, regs, prologue)    takes back a return register
  *
  * Where ftrace calls after a prologue, tap_arch_read_prologue() says whether that can be undone.
  */
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0
+#endif
+#ifndef tap_arch_ftrace_redirect
+#define tap_arch_ftrace_redirect(saved, regs, prologue) ((void)0)
 #endif
 #ifndef tap_arch_read_prologue
 struct tap_arch_prologue {

@@ -150,7 +150,7 @@ static inline int tap_riscv_sleeping_stack(struct task_struct *task, unsigned lo
 
 #ifdef TAP_RISCV_FTRACE_SAVES_FRAME
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
-#define tap_arch_ftrace_registers tap_riscv_ftrace_registers
+#define tap_arch_ftrace_registers(saved, spare, prologue) tap_riscv_ftrace_registers(saved, spare)
 #endif
 
 #if defined(CONFIG_DYNAMIC_FTRACE) && !defined(CONFIG_KPROBES_ON_FTRACE)

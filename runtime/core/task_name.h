@@ -19,12 +19,13 @@ static __always_inline bool tap_try_task_name(char *to, struct task_struct *task
 {
 	const struct tap_task_name *name = (void *)task->comm;
 	struct tap_task_name copy = *name;
-	unsigned long differences;
+	unsigned long differences = 0;
 
 	*(struct tap_task_name *)to = copy;
 	to[TASK_COMM_LEN - 1] = '\0';
 	smp_rmb();
-	differences = spin_is_locked(&task->alloc_lock);
+	if (unlikely(spin_is_locked(&task->alloc_lock)))
+		return false;
 	smp_rmb();
 #pragma GCC unroll 4
 	for (size_t i = 0; i < ARRAY_SIZE(copy.words); i++)

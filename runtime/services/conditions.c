@@ -19,6 +19,7 @@ static void follow(struct work_struct *work);
 
 static DECLARE_DELAYED_WORK(follower, follow);
 static bool is_following;
+static atomic_t is_hurried; /* or a probe on that interrupt could raise it again and again */
 
 static void hurry_follower(struct irq_work *work)
 {
@@ -35,7 +36,7 @@ void tap_review_conditions(void)
 		if (!tap_condition_holds(i))
 			continue;
 		WRITE_ONCE(tap_script.conditions[i].last_true, jiffies);
-		if (!tap_is_wanted(i) && READ_ONCE(is_following))
+		if (!tap_is_wanted(i) && READ_ONCE(is_following) && !atomic_xchg(&is_hurried, true))
 			irq_work_queue(&hurry);
 	}
 }
@@ -77,6 +78,7 @@ static void follow(struct work_struct *work)
 	unsigned wanted = 0;
 	bool has_changed = false;
 
+	atomic_xchg(&is_hurried, false);
 	for (unsigned i = 1; i <= tap_script.condition_count; i++) {
 		has_changed |= reconsider(i);
 		wanted += tap_is_wanted(i);

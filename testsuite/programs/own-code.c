@@ -26,13 +26,13 @@ __attribute__((noipa)) void step(int number)
 	sink = number;
 }
 
+/* A sum of its first words, since on ppc64le the breakpoint is not in the very first. */
 static uint32_t code_of_step(void)
 {
-	uint32_t code;
+	uint32_t code[4];
 
-	memcpy(&code, (const void *)((uintptr_t)step & ~(uintptr_t)(sizeof(long) == 4)),
-	       sizeof(code));
-	return code;
+	memcpy(code, (const void *)((uintptr_t)step & ~(uintptr_t)(sizeof(long) == 4)), sizeof(code));
+	return code[0] + code[1] + code[2] + code[3];
 }
 
 static bool kernel_has_probes(void)

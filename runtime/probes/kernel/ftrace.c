@@ -156,9 +156,11 @@ static int start_set(struct tap_ftrace_set *set)
 /* A return's hook comes just before that of the entry at the same address. */
 static void add_hook(struct tap_ftrace_set *set, struct tap_hook *hook)
 {
+	const struct tap_hook *last = set->count ? set->hooks[set->count - 1] : NULL;
+
 	hook->ftrace_ip = hook->quick_ip = 0;
 	hook->returns = hook->means == TAP_HOOK_KRETPROBE ? hook : NULL;
-	if (set->count && set->hooks[set->count - 1]->address == hook->address)
+	if (last && last->address == hook->address && last->returns == last && !hook->returns)
 		hook->returns = set->hooks[--set->count];
 	hook->shares_context = hook->only_site && hook->returns && hook->returns != hook &&
 			       !hook->returns->kretprobe.entry_handler;

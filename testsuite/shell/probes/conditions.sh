@@ -14,7 +14,7 @@ compile switched -t -e '
 global on, seen
 probe procfs("on").write { on = $value == "1" }
 probe kernel.function("vfs_read") if (on) { seen["entry"] += ulong_arg(3) == 77 }
-probe kprobe.function("ksys_read").return if (on) { seen["return"] += returnval() == 77 }
+probe kprobe.function("ksys_read").return if (on) { seen["return"] += returnval() == 77 && execname() == "own-code" }
 probe syscall.read if (on > 0) { seen["call"] += count == 77 }
 probe process("./own-code").function("step") if (on) { seen["step"]++ }
 probe kernel.trace("sched_process_exec") if (on == 2) { seen["never"]++ }

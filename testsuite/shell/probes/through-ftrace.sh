@@ -10,7 +10,7 @@
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
 case $KERNEL in
-*-5.10 | i386 | ppc64le | s390x | riscv64 | mipsel) skip "tap does not use ftrace on this kernel" ;;
+*-5.10 | i386 | ppc64le | s390x | riscv64 | mipsel) skip "return probes do not go through ftrace on this kernel" ;;
 esac
 need_config CONFIG_DYNAMIC_FTRACE
 build_module "$KERNEL" probed.c

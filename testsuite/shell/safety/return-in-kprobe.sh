@@ -8,9 +8,10 @@
 . "$SRCDIR/testsuite/staprun-lib.sh"
 
 build_module "$KERNEL" probed.c
+# Every line, since the kernel steps over only some kinds of instruction, and imitates others.
 compile outer -g -e '
 global hits
-probe module("./probed.ko").statement("probed_shape@probed.c+5") { hits += ctime(0) != "" }
+probe module("./probed.ko").statement("probed_shape@probed.c:*") { hits += ctime(0) != "" }
 probe end { println(hits) }'
 compile inner -e '
 global returns
@@ -22,7 +23,7 @@ insmod probed.ko
 [ ! -e /proc/sys/debug/kprobes-optimization ] || echo 0 >/proc/sys/debug/kprobes-optimization
 echo 'for i in 1 2 3; do echo calls >/sys/module/probed/parameters/run; done' >load
 expect_status 0 staprun -o inner inner.ko -c 'staprun -o outer outer.ko -c "sh load"'
-expect_lines outer 3
+expect_match outer '^[1-9][0-9]$'
 # Each return is either seen or counted.
-has_line inner '^3$' || expect_match stderr 'skipped 3 hits of .*time64_to_tm'
+cmp -s inner outer || expect_match stderr "skipped $(cat outer) hits of .*time64_to_tm"
 END

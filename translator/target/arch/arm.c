@@ -70,6 +70,10 @@ const struct arch arch_arm = {
 	.syscall_abis = NAMES("arm"),
 	/* The kernel accepts probes on some of these, and then oopses or hangs. */
 	.denied_functions = NAMES(
+		/* A CPU runs these while another patches, and a trap whose cause is gone oopses. */
+		"rcu_momentary_*", "rcu_preempt_deferred_qs", "touch_softlockup_watchdog*",
+		"*touch_nmi_watchdog", "wq_watchdog_touch", "ack_state",
+		/* Exceptions, and the machinery of probes. */
 		"optprobe_template_*", "optimized_callback", "do_DataAbort", "do_PrefetchAbort",
 		"do_undefinstr", "do_translation_fault", "call_undef_hook", "__und_*", "__dabt_*",
 		"__pabt_*", "__irq_*svc*", "__irq_usr*", "__fiq_*", "vector_*", "ret_*",

@@ -3,10 +3,36 @@
 #include "debuginfo/machine/disassemble.h"
 
 #include <capstone/capstone.h>
+#include <dlfcn.h>
+#include <err.h>
 #include <stdio.h>
 
 #include "debuginfo/elf/symbols.h"
 #include "debuginfo/machine/state.h"
+
+static struct {
+	typeof(cs_open) *open;
+	typeof(cs_close) *close;
+	typeof(cs_disasm) *disasm;
+	typeof(cs_free) *free;
+} capstone;
+
+/* Relocating Capstone's tables doubles the time that tap takes to start, and few scripts need it.
+ */
+static void load_capstone(void)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "libcapstone.so.%d", CS_API_MAJOR);
+	void *library = dlopen(name, RTLD_LAZY);
+
+	if (!library)
+		errx(1, "%s; install the package libcapstone%d", dlerror(), CS_API_MAJOR);
+	capstone.open = dlsym(library, "cs_open");
+	capstone.close = dlsym(library, "cs_close");
+	capstone.disasm = dlsym(library, "cs_disasm");
+	capstone.free = dlsym(library, "cs_free");
+}
 
 static void close_decoders(void *data)
 {
@@ -14,7 +40,7 @@ static void close_decoders(void *data)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(code->decoders); i++)
 		if (code->decoders[i])
-			cs_close(&code->decoders[i]);
+			capstone.close(&code->decoders[i]);
 }
 
 struct machine_code *machine_code_of(struct image *public)
@@ -81,8 +107,11 @@ static csh decoder_for(struct image *image, bool is_thumb)
 	enum instruction_set set = image->arch->flow.instruction_set;
 	csh *decoder = &machine_code_of(image)->decoders[is_thumb];
 
-	if (!*decoder && set != INSTRUCTIONS_UNKNOWN)
-		cs_open(kinds[set].arch, is_thumb ? CS_MODE_THUMB : kinds[set].mode, decoder);
+	if (*decoder || set == INSTRUCTIONS_UNKNOWN)
+		return *decoder;
+	if (!capstone.open)
+		load_capstone();
+	capstone.open(kinds[set].arch, is_thumb ? CS_MODE_THUMB : kinds[set].mode, decoder);
 	return *decoder;
 }
 
@@ -95,7 +124,8 @@ bool disassemble(struct image *image, struct image_address address, bool is_thum
 	cs_insn *found;
 
 	/* Unlike cs_disasm_iter(), this forgets any IT instruction that came before. */
-	if (!decoder || !bytes || !cs_disasm(decoder, bytes, length, address.offset, 1, &found))
+	if (!decoder || !bytes ||
+	    !capstone.disasm(decoder, bytes, length, address.offset, 1, &found))
 		return false;
 	*assembly = (struct assembly){
 		.address = address.offset,
@@ -106,6 +136,6 @@ bool disassemble(struct image *image, struct image_address address, bool is_thum
 	snprintf(assembly->mnemonic, sizeof(assembly->mnemonic), "%s", found->mnemonic);
 	snprintf(assembly->operands, sizeof(assembly->operands), "%s", found->op_str);
 	snprintf(assembly->text, sizeof(assembly->text), "%s %s", found->mnemonic, found->op_str);
-	cs_free(found, 1);
+	capstone.free(found, 1);
 	return true;
 }

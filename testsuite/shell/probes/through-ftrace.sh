@@ -5,7 +5,6 @@
 # results, callers, and the same again under a second script's return probes. Ctrl-C ends the arming.
 # on: x86_64 arm arm64
 # timeout: 120
-# tags: smoke
 # shellcheck source=testsuite/staprun-lib.sh
 . "$SRCDIR/testsuite/staprun-lib.sh"
 

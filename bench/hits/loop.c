@@ -97,8 +97,9 @@ int main(int argc, char **argv)
 	 */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 99 }) != 0)
 		return 1;
-	while (argc > 2)
-		batch(zero, makes_system_call);
+	if (argc > 2)
+		for (;;)
+			batch(zero, makes_system_call);
 	for (int i = 0; i < BATCHES; i++) {
 		long long time = batch(zero, makes_system_call);
 

@@ -31,7 +31,8 @@ static uint32_t code_of_step(void)
 {
 	uint32_t code[4];
 
-	memcpy(code, (const void *)((uintptr_t)step & ~(uintptr_t)(sizeof(long) == 4)), sizeof(code));
+	memcpy(code, (const void *)((uintptr_t)step & ~(uintptr_t)(sizeof(long) == 4)),
+	       sizeof(code));
 	return code[0] + code[1] + code[2] + code[3];
 }
 

@@ -425,8 +425,7 @@ static void string_totals_meet_in_one_element(void **state)
 			struct tap_context *cpu = &cpus[round % CPUS].context;
 			char *last = pages + page - strlen(names[i]) - 1;
 
-			/* As a constant, in a buffer with something after it, and at a page's end.
-			 */
+			/* As a constant, in a buffer that holds more, and at a page's end. */
 			memset(pages, round, 32);
 			assert_true(tap_map_add_string(cpu, &map, names[i], i));
 			assert_true(tap_map_add_string(cpu, &map, strcpy(pages, names[i]), i));

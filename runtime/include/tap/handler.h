@@ -42,8 +42,7 @@ static inline void tap_catch(struct tap_context *c)
 	c->error_place = NULL;
 }
 
-/* The script's C declares `struct cpu`, which follows the context and ends with the frames proper.
- */
+/* The script's C declares `struct cpu`, which follows the context and ends with the frames. */
 #define CPU ((struct cpu *)(c + 1))
 #define CPU_OFFSET(member) __builtin_offsetof(struct cpu, member)
 #define TAP_PART __attribute__((__noinline__))

@@ -31,8 +31,7 @@ struct tap_hook {
 	bool is_wanted;
 
 	bool uses_ftrace;
-	bool shares_context; /* catching the call runs no handler, so it can follow `only_site` at
-				once */
+	bool shares_context; /* catching the call can follow `only_site` at once */
 	struct tap_arch_prologue prologue;
 	unsigned long ftrace_ip; /* where ftrace calls from, once it has */
 	unsigned long quick_ip; /* the same, if running `only_site` is all that there is to do */

@@ -100,8 +100,7 @@ void tap_places_forget(void);
 /* code.c. Whether a process needs the breakpoint; true too where its task cannot be told. */
 bool tap_place_is_wanted(const struct tap_place *place, struct mm_struct *mm);
 
-/* Whether the place's probes all have conditions, and can be disarmed; and whether they are to be.
- */
+/* Whether conditions allow the place to be disarmed at all, and whether they do so now. */
 bool tap_place_may_rest(const struct tap_place *place);
 bool tap_place_rests(const struct tap_place *place);
 

@@ -10,6 +10,7 @@
 
 need_breakpoints
 build_program "$ABI" own-code own-code.c
+# shellcheck disable=SC2016
 compile switched -t -e '
 global on, seen
 probe procfs("on").write { on = $value == "1" }

@@ -17,8 +17,7 @@ static struct {
 	typeof(cs_free) *free;
 } capstone;
 
-/* Relocating Capstone's tables doubles the time that tap takes to start, and few scripts need it.
- */
+/* Relocating Capstone's tables doubles tap's time to start, and few scripts need it. */
 static void load_capstone(void)
 {
 	char name[32];

@@ -121,8 +121,7 @@ static __always_inline void tap_vacate(struct tap_cpu *cpu)
 	local_irq_restore(flags);
 }
 
-/* One comparison finds a task's stack that is too full, any other stack, and a gate that is shut.
- */
+/* One comparison finds a task's stack that is too full, any other stack, and a shut gate. */
 static __always_inline bool tap_is_on_roomy_stack(const struct tap_cpu *cpu)
 {
 	return current_stack_pointer - (unsigned long)current->stack - cpu->min_stack <

@@ -19,8 +19,7 @@ enum {
 struct tap_format_facts {
 	const char *signature;
 	uint32_t lines; /* in the format's own text */
-	int32_t quick_size; /* of its record if every string is short; huge if there is no quick way
-			     */
+	int32_t quick_size; /* of its record if every string is short; huge with no quick way */
 	uint32_t strings; /* a bit for each value, and then a 1 */
 	bool is_plain; /* only a string could add a line, and no memory is read */
 	bool reads_memory;

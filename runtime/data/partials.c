@@ -9,8 +9,7 @@
 #define MISSES_PER_TAKEOVER 8
 #define NOT_INLINED static __attribute__((__noinline__))
 
-/* A string of a few words, with zeros after its end. Not an array, so that it stays in registers.
- */
+/* A string of a few words, with zeros after its end. Not an array, to stay in registers. */
 struct short_key {
 	unsigned long first, second;
 #if __SIZEOF_LONG__ == 4

@@ -4,8 +4,7 @@
 
 #include "tap/script.h"
 
-/* Defined by the script. It takes no lock, so the answer may be wrong while a handler is writing.
- */
+/* Defined by the script. It takes no lock, so the answer may be wrong while a handler writes. */
 bool tap_condition_holds(unsigned condition);
 
 /* For the end of a handler that may have made a condition true. */

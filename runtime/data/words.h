@@ -44,6 +44,7 @@ INLINED unsigned long load_whole_word(const char *string)
 INLINED bool may_read(const char *string, unsigned size)
 {
 #ifdef __SANITIZE_ADDRESS__
+	(void)string, (void)size;
 	return false;
 #else
 	return TAP_LIKELY(((unsigned long)string + size - 1) % SMALLEST_PAGE >= size - 1);

@@ -59,7 +59,8 @@ forbid 'only a back end knows records' '^#include "tap/' \
 forbid 'only a back end knows units' '"(builtins|probes|services|decode)/' '^translator/backend/' translator tapsets
 forbid 'only the interface is open' '^#include "backend/' '^translator/backend/|"backend/backend.h"' translator
 forbid 'a back end sees only the program' '^#include "(provider|library|parse)/' '^$' translator/backend
-forbid 'belongs in builtins' '^[a-z].*tap_fn_.*[^;]$' '^runtime/(builtins/|core/builtins.c)' runtime
+# Those that are inlined into a script's C must be in a header that it sees.
+forbid 'belongs in builtins' '^[a-z].*tap_fn_.*[^;]$' '^runtime/(builtins/|core/builtins.c|include/tap/quick.h)' runtime
 
 cat "$faults"
 [ ! -s "$faults" ] || fail "the layers are crossed"

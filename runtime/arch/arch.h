@@ -131,6 +131,9 @@ static inline unsigned long tap_stack_word(unsigned long address)
 #ifndef TAP_ARCH_FTRACE_AT_ENTRY
 #define TAP_ARCH_FTRACE_AT_ENTRY 0
 #endif
+#ifndef TAP_FTRACE_NEEDS_SPARE
+#define TAP_FTRACE_NEEDS_SPARE 1
+#endif
 #ifndef tap_arch_ftrace_redirect
 #define tap_arch_ftrace_redirect(saved, regs, prologue) ((void)0)
 #endif

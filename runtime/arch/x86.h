@@ -123,6 +123,7 @@ static inline void tap_arch_walk_stack(struct tap_stack_walk *walk, struct pt_re
 	defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS) && defined(CONFIG_DYNAMIC_FTRACE)
 #define TAP_ARCH_FTRACE_AT_ENTRY 1
 #define TAP_FTRACE_CATCHES_RETURNS IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK)
+#define TAP_FTRACE_NEEDS_SPARE 0
 #define tap_arch_ftrace_registers(saved, spare, prologue) ((void)(spare), (struct pt_regs *)(saved))
 #endif
 

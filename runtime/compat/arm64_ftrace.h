@@ -22,6 +22,7 @@ static inline struct pt_regs *tap_arm64_ftrace_registers(struct ftrace_regs *sav
 
 #define tap_arm64_ftrace_redirect(saved, from) (arch_ftrace_regs(saved)->lr = (from)->regs[30])
 #else
+#define TAP_FTRACE_NEEDS_SPARE 0
 #define tap_arm64_ftrace_redirect(saved, from) ((void)0)
 #define tap_arm64_ftrace_registers(saved, spare) ((void)(spare), (struct pt_regs *)(saved))
 #endif

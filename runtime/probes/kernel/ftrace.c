@@ -73,15 +73,15 @@ static __always_inline void catch_outside_context(struct tap_hook *hook, struct 
 }
 
 static noinline TAP_HOT_PATH void on_any_entry(unsigned long ip, struct tap_hook *hook,
-					       struct ftrace_ops *ops, struct ftrace_regs *saved)
+					       struct ftrace_ops *ops, struct ftrace_regs *saved,
+					       struct pt_regs *spare)
 {
-	struct pt_regs spare TAP_UNINITIALIZED;
 	struct pt_regs *regs;
 	struct tap_context *c;
 
 	if (unlikely(hook->ftrace_ip != ip))
 		hook = look_up(ops, ip);
-	regs = tap_arch_ftrace_registers(saved, &spare, hook->prologue);
+	regs = tap_arch_ftrace_registers(saved, spare, hook->prologue);
 	if (hook->shares_context && (c = tap_hook_try_handler(hook, regs))) {
 		catch_call(hook->returns, regs, false);
 		tap_leave(c);
@@ -100,15 +100,13 @@ static TAP_HOT_PATH void on_function_entry(unsigned long ip, unsigned long calle
 					   struct ftrace_ops *ops, struct ftrace_regs *saved)
 {
 	struct tap_hook *hook = READ_ONCE(*recent_at(ops, ip));
+	/* Both ways share this, since the second is the one that is taken when the stack is low. */
+	struct pt_regs spare TAP_UNINITIALIZED;
 
-	if (likely(hook->quick_ip == ip)) {
-		struct pt_regs spare TAP_UNINITIALIZED;
-
-		if (tap_hook_try_run(hook,
-				     tap_arch_ftrace_registers(saved, &spare, hook->prologue)))
-			return;
-	}
-	on_any_entry(ip, hook, ops, saved);
+	if (likely(hook->quick_ip == ip) &&
+	    tap_hook_try_run(hook, tap_arch_ftrace_registers(saved, &spare, hook->prologue)))
+		return;
+	on_any_entry(ip, hook, ops, saved, TAP_FTRACE_NEEDS_SPARE ? &spare : NULL);
 }
 
 /*

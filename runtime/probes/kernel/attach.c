@@ -270,8 +270,7 @@ static void attach_hook(struct tap_hook *hook)
 
 static void fall_back_on_kprobes(const struct tap_image_hooks *image, unsigned condition)
 {
-	tap_each_hook(hook, image)
-	{
+	tap_each_hook(hook, image) {
 		if (!hook->uses_ftrace || hook->condition != condition || tap_stopping())
 			continue;
 		hook->uses_ftrace = false;
@@ -339,8 +338,9 @@ static unsigned gather(const struct tap_image_hooks *image, enum tap_hook_means 
 {
 	unsigned gathered = 0;
 
-	tap_each_hook(hook, image) if (hook->means == means && must_go(hook))
-		tap_hooks.batch[gathered++] = &hook->kprobe;
+	tap_each_hook(hook, image)
+		if (hook->means == means && must_go(hook))
+			tap_hooks.batch[gathered++] = &hook->kprobe;
 	return gathered;
 }
 
@@ -350,8 +350,7 @@ static void detach_probes(const struct tap_image_hooks *image)
 	unregister_kprobes((struct kprobe **)tap_hooks.batch, gather(image, TAP_HOOK_KPROBE));
 	unregister_kretprobes((struct kretprobe **)tap_hooks.batch,
 			      gather(image, TAP_HOOK_KRETPROBE));
-	tap_each_hook(hook, image)
-	{
+	tap_each_hook(hook, image) {
 		if (!must_go(hook))
 			continue;
 		if (has_kprobe(hook))
@@ -364,8 +363,7 @@ static void detach_probes(const struct tap_image_hooks *image)
 /* The hooks of one set all come and go together. */
 static void detach_ftrace(const struct tap_image_hooks *image)
 {
-	tap_each_hook(hook, image)
-	{
+	tap_each_hook(hook, image) {
 		if (hook->uses_ftrace && image->ftrace[hook->condition] && must_go(hook)) {
 			tap_ftrace_detach(image->ftrace[hook->condition]);
 			image->ftrace[hook->condition] = NULL;
@@ -403,22 +401,24 @@ static void retire_kprobes(const struct tap_image_hooks *image)
 {
 	unsigned long deadline;
 
-	tap_each_hook(hook, image)
-	{
+	tap_each_hook(hook, image) {
 		if (is_retiring(hook))
 			disable_kprobe(&hook->kprobe);
 		cond_resched();
 	}
 	deadline = jiffies + OPTIMIZER_PATIENCE * HZ;
-	tap_each_hook(hook, image) while (is_retiring(hook) && awaits_optimizer(&hook->kprobe) &&
-					  time_before(jiffies, deadline)) msleep(1);
+	tap_each_hook(hook, image)
+		while (is_retiring(hook) && awaits_optimizer(&hook->kprobe) &&
+		       time_before(jiffies, deadline))
+			msleep(1);
 }
 
 void tap_hooks_update(unsigned index)
 {
 	const struct tap_image_hooks *image = &tap_hooks.images[index];
 
-	tap_each_hook(hook, image) hook->is_wanted = tap_is_wanted(hook->condition);
+	tap_each_hook(hook, image)
+		hook->is_wanted = tap_is_wanted(hook->condition);
 	hurry(true);
 	retire_kprobes(image);
 	detach_ftrace(image);
@@ -437,7 +437,8 @@ void tap_hooks_stop(void)
 {
 	tap_watch_images(NULL);
 	hurry(true);
-	tap_each_hook(hook, &tap_hooks.all) hook->is_wanted = false;
+	tap_each_hook(hook, &tap_hooks.all)
+		hook->is_wanted = false;
 	retire_kprobes(&tap_hooks.all);
 	for (unsigned i = 0; i < tap_layout.image_count; i++) {
 		const struct tap_image_hooks *image = &tap_hooks.images[i];

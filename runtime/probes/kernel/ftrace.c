@@ -170,12 +170,14 @@ struct tap_ftrace_set *tap_ftrace_attach(const struct tap_image_hooks *image, un
 	struct tap_ftrace_set *set;
 	unsigned count = 0;
 
-	tap_each_hook(hook, image) count += hook->uses_ftrace && hook->condition == condition;
+	tap_each_hook(hook, image)
+		count += hook->uses_ftrace && hook->condition == condition;
 	set = count ? kvzalloc(struct_size(set, hooks, count), GFP_KERNEL) : NULL;
 	if (!set)
 		return NULL;
-	tap_each_hook(hook, image) if (hook->uses_ftrace && hook->condition == condition)
-		add_hook(set, hook);
+	tap_each_hook(hook, image)
+		if (hook->uses_ftrace && hook->condition == condition)
+			add_hook(set, hook);
 	if (!start_set(set))
 		return set;
 	ftrace_free_filter(&set->ops);

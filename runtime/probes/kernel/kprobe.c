@@ -125,8 +125,9 @@ static u64 return_memory(unsigned slots)
 {
 	u64 size = 0;
 
-	tap_each_hook(hook, &tap_hooks.all) if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN)
-		size += tap_kretprobe_memory(hook, slots);
+	tap_each_hook(hook, &tap_hooks.all)
+		if (tap_hook_place(hook)->kind == TAP_KPROBE_RETURN)
+			size += tap_kretprobe_memory(hook, slots);
 	return size;
 }
 

@@ -21,6 +21,7 @@ struct debuginfo {
 	bool sought_default_headers;
 	struct map tracepoint_headers; /* of struct trace_header, by tracepoint */
 	bool read_tracepoint_headers;
+	bool lacks_decoder; /* which has been reported */
 };
 
 struct image_state {

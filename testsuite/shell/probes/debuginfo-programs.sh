@@ -25,6 +25,13 @@ for flags in -gdwarf-2 -gdwarf-4 -gdwarf-5 '-g -gz' '-g -flto' '-g -fdebug-types
 	expect_status 0 "$TAP" -r "$tree" -p2 -e 'probe process("./prog").function("inspect") { println($shape->high) }'
 done
 
+# The decoder's library is loaded only when it is needed.
+mkdir broken
+for version in 4 5 6; do : >"broken/libcapstone.so.$version"; done
+expect_status 0 env LD_LIBRARY_PATH=broken "$TAP" -r "$tree" -p2 -e 'probe begin { exit() }'
+expect_status 1 env LD_LIBRARY_PATH=broken "$TAP" -r "$tree" -p2 -e 'probe process("./prog").function("inspect").return { exit() }'
+expect_match stderr 'error: cannot decode instructions: .*install the package libcapstone'
+
 # By debuglink, which without a build-id goes by a checksum.
 objcopy --only-keep-debug prog prog.dbg
 objcopy --strip-debug --add-gnu-debuglink=prog.dbg prog

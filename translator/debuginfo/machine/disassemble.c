@@ -4,7 +4,6 @@
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
-#include <err.h>
 #include <stdio.h>
 
 #include "debuginfo/elf/symbols.h"
@@ -18,19 +17,26 @@ static struct {
 } capstone;
 
 /* Relocating Capstone's tables doubles tap's time to start, and few scripts need it. */
-static void load_capstone(void)
+static bool load_capstone(struct debuginfo *debuginfo)
 {
 	char name[32];
 
+	if (capstone.open || debuginfo->lacks_decoder)
+		return capstone.open;
 	snprintf(name, sizeof(name), "libcapstone.so.%d", CS_API_MAJOR);
 	void *library = dlopen(name, RTLD_LAZY);
 
+	debuginfo->lacks_decoder = !library;
 	if (!library)
-		errx(1, "%s; install the package libcapstone%d", dlerror(), CS_API_MAJOR);
+		return diag_error(
+			debuginfo->log, NULL,
+			"cannot decode instructions: %s; install the package libcapstone%d",
+			dlerror(), CS_API_MAJOR);
 	capstone.open = dlsym(library, "cs_open");
 	capstone.close = dlsym(library, "cs_close");
 	capstone.disasm = dlsym(library, "cs_disasm");
 	capstone.free = dlsym(library, "cs_free");
+	return true;
 }
 
 static void close_decoders(void *data)
@@ -106,10 +112,9 @@ static csh decoder_for(struct image *image, bool is_thumb)
 	enum instruction_set set = image->arch->flow.instruction_set;
 	csh *decoder = &machine_code_of(image)->decoders[is_thumb];
 
-	if (*decoder || set == INSTRUCTIONS_UNKNOWN)
+	if (*decoder || set == INSTRUCTIONS_UNKNOWN ||
+	    !load_capstone(image_state(image)->debuginfo))
 		return *decoder;
-	if (!capstone.open)
-		load_capstone();
 	capstone.open(kinds[set].arch, is_thumb ? CS_MODE_THUMB : kinds[set].mode, decoder);
 	return *decoder;
 }

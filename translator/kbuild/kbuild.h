@@ -9,6 +9,7 @@
 struct toolchain {
 	const char *prefix; /* CROSS_COMPILE; "" for the native one */
 	const char *compiler; /* its path */
+	bool is_clang;
 	string_vec make_variables; /* all that kbuild must be told, -B included */
 };
 

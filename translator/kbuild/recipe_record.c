@@ -205,7 +205,7 @@ static bool explain_failure(struct diag *diag, const struct target *target, cons
 
 	subprocess_add(arena, &ask, compiler, "-dumpmachine", NULL);
 	if (subprocess_capture(arena, &ask, &answer) == 0 &&
-	    !strstr(path_base(compiler), "clang")) {
+	    !kbuild_toolchain(diag, target)->is_clang) {
 		const char *triplet = buffer_text(&answer);
 		const char *machine = arena_strndup(arena, triplet, strcspn(triplet, "-\n"));
 		const struct arch *arch = arch_find(machine);

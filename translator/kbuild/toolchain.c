@@ -248,6 +248,7 @@ const struct toolchain *kbuild_toolchain(struct diag *diag, const struct target 
 		refuse_missing(diag, target, toolchain->prefix, command);
 		return NULL;
 	}
+	toolchain->is_clang = strstr(path_base(command ?: toolchain->compiler), "clang");
 	VEC_EACH(variable, &target->make_variables) {
 		if (!text_starts_with(*variable, "CROSS_COMPILE="))
 			VEC_PUSH(arena, variables, *variable);

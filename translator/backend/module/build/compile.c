@@ -83,13 +83,12 @@ static const char idle_passes[] =
 	"-fno-reorder-blocks -fno-guess-branch-probability -fno-combine-stack-adjustments "
 	"-fno-ipa-pure-const -fno-ipa-reference -fira-region=one";
 
-static void lessen_effort(struct arena *arena, struct subprocess *compiler)
+static void lessen_effort(const struct build *build, struct subprocess *compiler)
 {
+	struct arena *arena = build->diag->arena;
 	string_vec options = text_split(arena, idle_passes, " ");
-	bool is_clang = false;
+	bool is_clang = kbuild_toolchain(build->diag, build->target)->is_clang;
 
-	VEC_EACH(word, &compiler->arguments)
-		is_clang |= **word != '-' && strstr(path_base(*word), "clang");
 	subprocess_add(arena, compiler, "-Og", NULL);
 	for (size_t i = 0; !is_clang && i < options.count; i++)
 		subprocess_add(arena, compiler, options.items[i], NULL);
@@ -118,7 +117,7 @@ static bool start(const struct build *build, const struct recipe *recipe, struct
 				       NULL);
 	}
 	if (job->unit->kind == UNIT_SCRIPT && build->request->is_compact)
-		lessen_effort(arena, compiler);
+		lessen_effort(build, compiler);
 	subprocess_add(arena, compiler, "-pipe", "-o", job->object, source, NULL);
 	diag_verbose(build->diag, job->key ? 1 : 2, "compiling %s for kernel %s", job->unit->name,
 		     build->target->release);

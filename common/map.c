@@ -2,7 +2,7 @@
 /* Open addressing over an insertion-ordered vector. */
 #include "common/map.h"
 
-static uint32_t hash_text(const char *text)
+uint32_t map_hash(const char *text)
 {
 	uint32_t hash = 2166136261U;
 
@@ -35,7 +35,7 @@ static void grow(struct arena *arena, struct map *map)
 
 void *map_get(const struct map *map, const char *key)
 {
-	uint32_t slot = map->slots ? *find_slot(map, key, hash_text(key)) : 0;
+	uint32_t slot = map->slots ? *find_slot(map, key, map_hash(key)) : 0;
 
 	return slot ? map->entries.items[slot - 1].value : NULL;
 }
@@ -44,7 +44,7 @@ void map_put(struct arena *arena, struct map *map, const char *key, const void *
 {
 	if (map->entries.count >= map->slot_count / 2)
 		grow(arena, map);
-	uint32_t hash = hash_text(key);
+	uint32_t hash = map_hash(key);
 	uint32_t *slot = find_slot(map, key, hash);
 
 	if (!*slot) {

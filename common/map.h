@@ -23,4 +23,7 @@ void map_put(struct arena *arena, struct map *map, const char *key, const void *
 /* Uses the map as a set. True if the key is new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 
+/* It is the same in every run, and the cache's pages are filed by it. */
+uint32_t map_hash(const char *text);
+
 #define MAP_EACH(entry, map) VEC_EACH(entry, &(map)->entries)

@@ -35,6 +35,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/elf/decompress.c translator/debuginfo/elf/decompress.h \
 	translator/debuginfo/elf/file.c translator/debuginfo/elf/file.h \
 	translator/debuginfo/elf/go_table.c \
+	translator/debuginfo/elf/listing.c translator/debuginfo/elf/listing.h \
 	translator/debuginfo/elf/object_file.c translator/debuginfo/elf/object_file.h \
 	translator/debuginfo/elf/program.c translator/debuginfo/elf/program.h \
 	translator/debuginfo/elf/relocate.c translator/debuginfo/elf/relocate.h \
@@ -58,6 +59,7 @@ libtap_a_SOURCES += \
 	translator/debuginfo/machine/loops.c translator/debuginfo/machine/loops.h \
 	translator/debuginfo/machine/state.h \
 	translator/debuginfo/types/btf.c \
+	translator/debuginfo/types/btf_records.c translator/debuginfo/types/btf_records.h \
 	translator/debuginfo/types/ctype.c translator/debuginfo/types/ctype.h \
 	translator/debuginfo/types/classes.c \
 	translator/debuginfo/types/dwarf.c \

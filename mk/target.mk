@@ -5,6 +5,7 @@ libtap_a_SOURCES += \
 	translator/cache/cache.c translator/cache/cache.h \
 	translator/cache/entry.c \
 	translator/cache/internal.h \
+	translator/cache/pages.c translator/cache/pages.h \
 	translator/cache/trim.c \
 	translator/target/arch/arch.c translator/target/arch/arch.h \
 	translator/target/arch/arm.c \

@@ -11,6 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cache/pages.h"
+#include "common/text.h"
+
 static const char *load(struct scratch *s, const char *key)
 {
 	size_t length;
@@ -132,6 +135,107 @@ static void what_killed_runs_left_is_swept_up(void **state)
 	assert_true(file_exists(busy));
 }
 
+struct word_file {
+	struct arena *arena;
+	const char *path;
+	unsigned readings;
+};
+
+/* A page for each word, filed under that word. */
+static bool make_word_pages(struct pages *pages, void *context)
+{
+	struct word_file *file = context;
+	string_vec words =
+		text_split(file->arena, file_read(file->arena, file->path, NULL) ?: "", " ");
+
+	file->readings++;
+	for (uint32_t i = 0; i < words.count; i++) {
+		buffer_add_text(pages_draft(pages, i), words.items[i]);
+		pages_file_name(pages, words.items[i], i);
+	}
+	return words.count;
+}
+
+static struct pages *open_words(struct scratch *s, struct word_file *file)
+{
+	return pages_open(&s->diag, s->cache,
+			  (struct page_source){ "words", file->path, make_word_pages, file });
+}
+
+static struct word_file write_words(struct scratch *s, const char *text)
+{
+	struct word_file file = { s->arena, .path = path_join(s->arena, s->directory, "words") };
+
+	assert_true(file_write(file.path, text, strlen(text)));
+	return file;
+}
+
+static const char *entry_of_words(struct scratch *s)
+{
+	const char *area = path_join(s->arena, s->cache->root, "words");
+
+	return path_join(s->arena, area,
+			 directory_list(s->arena, area).items[1]); /* after the mark */
+}
+
+static void expect_one_two_one(struct pages *pages)
+{
+	name_number_vec numbers = pages_look_up(pages, "one");
+
+	assert_int_equal(numbers.count, 2);
+	assert_int_equal(numbers.items[0], 0);
+	assert_int_equal(numbers.items[1], 2);
+	assert_int_equal(pages_look_up(pages, "three").count, 0);
+	assert_string_equal(pages_read(pages, 1).data, "two");
+}
+
+static void pages_are_made_once_for_each_state_of_their_source(void **state)
+{
+	struct scratch *s = *state;
+	struct word_file file = write_words(s, "one two one");
+	struct stat area;
+
+	expect_one_two_one(open_words(s, &file));
+	expect_one_two_one(open_words(s, &file));
+	assert_int_equal(file.readings, 1);
+	stat(path_directory(s->arena, entry_of_words(s)), &area);
+	assert_int_equal(area.st_mode & 077, 0);
+
+	file = write_words(s, "one three");
+	assert_string_equal(pages_read(open_words(s, &file), 1).data, "three");
+	file = write_words(s, "");
+	assert_null(open_words(s, &file));
+}
+
+static void damaged_pages_are_made_again(void **state)
+{
+	struct scratch *s = *state;
+	struct word_file file = write_words(s, "one two one");
+	size_t length;
+
+	open_words(s, &file);
+	const char *path = entry_of_words(s);
+	char *entry = file_read(s->arena, path, &length);
+
+	/* The places of the words' pages are near the end too. */
+	for (size_t i = length - 300; i < length; i++) {
+		file_write(path, entry, i);
+		expect_one_two_one(open_words(s, &file));
+		entry[i] ^= 1;
+		file_write(path, entry, length);
+		expect_one_two_one(open_words(s, &file));
+		entry[i] ^= 1;
+	}
+	assert_int_equal(s->diag.error_count, 0);
+
+	file_write(path, entry, length - strlen("twoone"));
+	struct pages *pages = open_words(s, &file);
+
+	unlink(file.path);
+	assert_int_equal(pages_read(pages, 1).length, 0);
+	scratch_expect_message(s, "its copy in the cache is damaged");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -140,6 +244,8 @@ int main(void)
 		SCRATCH_TEST(what_others_can_write_is_not_used),
 		SCRATCH_TEST(the_least_recently_used_goes_first),
 		SCRATCH_TEST(what_killed_runs_left_is_swept_up),
+		SCRATCH_TEST(pages_are_made_once_for_each_state_of_their_source),
+		SCRATCH_TEST(damaged_pages_are_made_again),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

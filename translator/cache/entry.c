@@ -5,42 +5,52 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "common/buffer.h"
 #include "common/digest.h"
 #include "common/file.h"
 
-#define ENTRY_FORMAT "tap-cache-1 "
+#define ENTRY_FORMAT "tap-cache-2 "
 
 enum {
-	HEADER_LENGTH = sizeof(ENTRY_FORMAT) - 1 + 32 + 1
+	HEADER_LENGTH = sizeof(ENTRY_FORMAT) - 1 + 8 + 1
 };
 
 /* The key is summed too, so that a whole entry under the wrong name is noticed. */
 static const char *header_for(struct arena *arena, const char *key, const void *data, size_t length)
 {
-	struct digest digest;
+	unsigned long sum = crc32_z(0, (const Bytef *)key, strlen(key));
 
-	digest_start(&digest);
-	digest_add_text(&digest, key);
-	digest_add(&digest, data, length);
-	return arena_printf(arena, ENTRY_FORMAT "%s\n", digest_finish(&digest, arena));
+	return arena_printf(arena, ENTRY_FORMAT "%08lx\n", crc32_z(sum, data ?: "", length));
+}
+
+int cache_open_entry(struct arena *arena, const struct cache *cache, const char *area,
+		     const char *key)
+{
+	const char *path = arena_printf(arena, "%s/%s/%s", cache->root, area, key);
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	struct stat status;
+
+	if (descriptor < 0)
+		return -1;
+	futimens(descriptor, NULL); /* recently used */
+	if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && cache_trusts(&status))
+		return descriptor;
+	close(descriptor);
+	return -1;
 }
 
 const void *cache_load(struct arena *arena, const struct cache *cache, const char *area,
 		       const char *key, size_t *length)
 {
-	const char *path = arena_printf(arena, "%s/%s/%s", cache->root, area, key);
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	const char *entry = NULL;
-	struct stat status;
+	int descriptor = cache_open_entry(arena, cache, area, key);
 	size_t size;
 
 	if (descriptor < 0)
 		return NULL;
-	if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && cache_trusts(&status))
-		entry = file_read_descriptor(arena, descriptor, &size);
-	futimens(descriptor, NULL); /* recently used */
+	const char *entry = file_read_descriptor(arena, descriptor, &size);
+
 	close(descriptor);
 	if (!entry || size < HEADER_LENGTH)
 		return NULL;

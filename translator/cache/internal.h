@@ -16,5 +16,9 @@ const char *cache_area(struct arena *arena, const struct cache *cache, const cha
 /* Whether only this user and root can change a file. */
 bool cache_trusts(const struct stat *status);
 
+/* A descriptor to read an entry from, or -1 if there is none that can be trusted. */
+int cache_open_entry(struct arena *arena, const struct cache *cache, const char *area,
+		     const char *key);
+
 /* Notes that `size` bytes were added, and trims the cache when enough have been. */
 void cache_grew(struct arena *arena, const struct cache *cache, size_t size);

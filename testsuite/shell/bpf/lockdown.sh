@@ -26,6 +26,17 @@ script='probe kernel.function("do_mkdirat").call { if (pid() == target()) printf
 expect_status 0 "$TAP" -e "$script" -c 'mkdir /tmp/new'
 expect_lines stdout '/tmp/new 777'
 expect_lines stderr "tap: running as BPF, since there are no headers for kernel $(uname -r)"
+
+# The kernel's symbols and types are read once for each boot. Its addresses change with the next.
+ls -i /tmp/cache/symbols-1/* /tmp/cache/btf-1/* >indexes
+expect_status 0 "$TAP" -e "$script" -c 'mkdir /tmp/second'
+expect_lines stdout '/tmp/second 777'
+ls -i /tmp/cache/symbols-1/* /tmp/cache/btf-1/* | cmp - indexes || fail "they were read again"
+echo another >boot_id
+mount --bind boot_id /proc/sys/kernel/random/boot_id
+expect_status 0 "$TAP" --bpf -p2 -e "$script"
+! ls -i /tmp/cache/symbols-1/* /tmp/cache/btf-1/* | grep -Fxf indexes || fail "they outlived the boot"
+
 expect_status 1 "$TAP" --runtime=kernel -e "$script"
 expect_match stderr 'error: no headers for kernel'
 expect_status 1 "$TAP" -e 'probe procfs.read { $value = "x" }'

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Symbols, from an ELF symbol table, a System.map or the target's /proc/kallsyms. */
+/* Symbols, from an ELF symbol table or from a listing of the kernel's. */
 #include "debuginfo/elf/symbols.h"
 
-#include <ctype.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 
 #include "common/file.h"
 #include "common/text.h"
+#include "debuginfo/elf/listing.h"
 #include "debuginfo/elf/program.h"
 
 /* A few symbols are found sooner by scanning the table than by hashing or sorting all of it. */
@@ -17,6 +17,7 @@ enum {
 };
 
 struct symbol_table {
+	struct listing *listing; /* if so, `all` stays empty until a pattern needs it */
 	symbol_vec all;
 	symbol_pointer_vec functions_by_address;
 	struct map by_stem; /* of symbol_pointer_vec */
@@ -36,8 +37,7 @@ bool address_equal(struct image_address left, struct image_address right)
 	return address_compare(left, right) == 0;
 }
 
-/* Mapping symbols, the assembler's labels, and the padding before functions. */
-static bool is_noise(const struct arch_elf *elf, const char *name)
+bool symbol_is_noise(const struct arch_elf *elf, const char *name)
 {
 	switch (name[0]) {
 	case '\0':
@@ -119,7 +119,7 @@ static bool read_elf_table(struct image_state *image, const struct elf_file *fil
 		struct symbol symbol = from_elf(conventions, &entry);
 
 		symbol.name = name;
-		if (!symbol.name || is_noise(conventions, symbol.name))
+		if (!symbol.name || symbol_is_noise(conventions, symbol.name))
 			continue;
 		if (file->header.e_type == ET_REL)
 			symbol.address.section = sections[entry.st_shndx];
@@ -130,68 +130,10 @@ static bool read_elf_table(struct image_state *image, const struct elf_file *fil
 	return all->count > 0;
 }
 
-/* Such a list is sorted and has no sizes, so each symbol is taken to reach the next. */
-static void infer_sizes(symbol_vec *all)
-{
-	for (size_t i = all->count; i-- > 1;) {
-		struct symbol *symbol = &all->items[i - 1], *next = symbol + 1;
-
-		if (next->address.offset == symbol->address.offset)
-			symbol->size = next->size;
-		else if (next->address.offset > symbol->address.offset)
-			symbol->size = next->address.offset - symbol->address.offset;
-	}
-}
-
-/* Some kernels list variables as text, so the ends of the sections decide. */
-static void unmark_variables(symbol_vec *all)
-{
-	bool is_in_data = false;
-
-	VEC_EACH(symbol, all) {
-		const char *name = symbol->name;
-
-		if (!strcmp(name, "_stext") || !strcmp(name, "_sinittext"))
-			is_in_data = false;
-		else if (!strcmp(name, "_sdata") || !strcmp(name, "_einittext"))
-			is_in_data = true;
-		symbol->is_function &= !is_in_data;
-	}
-}
-
-/* Lines of "ADDRESS KIND NAME". A stub, or a list with its addresses hidden, counts as none. */
 static bool read_listing(struct image_state *image, const char *path)
 {
-	enum {
-		FEWEST_IN_A_KERNEL = 100
-	};
-	const struct arch_elf *conventions = &image->image.arch->elf;
-	const bool is_thumb = target_config(image->debuginfo->target, "CONFIG_THUMB2_KERNEL");
-	char *text = path ? file_read(image->arena, path, NULL) : NULL, *rest, *end;
-	symbol_vec all = { 0 };
-
-	if (!text)
-		return false;
-	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		struct symbol symbol = { .address.offset = strtoull(line, &end, 16) };
-
-		if (!symbol.address.offset || end[0] != ' ' || !end[1] || end[2] != ' ')
-			continue;
-		symbol.name = end + 3;
-		if (strchr(symbol.name, '[') || is_noise(conventions, symbol.name))
-			continue;
-		symbol.is_function = strchr("tTW", end[1]);
-		symbol.is_global = isupper((unsigned char)end[1]);
-		symbol.is_thumb = symbol.is_function && is_thumb;
-		symbol.address.offset &= ~(uint64_t)symbol.is_thumb;
-		VEC_PUSH(image->arena, &all, symbol);
-	}
-	if (all.count < FEWEST_IN_A_KERNEL)
-		return false;
-	infer_sizes(&all);
-	unmark_variables(&all);
-	image->symbols->all = all;
-	return true;
+	image->symbols->listing = path ? listing_open(image, path) : NULL;
+	return image->symbols->listing;
 }
 
 static const char *read_kernel_listing(struct image_state *image)
@@ -267,7 +209,7 @@ static struct symbol_table *table_of(struct image_state *image)
 
 bool image_has_symbols(struct image_state *image)
 {
-	return table_of(image)->all.count > 0;
+	return table_of(image)->listing || table_of(image)->all.count > 0;
 }
 
 /* What the compiler has added to a name, or NULL. Within Rust's names, ".." stands for "::". */
@@ -280,7 +222,7 @@ static const char *suffix_of(const char *name)
 	return dot;
 }
 
-static const char *stem_of(struct arena *arena, const char *name)
+const char *symbol_stem(struct arena *arena, const char *name)
 {
 	const char *dot = suffix_of(name);
 
@@ -290,7 +232,7 @@ static const char *stem_of(struct arena *arena, const char *name)
 static void hash_stems(struct arena *arena, struct symbol_table *table)
 {
 	VEC_EACH(symbol, &table->all) {
-		const char *stem = stem_of(arena, symbol->name);
+		const char *stem = symbol_stem(arena, symbol->name);
 		symbol_pointer_vec *same = map_get(&table->by_stem, stem);
 
 		if (!same) {
@@ -317,10 +259,15 @@ static symbol_pointer_vec candidates(struct image_state *image, const char *patt
 	size_t fixed = strcspn(pattern, "*?[\\");
 	symbol_pointer_vec found = { 0 };
 
+	if (table->listing && !pattern[fixed])
+		return listing_named(table->listing, pattern);
+	if (table->listing && !table->all.count)
+		table->all = listing_all(table->listing);
 	if (!pattern[fixed] && ++table->name_scans > SCANS_BEFORE_HASHING) {
 		if (!table->by_stem.entries.count)
 			hash_stems(image->arena, table);
-		symbol_pointer_vec *same = map_get(&table->by_stem, stem_of(image->arena, pattern));
+		symbol_pointer_vec *same =
+			map_get(&table->by_stem, symbol_stem(image->arena, pattern));
 
 		return same ? *same : found;
 	}
@@ -356,7 +303,7 @@ const char *symbol_demangle(struct arena *arena, const char *name)
 
 const char *symbol_source_name(struct arena *arena, const struct symbol *symbol)
 {
-	return symbol_demangle(arena, stem_of(arena, symbol->name));
+	return symbol_demangle(arena, symbol_stem(arena, symbol->name));
 }
 
 int symbol_parameter_count(const char *name)
@@ -439,12 +386,11 @@ static int by_address(const void *left_slot, const void *right_slot)
 	return order ?: strcmp(right->name, left->name);
 }
 
-static const struct symbol *scan_for_address(const struct symbol_table *table,
-					     struct image_address address)
+static const struct symbol *scan_for_address(symbol_vec symbols, struct image_address address)
 {
 	const struct symbol *best = NULL;
 
-	VEC_EACH(symbol, &table->all)
+	VEC_EACH(symbol, &symbols)
 		if (symbol->is_function && address_compare(symbol->address, address) <= 0 &&
 		    (!best || by_address(&symbol, &best) > 0))
 			best = symbol;
@@ -488,10 +434,14 @@ const struct symbol *image_symbol_at(struct image *public, struct image_address 
 {
 	struct image_state *image = image_state(public);
 	struct symbol_table *table = table_of(image);
-	const struct symbol *symbol = ++table->address_scans > SCANS_BEFORE_SORTING
-					      ? search_for_address(image->arena, table, address)
-					      : scan_for_address(table, address);
+	const struct symbol *symbol;
 
+	if (table->listing)
+		symbol = scan_for_address(listing_before(table->listing, address.offset), address);
+	else if (++table->address_scans > SCANS_BEFORE_SORTING)
+		symbol = search_for_address(image->arena, table, address);
+	else
+		symbol = scan_for_address(table->all, address);
 	if (!symbol ||
 	    !address_equal((struct image_address){ address.section, symbol->address.offset },
 			   symbol->address))

@@ -14,6 +14,12 @@ symbol_pointer_vec function_symbols(struct image_state *image, const char *patte
 /* Anything but a function; a global one if there are several. NULL if there is none. */
 const struct symbol *data_symbol(struct image_state *image, const char *name);
 
+/* Mapping symbols, the assembler's labels, and the padding before functions. */
+bool symbol_is_noise(const struct arch_elf *elf, const char *name);
+
+/* A name without the suffix that the compiler has added to it. */
+const char *symbol_stem(struct arena *arena, const char *name);
+
 /* "f" for f.isra.0, and "n::f" for _ZN1n1fEv. */
 const char *symbol_source_name(struct arena *arena, const struct symbol *symbol);
 

@@ -1,74 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Types and prototypes from the BTF of the kernel and its modules. The only user of libbpf. */
-#include <bpf/btf.h>
-#include <bpf/libbpf.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
+/* Types and prototypes from the BTF of the kernel and its modules. */
 #include "common/file.h"
 #include "common/text.h"
+#include "debuginfo/types/btf_records.h"
 #include "debuginfo/types/reader.h"
 
 struct btf_file {
-	struct btf *btf;
-	const char *path;
-	uint32_t first_own; /* a module's ids follow those of its base */
+	struct btf_records *records;
+	const char *title;
 	bool base_is_outline; /* it has the names of the kernel's structs, but not their members */
-	struct map names[NAME_KINDS]; /* to ids; each filled when first asked */
-	bool listed[NAME_KINDS];
 	struct map types; /* by id */
 };
-
-/* Stands for a name that several different functions have. */
-static const uintptr_t ambiguous = UINTPTR_MAX;
 
 static const struct ctype *type_by_id(struct image_state *image, uint32_t id);
 static struct btf_file *btf_of(struct image_state *image);
 
-static void free_btf(void *btf)
-{
-	btf__free(btf);
-}
-
-/* libbpf 1.1 reads split BTF only from a file. */
-static struct btf *parse(struct arena *arena, const void *data, size_t size, struct btf *base)
-{
-	libbpf_print_fn_t printer = libbpf_set_print(NULL);
-	struct btf *btf = NULL;
-
-	if (base) {
-		int descriptor = memfd_create("btf", MFD_CLOEXEC);
-
-		if (descriptor >= 0 && file_write_descriptor(descriptor, data, size))
-			btf = btf__parse_raw_split(
-				arena_printf(arena, "/proc/self/fd/%d", descriptor), base);
-		if (descriptor >= 0)
-			close(descriptor);
-	} else {
-		btf = btf__new(data, (uint32_t)size);
-	}
-	libbpf_set_print(printer);
-	if (libbpf_get_error(btf))
-		return NULL;
-	arena_on_free(arena, free_btf, btf);
-	return btf;
-}
-
-static struct btf_file *load(struct image_state *image, const char *path, const void *data,
-			     size_t size, struct btf *base)
+static struct btf_file *load(struct image_state *image, struct btf_source source)
 {
 	struct btf_file *file = ARENA_NEW(image->arena, struct btf_file);
 
-	file->btf = parse(image->arena, data, size, base);
-	file->path = path;
-	file->first_own = base ? btf__type_cnt(base) : 1;
-	if (!file->btf) {
-		diag_warning(image->debuginfo->log, NULL,
-			     "ignoring the BTF in %s: it is damaged, or newer than libbpf", path);
-		return NULL;
-	}
-	btf__set_pointer_size(file->btf, image->image.arch->word_size);
-	return file;
+	file->records = btf_records_open(image, source);
+	file->title = source.section ? source.path : "the target's /sys/kernel/btf/vmlinux";
+	if (file->records)
+		return file;
+	diag_warning(image->debuginfo->log, NULL,
+		     "ignoring the BTF in %s: it is damaged, or newer than libbpf", file->title);
+	return NULL;
 }
 
 static struct btf_file *open_kernel_btf(struct image_state *image)
@@ -76,7 +33,6 @@ static struct btf_file *open_kernel_btf(struct image_state *image)
 	const struct target *target = image->debuginfo->target;
 	struct diag ignored = { .arena = image->arena };
 	struct elf_file *vmlinux = image->file;
-	size_t size;
 
 	if (!target_config(target, "CONFIG_DEBUG_INFO_BTF"))
 		return NULL;
@@ -88,12 +44,11 @@ static struct btf_file *open_kernel_btf(struct image_state *image)
 	const Elf_Data *data = vmlinux ? elf_section_contents(vmlinux->elf, ".BTF") : NULL;
 
 	if (data)
-		return load(image, vmlinux->path, data->d_buf, data->d_size, NULL);
+		return load(image, (struct btf_source){ vmlinux->path, .section = data });
 
 	const char *path = target_kernel_file(target, "/sys/kernel/btf/vmlinux");
-	const char *raw = path ? file_read(image->arena, path, &size) : NULL;
 
-	return raw ? load(image, "the target's /sys/kernel/btf/vmlinux", raw, size, NULL) : NULL;
+	return path ? load(image, (struct btf_source){ .path = path }) : NULL;
 }
 
 static struct btf_file *open_module_btf(struct image_state *image)
@@ -103,10 +58,11 @@ static struct btf_file *open_module_btf(struct image_state *image)
 	struct btf_file *base = NULL, *file;
 
 	if (data && outline)
-		base = load(image, image->file->path, outline->d_buf, outline->d_size, NULL);
+		base = load(image, (struct btf_source){ image->file->path, .section = outline });
 	else if (data)
 		base = btf_of(kernel_image(image->debuginfo));
-	file = base ? load(image, image->file->path, data->d_buf, data->d_size, base->btf) : NULL;
+	file = base ? load(image, (struct btf_source){ image->file->path, data, base->records })
+		    : NULL;
 	if (file)
 		file->base_is_outline = outline != NULL;
 	return file;
@@ -128,15 +84,13 @@ bool image_has_btf(struct image_state *image)
 
 static const struct btf_type *record(const struct btf_file *file, uint32_t id)
 {
-	return btf__type_by_id(file->btf, id) ?: btf__type_by_id(file->btf, 0);
+	return btf_record(file->records, id);
 }
 
 /* NULL for none. */
 static const char *name_at(const struct btf_file *file, uint32_t offset)
 {
-	const char *name = btf__name_by_offset(file->btf, offset);
-
-	return name && *name ? name : NULL;
+	return btf_name(file->records, offset);
 }
 
 static const char *spelling_by_id(struct type *type, uint32_t id, const char *suffix)
@@ -290,13 +244,42 @@ static struct type_layer read_layer(struct type *type)
 static const struct type_reader reader = { read_spelling, read_target, read_members,
 					   read_enumerators, read_layer };
 
+static uint32_t without_qualifiers(const struct btf_file *file, uint32_t id)
+{
+	for (int depth = 0; depth < DIE_MAX_DEPTH; depth++) {
+		const struct btf_type *entry = record(file, id);
+
+		if (!btf_is_mod(entry) && !btf_is_typedef(entry))
+			return id;
+		id = entry->type;
+	}
+	return 0;
+}
+
+/* 0 for what has none. */
+static uint64_t size_of(const struct image_state *image, uint32_t bare_id)
+{
+	const struct btf_type *bare = record(image->btf, bare_id);
+	uint64_t count = 1;
+
+	for (int depth = 0; btf_is_array(bare) && depth < DIE_MAX_DEPTH; depth++) {
+		count *= btf_array(bare)->nelems;
+		bare = record(image->btf, without_qualifiers(image->btf, btf_array(bare)->type));
+	}
+	if (btf_is_ptr(bare))
+		return count * image->image.arch->word_size;
+	if (btf_is_int(bare) || btf_is_float(bare) || btf_is_composite(bare) ||
+	    btf_is_any_enum(bare))
+		return count * bare->size;
+	return 0;
+}
+
 static void describe(struct type *type, const struct btf_file *file)
 {
 	const struct btf_type *bare = record(file, type->btf.bare);
 	struct ctype *ctype = &type->ctype;
-	int64_t size = btf__resolve_size(file->btf, type->btf.bare);
 
-	ctype->size = size > 0 ? (uint64_t)size : 0;
+	ctype->size = size_of(type->image, type->btf.bare);
 	type->tag = name_at(file, bare->name_off);
 	switch (btf_kind(bare)) {
 	case BTF_KIND_INT:
@@ -330,21 +313,10 @@ static void describe(struct type *type, const struct btf_file *file)
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
 		ctype->kind = btf_is_union(bare) ? CTYPE_UNION : CTYPE_STRUCT;
-		type->is_declaration = file->base_is_outline && type->btf.bare < file->first_own;
+		type->is_declaration =
+			file->base_is_outline && type->btf.bare < btf_first_own_id(file->records);
 		break;
 	}
-}
-
-static uint32_t without_qualifiers(const struct btf_file *file, uint32_t id)
-{
-	for (int depth = 0; depth < DIE_MAX_DEPTH; depth++) {
-		const struct btf_type *entry = record(file, id);
-
-		if (!btf_is_mod(entry) && !btf_is_typedef(entry))
-			return id;
-		id = entry->type;
-	}
-	return 0;
 }
 
 static const struct ctype *type_by_id(struct image_state *image, uint32_t id)
@@ -384,48 +356,41 @@ static enum name_kind kind_of(const struct btf_type *entry)
 	return NAME_KINDS;
 }
 
-static void add_name(struct image_state *image, enum name_kind kind, const char *name, uintptr_t id)
+static bool is_named(const struct btf_file *file, uint32_t id, enum name_kind kind,
+		     const char *name)
 {
-	struct map *names = &image->btf->names[kind];
+	const struct btf_type *entry = record(file, id);
 
-	if (name && !map_get(names, name))
-		map_put(image->arena, names, name, (void *)id);
-	else if (name && kind == NAME_FUNCTION)
-		map_put(image->arena, names, name, (void *)ambiguous);
+	if (kind != NAME_ENUMERATOR)
+		return kind_of(entry) == kind &&
+		       text_equal(name_at(file, entry->name_off) ?: "", name);
+	for (unsigned i = 0; kind_of(entry) == NAME_ENUM && i < btf_vlen(entry); i++)
+		if (text_equal(enumerator_at(file, entry, i).name, name))
+			return true;
+	return false;
 }
 
-static void list_names(struct image_state *image, enum name_kind kind)
-{
-	struct btf_file *file = image->btf;
-
-	for (uint32_t id = file->first_own; id < btf__type_cnt(file->btf); id++) {
-		const struct btf_type *entry = record(file, id);
-
-		if (kind_of(entry) == kind)
-			add_name(image, kind, name_at(file, entry->name_off), id);
-		else if (kind == NAME_ENUMERATOR && kind_of(entry) == NAME_ENUM)
-			for (unsigned i = 0; i < btf_vlen(entry); i++)
-				add_name(image, kind, enumerator_at(file, entry, i).name, id);
-	}
-	file->listed[kind] = true;
-}
-
-/* 0 for none. */
+/* 0 for none, and for a name that several different functions have. */
 static uint32_t id_named(struct image_state *image, enum name_kind kind, const char *name)
 {
 	struct btf_file *file = btf_of(image);
+	uint32_t found = 0;
 
 	if (!file)
 		return 0;
-	if (!file->listed[kind])
-		list_names(image, kind);
 
-	uintptr_t id = (uintptr_t)map_get(&file->names[kind], name);
+	name_number_vec ids = btf_ids_named(file->records, name);
 
-	if (!id || id == ambiguous)
-		return 0;
-	types_tell_source(image, TYPES_FROM_BTF, file->path);
-	return (uint32_t)id;
+	VEC_EACH(id, &ids) {
+		if (!is_named(file, *id, kind, name))
+			continue;
+		if (found && kind == NAME_FUNCTION)
+			return 0;
+		found = found ?: *id;
+	}
+	if (found)
+		types_tell_source(image, TYPES_FROM_BTF, file->title);
+	return found;
 }
 
 const struct ctype *btf_type_named(struct image_state *image, enum name_kind kind, const char *name)

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* An entry of pages is a line that names the format, the place of each page, and then the pages. */
+#include "cache/pages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "cache/internal.h"
+#include "common/digest.h"
+#include "common/file.h"
+#include "common/map.h"
+#include "common/text.h"
+
+static const char format[] = "tap-pages-1\n";
+
+enum {
+	/* The index comes before the owner's pages. */
+	NAME_PAGES = 512,
+	PER_GROUP = 16,
+	LARGEST_PAGE = 16 << 20,
+};
+
+struct place {
+	uint32_t offset, length, checksum;
+};
+
+struct filed_name {
+	uint32_t hash, number;
+};
+
+struct pages {
+	struct diag *diag;
+	const struct cache *cache;
+	struct page_source source;
+	const char *key; /* NULL if they are not kept */
+	uint32_t origin; /* is part of each checksum, so that a stale page fails like a damaged one
+			  */
+	int descriptor;
+	bool is_made;
+	/* Pages that were made are on the heap, and those that were fetched in the arena. */
+	VEC(struct buffer *) groups;
+};
+
+static struct buffer *slot(struct pages *pages, size_t index)
+{
+	struct arena *arena = pages->diag->arena;
+
+	while (pages->groups.count <= index / PER_GROUP)
+		VEC_PUSH(arena, &pages->groups, NULL);
+
+	struct buffer **group = &pages->groups.items[index / PER_GROUP];
+
+	*group = *group ?: ARENA_ARRAY(arena, struct buffer, PER_GROUP);
+	return *group + index % PER_GROUP;
+}
+
+static size_t slot_count(const struct pages *pages)
+{
+	return pages->groups.count * PER_GROUP;
+}
+
+struct buffer *pages_draft(struct pages *pages, size_t number)
+{
+	return slot(pages, NAME_PAGES + number);
+}
+
+void pages_file_name(struct pages *pages, const char *name, uint32_t number)
+{
+	const struct filed_name filed = { map_hash(name), number };
+
+	buffer_add(slot(pages, filed.hash % NAME_PAGES), &filed, sizeof(filed));
+}
+
+static uint32_t checksum(const struct pages *pages, size_t index, const struct buffer *page)
+{
+	return crc32(pages->origin + index, (const Bytef *)buffer_text(page), page->length);
+}
+
+static void store(struct pages *pages)
+{
+	struct arena *arena = pages->diag->arena;
+	const char *directory = cache_area(arena, pages->cache, pages->source.area);
+	uint32_t offset = strlen(format) + slot_count(pages) * sizeof(struct place);
+	struct buffer entry = { 0 };
+
+	buffer_add_text(&entry, format);
+	for (size_t i = 0; i < slot_count(pages); i++) {
+		const struct buffer *page = slot(pages, i);
+		const struct place place = { offset, page->length, checksum(pages, i, page) };
+
+		buffer_add(&entry, &place, sizeof(place));
+		offset += page->length;
+	}
+	for (size_t i = 0; i < slot_count(pages); i++)
+		buffer_add(&entry, slot(pages, i)->data, slot(pages, i)->length);
+	/* Where the running kernel lies in memory is hidden from other users. */
+	if (directory && chmod(directory, 0700) == 0 &&
+	    file_write(path_join(arena, directory, pages->key), entry.data, entry.length))
+		cache_grew(arena, pages->cache, entry.length);
+	else
+		diag_warning(pages->diag, NULL, "cannot write to the cache %s: %s",
+			     pages->cache->root, strerror(errno));
+	buffer_free(&entry);
+}
+
+static bool make(struct pages *pages)
+{
+	pages->is_made = true;
+	pages->groups.count = 0;
+	if (!pages->source.make(pages, pages->source.context))
+		return false;
+	if (pages->key)
+		store(pages);
+	return true;
+}
+
+static bool fetch(struct pages *pages, size_t index)
+{
+	struct buffer page = { .arena = pages->diag->arena };
+	off_t listed_at = (off_t)(strlen(format) + index * sizeof(struct place));
+	struct place place;
+
+	if (pread(pages->descriptor, &place, sizeof(place), listed_at) != sizeof(place) ||
+	    place.length > LARGEST_PAGE)
+		return false;
+	page.data = arena_alloc(page.arena, place.length + 1);
+	page.length = place.length;
+	if (pread(pages->descriptor, page.data, page.length, place.offset) !=
+		    (ssize_t)page.length ||
+	    checksum(pages, index, &page) != place.checksum)
+		return false;
+	*slot(pages, index) = page;
+	return true;
+}
+
+static void release(void *data)
+{
+	struct pages *pages = data;
+
+	if (pages->descriptor >= 0)
+		close(pages->descriptor);
+	for (size_t i = 0; pages->is_made && i < slot_count(pages); i++)
+		buffer_free(slot(pages, i));
+}
+
+/* The kernel's own files have no useful stamp, but what tap takes from them lasts until a reboot.
+ */
+static void identify(struct pages *pages)
+{
+	struct arena *arena = pages->diag->arena;
+	const char *path = pages->source.path;
+	bool is_live = text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
+	const char *boot = is_live ? file_read(arena, "/proc/sys/kernel/random/boot_id", NULL) : "";
+	struct digest key, origin;
+
+	if (!boot)
+		return;
+	digest_start(&key);
+	digest_add_text(&key, path);
+	origin = key;
+	pages->key = digest_finish(&key, arena);
+	digest_add_text(&origin, format);
+	digest_add_text(&origin, boot);
+	if (!is_live)
+		digest_add_stamp(&origin, path);
+	pages->origin = map_hash(digest_finish(&origin, arena));
+}
+
+struct pages *pages_open(struct diag *diag, const struct cache *cache, struct page_source source)
+{
+	struct pages *pages = ARENA_NEW(diag->arena, struct pages);
+
+	*pages = (struct pages){ diag, cache, source, .descriptor = -1 };
+	arena_on_free(diag->arena, release, pages);
+	if (source.path)
+		identify(pages);
+	if (pages->key)
+		pages->descriptor = cache_open_entry(diag->arena, cache, source.area, pages->key);
+	return fetch(pages, NAME_PAGES) || make(pages) ? pages : NULL;
+}
+
+static struct page page_at(struct pages *pages, size_t index)
+{
+	if (!slot(pages, index)->data && !pages->is_made && !fetch(pages, index) && !make(pages))
+		diag_error(pages->diag, NULL,
+			   "%s can no longer be read, and its copy in the cache is damaged",
+			   pages->source.path);
+	return (struct page){ slot(pages, index)->data, slot(pages, index)->length };
+}
+
+struct page pages_read(struct pages *pages, size_t number)
+{
+	return page_at(pages, NAME_PAGES + number);
+}
+
+name_number_vec pages_look_up(struct pages *pages, const char *name)
+{
+	uint32_t hash = map_hash(name);
+	struct page page = page_at(pages, hash % NAME_PAGES);
+	const struct filed_name *filed = (const void *)page.data;
+	name_number_vec numbers = { 0 };
+
+	for (size_t i = 0; i < page.length / sizeof(*filed); i++)
+		if (filed[i].hash == hash)
+			VEC_PUSH(pages->diag->arena, &numbers, filed[i].number);
+	return numbers;
+}

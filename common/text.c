@@ -74,11 +74,12 @@ const char *text_join(struct arena *arena, const string_vec *pieces, const char 
 
 const char *text_hex(struct arena *arena, const void *bytes, size_t length)
 {
-	struct buffer hex = { .arena = arena };
+	char *hex = arena_alloc(arena, 2 * length + 1);
 
-	for (size_t i = 0; i < length; i++)
-		buffer_printf(&hex, "%02x", ((const unsigned char *)bytes)[i]);
-	return buffer_text(&hex);
+	for (size_t i = 0; i < 2 * length; i++)
+		hex[i] =
+			"0123456789abcdef"[((const uint8_t *)bytes)[i / 2] >> (i % 2 ? 0 : 4) & 15];
+	return hex;
 }
 
 bool string_vec_contains(const string_vec *strings, const char *text)

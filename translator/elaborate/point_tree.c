@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Builds the tree of probe points. Tapsets join it only when a point may name their aliases. */
+/* Builds the tree of probe points. Providers and tapsets join it only when a point may name them.
+ */
 #include "elaborate/point_tree.h"
 
 #include "common/text.h"
+
+/* A provider's form that is spelled out only as far as its first component. */
+struct folded_form {
+	const char *text; /* NULL once it is unfolded */
+	const struct provider *provider;
+	const char *first_name;
+};
 
 struct point_tree {
 	struct diag *diag;
 	struct library *library;
 	struct point_branch root;
+	VEC(struct folded_form) folded;
 	script_vec added;
 	struct map patterns_loaded;
 };
@@ -53,11 +62,12 @@ static const char *alternative_end(const char *text)
 	return text;
 }
 
-static void expand_form(struct arena *arena, const char *form, string_vec *forms)
+/* Expands the brackets that come before any of the characters in `stops`. */
+static void expand_form(struct arena *arena, const char *form, const char *stops, string_vec *forms)
 {
 	const char *open = strpbrk(form, "[{");
 
-	if (!open) {
+	if (!open || open > form + strcspn(form, stops)) {
 		VEC_PUSH(arena, forms, form);
 		return;
 	}
@@ -67,14 +77,28 @@ static void expand_form(struct arena *arena, const char *form, string_vec *forms
 	while (*close == ',')
 		close = alternative_end(close + 1);
 	if (*open == '[')
-		expand_form(arena, arena_printf(arena, "%.*s%s", head, form, close + 1), forms);
+		expand_form(arena, arena_printf(arena, "%.*s%s", head, form, close + 1), stops,
+			    forms);
 	for (const char *start = open + 1; start < close; start = alternative_end(start) + 1) {
 		int length = (int)(alternative_end(start) - start);
 
 		expand_form(arena,
 			    arena_printf(arena, "%.*s%.*s%s", head, form, length, start, close + 1),
-			    forms);
+			    stops, forms);
 	}
+}
+
+/* The child for the component that `form` starts with. */
+static struct point_branch *form_child(struct arena *arena, struct point_branch *branch,
+				       const char *form)
+{
+	size_t length = strcspn(form, "(.");
+	const char *name = arena_strndup(arena, form, length);
+	enum argument_kind argument = ARGUMENT_NONE;
+
+	if (form[length] == '(')
+		argument = form[length + 1] == 'N' ? ARGUMENT_NUMBER : ARGUMENT_STRING;
+	return branch_child(arena, branch, text_equal(name, "NAME") ? NULL : name, argument);
 }
 
 static void add_form(struct arena *arena, struct point_branch *branch, const char *form,
@@ -82,31 +106,40 @@ static void add_form(struct arena *arena, struct point_branch *branch, const cha
 {
 	string_vec components = text_split(arena, form, ".");
 
-	VEC_EACH(component, &components) {
-		const char *name = *component, *open = strchr(name, '(');
-		enum argument_kind argument = ARGUMENT_NONE;
-
-		if (open) {
-			argument = open[1] == 'N' ? ARGUMENT_NUMBER : ARGUMENT_STRING;
-			name = arena_strndup(arena, name, open - name);
-		}
-		branch = branch_child(arena, branch, text_equal(name, "NAME") ? NULL : name,
-				      argument);
-	}
+	VEC_EACH(component, &components)
+		branch = form_child(arena, branch, *component);
 	if (!branch->providers.count ||
 	    branch->providers.items[branch->providers.count - 1] != provider)
 		VEC_PUSH(arena, &branch->providers, provider);
 }
 
-static void add_providers(struct arena *arena, struct point_branch *root)
+static void add_providers(struct arena *arena, struct point_tree *tree)
 {
 	for (size_t i = 0; i < provider_count; i++) {
 		string_vec forms = { 0 };
 
 		for (const char *const *form = providers[i]->forms; form && *form; form++)
-			expand_form(arena, *form, &forms);
+			expand_form(arena, *form, ".", &forms);
 		VEC_EACH(form, &forms)
-			add_form(arena, root, *form, providers[i]);
+			VEC_PUSH(arena, &tree->folded,
+				 (struct folded_form){
+					 *form, providers[i],
+					 form_child(arena, &tree->root, *form)->name });
+	}
+}
+
+static void unfold_forms(struct arena *arena, struct point_tree *tree, const char *pattern)
+{
+	VEC_EACH(folded, &tree->folded) {
+		string_vec forms = { 0 };
+
+		if (!folded->text ||
+		    (folded->first_name && !text_matches(pattern, folded->first_name)))
+			continue;
+		expand_form(arena, folded->text, "", &forms);
+		VEC_EACH(form, &forms)
+			add_form(arena, &tree->root, *form, folded->provider);
+		folded->text = NULL;
 	}
 }
 
@@ -115,6 +148,8 @@ static void add_alias(struct point_tree *tree, struct probe *alias, const struct
 	struct arena *arena = tree->diag->arena;
 	struct point_branch *branch = &tree->root;
 
+	/* So that wildcards meet the providers' points before the aliases. */
+	unfold_forms(arena, tree, name->components.items[0].name);
 	VEC_EACH(component, &name->components) {
 		if (component->argument) {
 			diag_error(
@@ -147,7 +182,7 @@ struct point_tree *point_tree_new(struct diag *diag, struct library *library,
 
 	tree->diag = diag;
 	tree->library = library;
-	add_providers(diag->arena, &tree->root);
+	add_providers(diag->arena, tree);
 	VEC_EACH(script, scripts)
 		add_script(tree, *script);
 	return tree;
@@ -169,6 +204,7 @@ const struct point_branch *point_tree_root(struct point_tree *tree, const char *
 		pattern = arena_strndup(tree->diag->arena, pattern, spanning + 1 - pattern);
 	if (!map_add(tree->diag->arena, &tree->patterns_loaded, pattern))
 		return &tree->root;
+	unfold_forms(tree->diag->arena, tree, pattern);
 	if (!text_is_glob(pattern)) {
 		add_family(tree, pattern);
 		return &tree->root;
@@ -194,11 +230,12 @@ static void list_branch(struct arena *arena, const struct point_branch *branch, 
 
 string_vec elaborate_probe_types(struct arena *arena)
 {
-	struct point_branch root = { 0 };
+	struct point_tree tree = { 0 };
 	string_vec forms = { 0 };
 
-	add_providers(arena, &root);
-	list_branch(arena, &root, "", &forms);
+	add_providers(arena, &tree);
+	unfold_forms(arena, &tree, "*");
+	list_branch(arena, &tree.root, "", &forms);
 	string_vec_sort(&forms);
 	return forms;
 }

@@ -25,7 +25,7 @@ struct point_tree;
 struct point_tree *point_tree_new(struct diag *diag, struct library *library,
 				  const script_vec *scripts);
 
-/* The root, once the library's aliases whose first component matches `pattern` are in the tree. */
+/* The root, once every point whose first component matches `pattern` is in the tree. */
 const struct point_branch *point_tree_root(struct point_tree *tree, const char *pattern);
 
 /* "function(string)" */

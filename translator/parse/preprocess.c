@@ -89,6 +89,9 @@ bool preprocess(const struct parse_options *options, const token_vec *input, str
 	struct token token;
 	bool ok = true;
 
+	/* Few files grow here, and a list that doubles leaves its old copies behind. */
+	output->capacity = input->count;
+	output->items = ARENA_ARRAY(p.diag->arena, struct token, output->capacity);
 	macro_stream_open(&p.stream, options, input, macros);
 	while (ok && macro_stream_next(&p.stream, &token)) {
 		if (token.kind == T_OPEN)

@@ -5,20 +5,17 @@
 #include <stdlib.h>
 
 #include "common/file.h"
+#include "common/text.h"
 
 bool config_read(struct target *target, const char *path)
 {
-	size_t length;
-	const char *text = file_map(target->arena, path, &length);
+	const char *text = file_read(target->arena, path, NULL);
 
-	if (!text)
-		return false;
-	char *copy = arena_alloc(target->arena, length + 2);
-
-	copy[0] = '\n';
-	memcpy(copy + 1, text, length);
-	target->state->config = copy;
-	return true;
+	if (text) {
+		target->state->config = text;
+		target->state->settings = (struct map){ 0 };
+	}
+	return text;
 }
 
 bool target_has_config(const struct target *target)
@@ -26,19 +23,33 @@ bool target_has_config(const struct target *target)
 	return target->state->config;
 }
 
-const char *target_config(const struct target *target, const char *name)
+static const char *find_setting(const struct target *target, const char *name)
 {
+	const char *config = target->state->config ?: "";
 	const char *start = arena_printf(target->arena, "\n%s=", name);
-	const char *value = target->state->config ? strstr(target->state->config, start) : NULL;
+	const char *line = text_starts_with(config, start + 1) ? config : strstr(config, start);
 
-	if (!value)
+	if (!line)
 		return NULL;
-	value += strlen(start);
+	const char *value = strchr(line, '=') + 1;
 	size_t length = strcspn(value, "\n");
 
 	if (length >= 2 && value[0] == '"' && value[length - 1] == '"')
 		return arena_strndup(target->arena, value + 1, length - 2);
 	return arena_strndup(target->arena, value, length);
+}
+
+const char *target_config(const struct target *target, const char *name)
+{
+	static const char unset[] = "";
+	const char *value = map_get(&target->state->settings, name);
+
+	if (!value) {
+		value = find_setting(target, name) ?: unset;
+		map_put(target->arena, &target->state->settings, arena_strdup(target->arena, name),
+			value);
+	}
+	return value == unset ? NULL : value;
 }
 
 enum {

@@ -60,7 +60,8 @@ static uint64_t end_of(const struct script *script, const struct plan *plan, uin
 	       script->cpu_count * (large_ring - plan->small_ring);
 }
 
-static struct plan make_plan(const struct script *script, uint32_t wanted_ring, uint64_t limit)
+static struct plan make_plan(const struct script *script, uint32_t wanted_ring, uint64_t limit,
+			     uint64_t spare)
 {
 	const uint64_t *layout = script->layout;
 	struct plan plan = {
@@ -76,8 +77,7 @@ static struct plan make_plan(const struct script *script, uint32_t wanted_ring, 
 	plan.large_ring = larger(plan.small_ring, power_of_two(wanted_ring));
 	while (!wanted_ring && (layout[TAP_BPF_TRAITS] & TAP_BPF_PRINTS_WHEN_ARMED) &&
 	       plan.large_ring < LARGEST_DEFAULT_RING &&
-	       2 * plan.large_ring * script->cpu_count <= kernel_memory_to_spare() >>
-		       RING_SHARE_SHIFT &&
+	       2 * plan.large_ring * script->cpu_count <= spare >> RING_SHARE_SHIFT &&
 	       power_of_two(end_of(script, &plan, 2 * plan.large_ring)) <= limit)
 		plan.large_ring *= 2;
 	return plan;
@@ -177,7 +177,7 @@ bool memory_create(struct script *script, const struct tap_set_up *settings)
 	if (!script->cpu_count)
 		return report_error("/sys is not mounted; run: mount -t sysfs sysfs /sys");
 
-	struct plan plan = make_plan(script, settings->ring_size, limit);
+	struct plan plan = make_plan(script, settings->ring_size, limit, spare);
 	uint64_t end = end_of(script, &plan, plan.large_ring);
 
 	script->memory_size = power_of_two(end);

@@ -89,7 +89,7 @@ void kernel_roots_find(struct diag *diag, struct target *target)
 	    tree_installed(arena, target->sysroot, target->release))
 		return;
 	if (target->build_tree) {
-		string_vec downloads = tree_downloads(target);
+		string_vec downloads = tree_downloads(target, target->release);
 
 		add_root(target, tree_root(arena, target->build_tree));
 		add_if_same_build(target, "");

@@ -36,7 +36,7 @@ const char *tree_installed(struct arena *arena, const char *root, const char *re
 const char *tree_root(struct arena *arena, const char *tree);
 
 /* The roots of the kernels that tap-prep has fetched. */
-string_vec tree_downloads(const struct target *target);
+string_vec tree_downloads(const struct target *target, const char *release);
 
 /* Where the source really is, if the tree's makefile names it by its path in another root. */
 const char *tree_relocated_source(const struct target *target, const char *tree);

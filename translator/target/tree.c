@@ -135,14 +135,17 @@ const char *tree_installed(struct arena *arena, const char *root, const char *re
 	return *modules && text_equal(read_release(arena, built) ?: "", release) ? built : NULL;
 }
 
-string_vec tree_downloads(const struct target *target)
+string_vec tree_downloads(const struct target *target, const char *release)
 {
 	struct arena *arena = target->arena;
 	const char *kernels = path_join(arena, target->cache->root, "kernels");
 	string_vec names = directory_list(arena, kernels), roots = { 0 };
 
 	VEC_EACH(name, &names) {
-		const char *root = path_resolve(arena, path_join(arena, kernels, *name));
+		const char *entry = path_join(arena, kernels, *name);
+		bool has_release =
+			file_exists(arena_printf(arena, "%s/lib/modules/%s", entry, release));
+		const char *root = has_release ? path_resolve(arena, entry) : NULL;
 
 		if (root && **name != '.')
 			VEC_PUSH(arena, &roots, root);
@@ -153,7 +156,7 @@ string_vec tree_downloads(const struct target *target)
 /* One of tap-prep's kernels. Its directory serves as the sysroot too, but a board has its own. */
 static const char *downloaded_tree(struct target *target, const char *release)
 {
-	string_vec roots = tree_downloads(target);
+	string_vec roots = tree_downloads(target, release);
 
 	VEC_EACH(root, &roots) {
 		const char *tree = tree_installed(target->arena, *root, release);

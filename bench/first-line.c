@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Usage: first-line COMMAND...
- * Prints the milliseconds until the command writes "event", and the KiB that its processes have had
- * in memory by then. Meanwhile it calls getppid() every millisecond, for the command to see.
+ * Prints the milliseconds until the command writes "event", the KiB that its processes then have in
+ * memory, and the KiB of their buffers in the kernel. Meanwhile it calls getppid() every
+ * millisecond, for the command to see.
  */
 #include <poll.h>
 #include <signal.h>
@@ -21,29 +22,35 @@ static double milliseconds(void)
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* The peak of a process and of all those below it, summed. */
-static long resident_kib(long pid)
+struct memory {
+	long own, buffers; /* KiB */
+};
+
+/* Adds a process and all those below it. What is mapped from BPF maps and perf events is apart. */
+static void add_memory(long pid, struct memory *memory)
 {
 	char text[256];
-	long total = 0;
+	long *total = &memory->own;
 
-	snprintf(text, sizeof(text), "/proc/%ld/status", pid);
+	snprintf(text, sizeof(text), "/proc/%ld/smaps", pid);
 
 	FILE *file = fopen(text, "r");
 
-	while (file && fgets(text, sizeof(text), file))
-		if (!strncmp(text, "VmHWM:", strlen("VmHWM:")))
-			total = strtol(text + strlen("VmHWM:"), NULL, 10);
+	while (file && fgets(text, sizeof(text), file)) {
+		if (text[strspn(text, "0123456789abcdef")] == '-')
+			total = strstr(text, "anon_inode:") ? &memory->buffers : &memory->own;
+		else if (!strncmp(text, "Rss:", strlen("Rss:")))
+			*total += strtol(text + strlen("Rss:"), NULL, 10);
+	}
 	if (file)
 		fclose(file);
 	snprintf(text, sizeof(text), "/proc/%ld/task/%ld/children", pid, pid);
 	file = fopen(text, "r");
 	if (file && fgets(text, sizeof(text), file))
 		for (char *at = text; (pid = strtol(at, &at, 10));)
-			total += resident_kib(pid);
+			add_memory(pid, memory);
 	if (file)
 		fclose(file);
-	return total;
 }
 
 int main(int count, char **words)
@@ -71,8 +78,10 @@ int main(int count, char **words)
 	}
 
 	double end = milliseconds();
+	struct memory memory = { 0 };
 
-	printf("%.0f %ld\n", end - start, resident_kib(child));
+	add_memory(child, &memory);
+	printf("%.0f %ld %ld\n", end - start, memory.own, memory.buffers);
 	kill(child, SIGTERM);
 	return waitpid(child, NULL, 0) < 0;
 }

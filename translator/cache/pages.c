@@ -35,8 +35,7 @@ struct pages {
 	const struct cache *cache;
 	struct page_source source;
 	const char *key; /* NULL if they are not kept */
-	uint32_t origin; /* is part of each checksum, so that a stale page fails like a damaged one
-			  */
+	uint32_t origin; /* in each checksum, so that a stale page fails like a damaged one */
 	int descriptor;
 	bool is_made;
 	/* Pages that were made are on the heap, and those that were fetched in the arena. */
@@ -145,39 +144,43 @@ static void release(void *data)
 		buffer_free(slot(pages, i));
 }
 
-/* The kernel's own files have no useful stamp, but what tap takes from them lasts until a reboot.
- */
-static void identify(struct pages *pages)
+/* What changes whenever a file does; NULL if that cannot be told. */
+static const char *version_of(struct arena *arena, const char *path)
+{
+	struct stat status;
+
+	/* What tap takes from the running kernel lasts until a reboot. */
+	if (text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/"))
+		return file_read(arena, "/proc/sys/kernel/random/boot_id", NULL);
+	if (stat(path, &status) != 0)
+		return NULL;
+	/* A reproducible build can give another System.map the same size and mtime. */
+	return arena_printf(arena, "%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
+			    (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+			    status.st_ctim.tv_nsec);
+}
+
+static void open_entry(struct pages *pages, const char *version)
 {
 	struct arena *arena = pages->diag->arena;
-	const char *path = pages->source.path;
-	bool is_live = text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
-	const char *boot = is_live ? file_read(arena, "/proc/sys/kernel/random/boot_id", NULL) : "";
-	struct digest key, origin;
+	struct digest digest;
 
-	if (!boot)
-		return;
-	digest_start(&key);
-	digest_add_text(&key, path);
-	origin = key;
-	pages->key = digest_finish(&key, arena);
-	digest_add_text(&origin, format);
-	digest_add_text(&origin, boot);
-	if (!is_live)
-		digest_add_stamp(&origin, path);
-	pages->origin = map_hash(digest_finish(&origin, arena));
+	digest_start(&digest);
+	digest_add_text(&digest, pages->source.path);
+	pages->key = digest_finish(&digest, arena);
+	pages->origin = map_hash(arena_printf(arena, "%s%s%s", format, pages->key, version));
+	pages->descriptor = cache_open_entry(arena, pages->cache, pages->source.area, pages->key);
 }
 
 struct pages *pages_open(struct diag *diag, const struct cache *cache, struct page_source source)
 {
 	struct pages *pages = ARENA_NEW(diag->arena, struct pages);
+	const char *version = source.path ? version_of(diag->arena, source.path) : NULL;
 
 	*pages = (struct pages){ diag, cache, source, .descriptor = -1 };
 	arena_on_free(diag->arena, release, pages);
-	if (source.path)
-		identify(pages);
-	if (pages->key)
-		pages->descriptor = cache_open_entry(diag->arena, cache, source.area, pages->key);
+	if (version)
+		open_entry(pages, version);
 	return fetch(pages, NAME_PAGES) || make(pages) ? pages : NULL;
 }
 

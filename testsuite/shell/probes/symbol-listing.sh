@@ -23,6 +23,7 @@ write_map() {
 		print "ffffffff81100000 t " prefix "7.isra.0\nffffffff81100100 T sprint_symbol"
 		print "ffffffff81100200 T register_module_notifier\nffffffff81200000 T _etext"
 	}' >"root/boot/System.map-$release"
+	touch -d 2011-04-05 "root/boot/System.map-$release" # as a reproducible build would
 }
 
 list() {
@@ -30,7 +31,7 @@ list() {
 	sed -i 's/.*("\(.*\)")$/\1/' stdout
 }
 
-for prefix in old old newer; do
+for prefix in old old new; do
 	grep -qs " ${prefix}1$" "root/boot/System.map-$release" || write_map $prefix
 	list "kernel.function(\"${prefix}19?\")"
 	seq 190 199 | sed "s/^/$prefix/" | cmp - stdout || fail "a pattern gave: $(cat stdout)"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Builds the tree of probe points. Providers and tapsets join it only when a point may name them.
- */
+/* Builds the tree of probe points. Providers and tapsets join it when a point may name them. */
 #include "elaborate/point_tree.h"
 
 #include "common/text.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The kernel's symbols as a System.map or /proc/kallsyms lists them, read only as they are needed.
- */
+/* The kernel's symbols in a System.map or /proc/kallsyms, read only as they are needed. */
 #pragma once
 
 #include "debuginfo/elf/symbols.h"

@@ -143,8 +143,8 @@ string_vec tree_downloads(const struct target *target, const char *release)
 
 	VEC_EACH(name, &names) {
 		const char *entry = path_join(arena, kernels, *name);
-		bool has_release =
-			file_exists(arena_printf(arena, "%s/lib/modules/%s", entry, release));
+		bool has_release = file_exists(
+			arena_printf(arena, "%s/usr/src/linux-headers-%s", entry, release));
 		const char *root = has_release ? path_resolve(arena, entry) : NULL;
 
 		if (root && **name != '.')

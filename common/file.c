@@ -239,6 +239,11 @@ const char *path_read_link(struct arena *arena, const char *path)
 	return length > 0 ? arena_strndup(arena, link, (size_t)length) : NULL;
 }
 
+bool path_is_live(const char *path)
+{
+	return text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
+}
+
 bool path_is_plain(const char *path)
 {
 	for (const unsigned char *at = (const unsigned char *)path; *at; at++) {

@@ -31,6 +31,9 @@ const char *path_directory(struct arena *arena, const char *path);
 const char *path_resolve(struct arena *arena, const char *path); /* absolute, without links */
 const char *path_read_link(struct arena *arena, const char *path);
 
+/* Whether the running kernel makes the file up as it is read. */
+bool path_is_live(const char *path);
+
 /* Whether make and the shell take a path literally, with no quoting. */
 bool path_is_plain(const char *path);
 

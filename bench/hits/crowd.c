@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// SPDX-License-Identifier: GPL-2.0-or-later
 /* Calls getppid() on one CPU and then on two, and prints the most calls a second of each. */
 #include <pthread.h>
 #include <sched.h>

@@ -60,20 +60,27 @@ const void *cache_load(struct arena *arena, const struct cache *cache, const cha
 	return memcmp(entry, header_for(arena, key, data, *length), HEADER_LENGTH) ? NULL : data;
 }
 
+void cache_write_entry(struct diag *diag, const struct cache *cache, const char *directory,
+		       const char *key, const struct buffer *entry)
+{
+	struct arena *arena = diag->arena;
+
+	if (directory && file_write(path_join(arena, directory, key), entry->data, entry->length))
+		cache_grew(arena, cache, entry->length);
+	else
+		diag_warning(diag, NULL, "cannot write to the cache %s: %s", cache->root,
+			     strerror(errno));
+}
+
 void cache_store(struct diag *diag, const struct cache *cache, const char *area, const char *key,
 		 const void *data, size_t length)
 {
 	struct arena *arena = diag->arena;
-	const char *directory = cache_area(arena, cache, area);
 	struct buffer entry = { .arena = arena };
 
 	buffer_add_text(&entry, header_for(arena, key, data, length));
 	buffer_add(&entry, data, length);
-	if (directory && file_write(path_join(arena, directory, key), entry.data, entry.length))
-		cache_grew(arena, cache, entry.length);
-	else
-		diag_warning(diag, NULL, "cannot write to the cache %s: %s", cache->root,
-			     strerror(errno));
+	cache_write_entry(diag, cache, cache_area(arena, cache, area), key, &entry);
 }
 
 const char *cache_save_log(struct arena *arena, const struct cache *cache, const char *text)

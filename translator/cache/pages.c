@@ -2,8 +2,6 @@
 /* An entry of pages is a line that names the format, the place of each page, and then the pages. */
 #include "cache/pages.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -11,7 +9,6 @@
 #include "common/digest.h"
 #include "common/file.h"
 #include "common/map.h"
-#include "common/text.h"
 
 static const char format[] = "tap-pages-1\n";
 
@@ -95,12 +92,9 @@ static void store(struct pages *pages)
 	for (size_t i = 0; i < slot_count(pages); i++)
 		buffer_add(&entry, slot(pages, i)->data, slot(pages, i)->length);
 	/* Where the running kernel lies in memory is hidden from other users. */
-	if (directory && chmod(directory, 0700) == 0 &&
-	    file_write(path_join(arena, directory, pages->key), entry.data, entry.length))
-		cache_grew(arena, pages->cache, entry.length);
-	else
-		diag_warning(pages->diag, NULL, "cannot write to the cache %s: %s",
-			     pages->cache->root, strerror(errno));
+	if (directory && chmod(directory, 0700) != 0)
+		directory = NULL;
+	cache_write_entry(pages->diag, pages->cache, directory, pages->key, &entry);
 	buffer_free(&entry);
 }
 
@@ -150,7 +144,7 @@ static const char *version_of(struct arena *arena, const char *path)
 	struct stat status;
 
 	/* What tap takes from the running kernel lasts until a reboot. */
-	if (text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/"))
+	if (path_is_live(path))
 		return file_read(arena, "/proc/sys/kernel/random/boot_id", NULL);
 	if (stat(path, &status) != 0)
 		return NULL;

@@ -199,13 +199,13 @@ static void read_linking(const struct recorder *recorder)
 static bool explain_failure(struct diag *diag, const struct target *target, const char *log)
 {
 	struct arena *arena = diag->arena;
-	const char *compiler = kbuild_toolchain(diag, target)->compiler;
+	const struct toolchain *toolchain = kbuild_toolchain(diag, target);
+	const char *compiler = toolchain->compiler;
 	struct subprocess ask = { .errors = SUBPROCESS_NULL };
 	struct buffer answer = { .arena = arena };
 
 	subprocess_add(arena, &ask, compiler, "-dumpmachine", NULL);
-	if (subprocess_capture(arena, &ask, &answer) == 0 &&
-	    !kbuild_toolchain(diag, target)->is_clang) {
+	if (subprocess_capture(arena, &ask, &answer) == 0 && !toolchain->is_clang) {
 		const char *triplet = buffer_text(&answer);
 		const char *machine = arena_strndup(arena, triplet, strcspn(triplet, "-\n"));
 		const struct arch *arch = arch_find(machine);

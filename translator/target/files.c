@@ -179,7 +179,7 @@ static const char *fetch_from_board(const struct target *target, const char *pat
 
 const char *target_kernel_file(const struct target *target, const char *path)
 {
-	bool is_live = text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/");
+	bool is_live = path_is_live(path);
 
 	VEC_EACH(root, &target->kernel_roots) {
 		const char *found = is_live ? NULL : in_root(target, *root, path);

@@ -118,7 +118,7 @@ static bool make_pages(struct pages *pages, void *listing)
 		buffer_add(pages_draft(pages, 0), &count, sizeof(count));
 		for (uint32_t i = 0; i < count; i += PER_PAGE)
 			write_page(pages_draft(pages, 1 + i / PER_PAGE), &all.items[i],
-				   count - i < PER_PAGE ? count - i : PER_PAGE);
+				   smaller(count - i, PER_PAGE));
 		for (uint32_t i = 0; i < count; i++)
 			pages_file_name(pages, symbol_stem(arena, all.items[i].name), i);
 	}

@@ -37,7 +37,9 @@ probe kernel.function("vfs_read") if (left > 0) { left--; if (++seen == 6) exit(
 probe end { println(seen >= 6) }'
 
 # QEMU before 8.1 can lose a patch to code that another CPU's thread is running, as timed.ko's is.
-guest_script --qemu='-accel tcg,thread=single' <<'END'
+# The 32-bit ARM guest does not come up on one thread.
+[ "$ARCH" != arm64 ] || set -- --qemu='-accel tcg,thread=single'
+guest_script "$@" <<'END'
 expect_status 0 staprun -o counts -c './own-code /proc/systemtap/switched/on' switched.ko
 off='breakpoint 0, kernel probes 0' on='breakpoint 1, kernel probes 1'
 expect_lines stdout "$off" "$on" "$off" "$on" "$off"

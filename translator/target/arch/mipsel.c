@@ -101,5 +101,7 @@ const struct arch arch_mipsel = {
 		/* QEMU answers with the host's error numbers, so a look for capabilities fails exec. */
 		.share_options = ",nosuid",
 		.built_image = "vmlinux",
+		/* QEMU 7 does not restart the timer, so a guest that awaits a tick hangs. */
+		.cannot_resume = true,
 	},
 };

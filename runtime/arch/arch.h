@@ -3,6 +3,7 @@
  * What the runtime knows about an architecture. Each one's header defines:
  *
  *	tap_arch_register(regs, is_compat, n)	where DWARF's register n is saved, or NULL
+ *	TAP_ARCH_LINK_REGISTER			where a native call leaves its return address, or -1
  *	tap_arch_is_compat(regs)		whether user registers are a 32-bit program's
  *	tap_arch_convention(is_user, is_compat)	how functions are called
  *	tap_arch_named_registers[]		for register() and print_regs()

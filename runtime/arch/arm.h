@@ -14,6 +14,8 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number < 16 ? &regs->uregs[number] : NULL;
 }
 
+#define TAP_ARCH_LINK_REGISTER 14
+
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
 	return false;

@@ -18,6 +18,8 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number <= 32 ? (unsigned long *)&regs->user_regs + number : NULL;
 }
 
+#define TAP_ARCH_LINK_REGISTER 30
+
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
 	return compat_user_mode(regs);

@@ -38,6 +38,8 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number < 32 && tap_mips_is_saved(regs, number) ? &regs->regs[number] : NULL;
 }
 
+#define TAP_ARCH_LINK_REGISTER 31
+
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
 	return false;

@@ -13,6 +13,8 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number >= 1 && number < 32 ? (unsigned long *)regs + number : NULL;
 }
 
+#define TAP_ARCH_LINK_REGISTER 1
+
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
 	return user_mode(regs) && is_compat_task();

@@ -26,6 +26,8 @@ static inline unsigned long *tap_arch_register(struct pt_regs *regs, bool is_com
 	return number < ARRAY_SIZE(narrow) ? (void *)regs + narrow[number] : NULL;
 }
 
+#define TAP_ARCH_LINK_REGISTER (-1)
+
 static inline bool tap_arch_is_compat(struct pt_regs *regs)
 {
 	return IS_ENABLED(CONFIG_X86_64) && !user_64bit_mode(regs);

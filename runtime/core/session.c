@@ -16,6 +16,7 @@
 #include "core/internal.h"
 
 struct tap_gate tap_gate __read_mostly = { .loader_pid = -1 };
+atomic_t tap_process_generation;
 DEFINE_PER_CPU(struct tap_context *, tap_this_context);
 
 /* Held for each change of phase. */
@@ -372,6 +373,7 @@ static int tap_session_attach(struct tap_attachment *attachment)
 		cpu->writer.wants_origins = attachment->flags & TAP_WITH_ORIGINS;
 	tap_session.staprun_pid = current->tgid;
 	tap_gate.loader_pid = attachment->flags & TAP_TRACE_SELF ? -1 : current->tgid;
+	atomic_inc_return(&tap_process_generation);
 	tap_rings_attach(attachment);
 	mutex_unlock(&tap_phase_lock);
 	return 0;

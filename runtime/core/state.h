@@ -97,6 +97,10 @@ struct tap_gate {
 };
 
 extern struct tap_gate tap_gate;
+
+/* Counts up whenever what was found out about a process, or about its code, may no longer hold. */
+extern atomic_t tap_process_generation;
+
 DECLARE_PER_CPU(struct tap_context *, tap_this_context);
 
 static __always_inline struct tap_cpu *tap_cpu_of(struct tap_context *c)

@@ -34,6 +34,12 @@ static inline bool tap_task_matches(const struct tap_task_match *match, struct t
 	return tap_process_matches(match, task, task->mm);
 }
 
+static inline bool tap_is_same_match(const struct tap_task_match *one,
+				     const struct tap_task_match *other)
+{
+	return one->pid == other->pid && one->program.dentry == other->program.dentry;
+}
+
 /* Finds a file as staprun's shell would find a program. Same rules as for opening a match. */
 int tap_find_program(const char *name, struct path *path);
 

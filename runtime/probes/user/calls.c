@@ -8,33 +8,40 @@
 #include "probes/user/calls.h"
 
 #include <linux/binfmts.h>
-#include <linux/hash.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/sizes.h>
 
+#include "probes/user/place.h"
 #include "services/kernel_tracepoint.h"
 #include "services/pool.h"
 #include "tap/user.h"
 
 enum {
-	BUCKET_BITS = 9,
+	MOST_SPARES = 4,
 	LARGEST_THREAD_STACK = SZ_8M,
 };
 
-static struct bucket {
-	raw_spinlock_t lock;
-	struct tap_call *calls;
-} buckets[1 << BUCKET_BITS];
+struct tap_call_bucket tap_call_buckets[1 << TAP_CALL_BUCKET_BITS];
+
+#define for_each_bucket(bucket)                                 \
+	for (struct tap_call_bucket *bucket = tap_call_buckets; \
+	     bucket < tap_call_buckets + ARRAY_SIZE(tap_call_buckets); bucket++)
 
 static struct tap_pool pool;
-static DEFINE_PER_CPU(struct tap_call *, spare); /* saves most calls the pool's lock */
+
+/* They save most calls the pool's lock. No interrupt uses them. */
+struct spares {
+	struct tap_call *calls[MOST_SPARES];
+	unsigned count;
+};
+
+static DEFINE_PER_CPU(struct spares, spares);
 static struct tracepoint *fork_hook, *exec_hook, *exit_hook;
 
-/* The process is left out, so that a forked child's copy belongs beside its original. */
-static struct bucket *bucket_of(const struct tap_call_key *key)
+static struct tap_call_bucket *bucket_of(const struct tap_call_key *key)
 {
-	return &buckets[hash_32(key->stack + key->goroutine, BUCKET_BITS)];
+	return tap_call_bucket(key->stack, key->goroutine);
 }
 
 static bool has_frame(const struct tap_call *call, const struct tap_call_key *key)
@@ -45,15 +52,11 @@ static bool has_frame(const struct tap_call *call, const struct tap_call_key *ke
 
 struct tap_call *tap_call_new(void)
 {
-	struct tap_call *call = this_cpu_xchg(spare, NULL);
+	struct spares *own = get_cpu_ptr(&spares);
+	struct tap_call *call = own->count ? own->calls[--own->count] : NULL;
 
-	if (call) {
-		*call = (struct tap_call){};
-		if (pool.size > sizeof(*call))
-			memset(call->saved, 0, pool.size - sizeof(*call));
-		return call;
-	}
-	if ((call = tap_pool_take(&pool)))
+	put_cpu_ptr(&spares);
+	if (call || (call = tap_pool_take(&pool)))
 		return call;
 	tap_pool_restock(&pool);
 	return tap_pool_take(&pool);
@@ -61,9 +64,22 @@ struct tap_call *tap_call_new(void)
 
 void tap_call_free(struct tap_call *call)
 {
-	call = this_cpu_xchg(spare, call);
-	if (call)
+	struct spares *own = get_cpu_ptr(&spares);
+	bool has_room = own->count < MOST_SPARES;
+
+	if (has_room)
+		own->calls[own->count++] = call;
+	put_cpu_ptr(&spares);
+	if (!has_room)
 		tap_pool_return(&pool, call);
+}
+
+void tap_call_skipped(const struct tap_site *site, const struct tap_use *fellows,
+		      enum tap_skip_reason reason)
+{
+	tap_count_skipped(site, reason, 1);
+	for (; fellows; fellows = tap_next_fellow(fellows))
+		tap_count_skipped(fellows->probe->site, reason, 1);
 }
 
 static void free_calls(struct tap_call *calls)
@@ -77,7 +93,7 @@ static void free_calls(struct tap_call *calls)
 /* The latest goes first, but the sites of one entry stay in the script's order. */
 void tap_call_keep(struct tap_call *call)
 {
-	struct bucket *bucket = bucket_of(&call->key);
+	struct tap_call_bucket *bucket = bucket_of(&call->key);
 	struct tap_call **home = &bucket->calls, *abandoned = NULL;
 
 	call->process = current->tgid;
@@ -102,8 +118,8 @@ void tap_call_keep(struct tap_call *call)
 
 /* Unlinks the calls that `is_chosen` picks, and keeps their order. */
 static __always_inline struct tap_call *
-take_chosen(struct bucket *bucket, bool (*is_chosen)(const struct tap_call *, const void *),
-	    const void *data)
+take_chosen(struct tap_call_bucket *bucket,
+	    bool (*is_chosen)(const struct tap_call *, const void *), const void *data)
 {
 	struct tap_call *taken = NULL, **end = &taken;
 
@@ -139,7 +155,7 @@ struct tap_call *tap_calls_take(const struct tap_call_key *key)
 
 struct tap_call *tap_call_find(const struct tap_call_key *key, const struct tap_site *site)
 {
-	struct bucket *bucket = bucket_of(key);
+	struct tap_call_bucket *bucket = bucket_of(key);
 	struct tap_call *call;
 
 	raw_spin_lock(&bucket->lock);
@@ -154,7 +170,7 @@ static bool is_made_by(const struct tap_call *call, const void *task)
 	return call->thread == ((const struct task_struct *)task)->pid;
 }
 
-static void put_back(struct bucket *bucket, struct tap_call *calls)
+static void put_back(struct tap_call_bucket *bucket, struct tap_call *calls)
 {
 	struct tap_call **end = &calls;
 
@@ -169,16 +185,17 @@ static void put_back(struct bucket *bucket, struct tap_call *calls)
 /* A new process returns from the calls that its parent was in. */
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
+	tap_places_forget(); /* the new task may have the id of one that has ended */
 	if (child->tgid == parent->tgid)
 		return;
-	for (struct bucket *bucket = buckets; bucket < buckets + ARRAY_SIZE(buckets); bucket++) {
+	for_each_bucket(bucket) {
 		struct tap_call *calls = take_chosen(bucket, is_made_by, parent);
 
 		for (struct tap_call *call = calls; call; call = call->next) {
 			struct tap_call *copy = call->site ? tap_pool_take(&pool) : NULL;
 
 			if (!copy && call->site)
-				tap_count_skipped(call->site, TAP_SKIP_NO_MEMORY, 1);
+				tap_call_skipped(call->site, call->fellows, TAP_SKIP_NO_MEMORY);
 			if (!copy)
 				continue;
 			memcpy(copy, call, pool.size);
@@ -210,13 +227,14 @@ static bool is_on_stack_of(const struct tap_call *call, const void *data)
 static void forget(bool (*is_chosen)(const struct tap_call *, const void *),
 		   const struct task_struct *task)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
-		free_calls(take_chosen(&buckets[i], is_chosen, task));
+	for_each_bucket(bucket)
+		free_calls(take_chosen(bucket, is_chosen, task));
 }
 
 static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *program)
 {
+	tap_places_forget();
 	forget(is_of_process, task);
 }
 
@@ -243,8 +261,8 @@ int tap_calls_start(const struct tap_site *sites, unsigned count)
 	if (!size)
 		return 0;
 	tap_pool_open(&pool, size);
-	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
-		raw_spin_lock_init(&buckets[i].lock);
+	for_each_bucket(bucket)
+		raw_spin_lock_init(&bucket->lock);
 
 	int error = tap_hook_tracepoint("sched_process_fork", on_fork, &fork_hook);
 
@@ -265,10 +283,10 @@ void tap_calls_stop(void)
 	if (exit_hook)
 		tracepoint_probe_unregister(exit_hook, on_exit, NULL);
 	tracepoint_synchronize_unregister();
-	for (size_t i = 0; i < ARRAY_SIZE(buckets); i++)
-		free_calls(buckets[i].calls);
+	for_each_bucket(bucket)
+		free_calls(bucket->calls);
 	for_each_possible_cpu(cpu)
-		if (per_cpu(spare, cpu))
-			tap_pool_return(&pool, per_cpu(spare, cpu));
+		for (struct spares *left = per_cpu_ptr(&spares, cpu); left->count;)
+			tap_pool_return(&pool, left->calls[--left->count]);
 	tap_pool_close(&pool);
 }

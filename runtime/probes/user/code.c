@@ -5,7 +5,7 @@
  */
 // needs: services/task_filter services/user_images
 // needs: probes/user/places probes/user/hit probes/user/uprobe probes/user/calls
-// needs: probes/user/reinstall
+// needs: probes/user/reinstall probes/user/repeat
 #include <linux/fs.h>
 #include <linux/mm.h>
 
@@ -252,6 +252,7 @@ static void disarm(void)
 	if (own_breakpoints)
 		own_breakpoints->disarm();
 	tap_uprobes.disarm();
+	tap_repeats_stop();
 	tap_calls_stop();
 	tap_places_close();
 	for (unsigned i = 0; i < probe_count; i++)
@@ -273,6 +274,8 @@ static int arm(const struct tap_site *sites, unsigned count)
 	for (unsigned i = 0; i < tap_user_images.count && !error; i++)
 		error = add_image_places(i);
 	error = error ?: tap_calls_start(sites, count);
+	if (!error && tap_watcher)
+		error = tap_repeats_start();
 	error = error ?: tap_uprobes.arm();
 	if (!error && own_breakpoints)
 		error = own_breakpoints->arm();

@@ -131,18 +131,25 @@ static struct tap_place *watch(const struct tap_place *from, unsigned long addre
 {
 	struct tap_place *place = (from->spot.breakpoints ?: &tap_uprobes)->watch(address);
 
-	if (place && unlikely(!READ_ONCE(place->is_destination)))
-		WRITE_ONCE(place->is_destination, true);
+	if (place && unlikely(!smp_load_acquire(&place->is_destination))) {
+		if (place->uses)
+			tap_place_go_long_way(place);
+		smp_store_release(&place->is_destination, true);
+	}
 	return place;
 }
 
+/* `watched` is the destination, if an earlier probe of this hit has had it watched. */
 static noinline TAP_HOT_PATH void begin_call(const struct tap_place *place,
-					     const struct tap_user_probe *probe,
-					     struct pt_regs *regs, int64_t bias)
+					     const struct tap_use *use, struct pt_regs *regs,
+					     int64_t bias, const struct tap_place **watched)
 {
+	const struct tap_use *fellows = place->is_plain ? tap_next_fellow(use) : NULL;
+	const struct tap_user_probe *probe = use->probe;
 	const struct tap_site *site = probe->site;
 	unsigned long returns_to = tap_return_address(probe->data, regs), destination = returns_to;
 	bool is_watched = probe->data->return_way == TAP_RETURN_BY_DESTINATION;
+	int generation = atomic_read_acquire(&tap_process_generation);
 
 	if (tap_uses_trampoline(probe->data)) {
 		if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
@@ -154,25 +161,32 @@ static noinline TAP_HOT_PATH void begin_call(const struct tap_place *place,
 	}
 	if (is_watched && !place->spot.breakpoints)
 		destination = tap_arch_return_destination(returns_to);
-	if (is_watched && !watch(place, destination)) {
+	if (is_watched && !*watched && !(*watched = watch(place, destination))) {
 		if (READ_ONCE(tap_gate.is_open))
-			tap_count_skipped(site, TAP_SKIP_UNSEEN_RETURN, 1);
+			tap_call_skipped(site, fellows, TAP_SKIP_UNSEEN_RETURN);
 		return;
 	}
 
 	struct tap_call *call = tap_call_new();
 
 	if (!call) {
-		tap_count_skipped(site, TAP_SKIP_NO_MEMORY, 1);
+		tap_call_skipped(site, fellows, TAP_SKIP_NO_MEMORY);
 		return;
 	}
+	/* One by one, since a compiler would first clear the whole of a compound literal. */
 	call->key = key_of(probe->data, regs, user_stack_pointer(regs), destination);
 	call->key.is_watched = is_watched;
 	call->site = site;
+	call->fellows = fellows;
 	call->entry = place;
 	call->returns_to = returns_to;
-	call->bias = bias;
 	call->awaits_body = site->entry_handler && probe->data->body;
+	call->is_from_own_file = place->is_plain && (*watched)->inode == place->inode;
+	call->generation = generation;
+	call->plain_destination = place->is_plain && destination == returns_to ? destination : 0;
+	call->bias = bias;
+	if (site->saved_size)
+		memset(call->saved, 0, site->saved_size);
 	if (!site->entry_handler || call->awaits_body ||
 	    run(site, site->entry_handler, regs, TAP_FRAME_USER_ENTRY, bias, call))
 		tap_call_keep(call);
@@ -211,8 +225,8 @@ static noinline void begin_turn(const struct tap_place *place, struct pt_regs *r
 		tap_count_skipped(place->uses->probe->site, TAP_SKIP_NO_MEMORY, 1);
 		return;
 	}
-	note->key = (struct tap_call_key){ .stack = user_stack_pointer(regs),
-					   .destination = LOOP_TURN };
+	*note = (struct tap_call){ .key = { .stack = user_stack_pointer(regs),
+					    .destination = LOOP_TURN } };
 	tap_call_keep(note);
 }
 
@@ -237,6 +251,13 @@ static bool has_returned(const struct tap_call *call, struct pt_regs *regs)
 		user_word(regs, stack - 8) == call->returns_to);
 }
 
+noinline TAP_HOT_PATH void tap_run_fellows(struct tap_call *call, struct pt_regs *regs)
+{
+	for (const struct tap_use *use = call->fellows; use; use = tap_next_fellow(use))
+		run(use->probe->site, use->probe->site->handler, regs, TAP_FRAME_USER_RETURN,
+		    call->bias, call);
+}
+
 /* False if no call was waiting. */
 static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 {
@@ -247,9 +268,12 @@ static bool end_calls(const struct tap_call_key *key, struct pt_regs *regs)
 	for (; call; call = next) {
 		next = call->next;
 		if (key->destination && !call->awaits_body &&
-		    (!key->is_watched || has_returned(call, regs)))
+		    (!key->is_watched || has_returned(call, regs))) {
 			run(call->site, call->site->handler, regs, TAP_FRAME_USER_RETURN,
 			    call->bias, call);
+			if (unlikely(call->fellows))
+				tap_run_fellows(call, regs);
+		}
 		tap_call_free(call);
 	}
 	return true;
@@ -291,6 +315,8 @@ void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 {
 	int64_t bias = instruction_pointer(regs) - place->spot.address;
 	bool is_turn = unlikely(place->duties.heads_loop) && end_turn(regs);
+	const struct tap_place *watched = NULL;
+	bool is_call_begun = false; /* for all the return probes of a plain place at once */
 
 	if (READ_ONCE(place->is_destination))
 		end_watched_calls(place, regs);
@@ -306,12 +332,14 @@ void tap_place_reached(const struct tap_place *place, struct pt_regs *regs)
 		    (probe->data->caller_size &&
 		     !is_from_caller(probe->data, tap_return_address(probe->data, regs), bias)))
 			continue;
-		if (use->role == TAP_ROLE_CALL)
-			begin_call(place, probe, regs, bias);
-		else
+		if (use->role == TAP_ROLE_HIT) {
 			run(probe->site, probe->site->handler, regs,
 			    probe->data->is_entry ? TAP_FRAME_USER_ENTRY : TAP_FRAME_USER, bias,
 			    NULL);
+		} else if (!is_call_begun) {
+			begin_call(place, use, regs, bias, &watched);
+			is_call_begun = place->is_plain;
+		}
 	}
 	if (unlikely(place->duties.turns_loop))
 		begin_turn(place, regs);

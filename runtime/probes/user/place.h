@@ -7,6 +7,8 @@
 #include "tap/script.h"
 #include "tap/user.h"
 
+struct tap_call;
+
 struct tap_user_probe {
 	const struct tap_site *site;
 	const struct tap_uprobe_site *data;
@@ -29,6 +31,15 @@ struct tap_use {
 	enum tap_role role;
 	struct tap_use *next; /* in the script's order */
 };
+
+/* The next use of the same place that follows calls, or NULL. */
+static inline const struct tap_use *tap_next_fellow(const struct tap_use *use)
+{
+	do
+		use = use->next;
+	while (use && use->role != TAP_ROLE_CALL);
+	return use;
+}
 
 /* What is done at a place besides its uses. It is the same in every copy of a file. */
 struct tap_duties {
@@ -53,6 +64,7 @@ struct tap_place {
 	struct uprobe_consumer consumer;
 	struct tap_uprobe_handle handle;
 	bool is_registered, is_resting;
+	bool is_plain; /* see repeat.c */
 };
 
 /* Each of these may sleep, and is concerned only with the places whose spots name it. */
@@ -111,6 +123,15 @@ void tap_reinstalls_stop(void);
 /* hit.c. Before the instruction; and for an exit, with the registers as it leaves them. */
 void tap_place_reached(const struct tap_place *place, struct pt_regs *regs);
 void tap_place_left(const struct tap_place *place, struct pt_regs *regs, unsigned long from);
+/* Runs the handlers of the further probes that a plain call stands for. */
+void tap_run_fellows(struct tap_call *call, struct pt_regs *regs);
+
+/* repeat.c. For a script that has a watcher. */
+int tap_repeats_start(void);
+void tap_repeats_stop(void);
+
+/* uprobe.c. For a place that has gained a task which the short way would leave undone. */
+void tap_place_go_long_way(struct tap_place *place);
 
 /* Where a destination can seldom take a probe, the kernel's trampoline serves if it is harmless. */
 #define tap_uses_trampoline(data) (tap_arch_steps_badly() && (data)->tolerates_trampoline)

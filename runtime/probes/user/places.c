@@ -24,7 +24,6 @@ struct recent {
 };
 
 static struct recent __percpu *recents;
-static atomic_t generation;
 static struct tap_place **buckets, *places;
 static unsigned bucket_bits;
 static DEFINE_MUTEX(addition_lock);
@@ -123,13 +122,13 @@ bool tap_locate_code(unsigned long address, bool holds_file, struct tap_code_loc
 
 void tap_places_forget(void)
 {
-	atomic_inc_return(&generation);
+	atomic_inc_return(&tap_process_generation);
 }
 
 struct tap_place *tap_place_at_breakpoint(unsigned long address)
 {
 	struct recent wanted = { current, current->start_time, address,
-				 atomic_read_acquire(&generation) };
+				 atomic_read_acquire(&tap_process_generation) };
 	unsigned slot = hash_32(address, RECENT_BITS);
 	const struct recent *known = get_cpu_ptr(recents) + slot;
 	struct tap_code_location location;

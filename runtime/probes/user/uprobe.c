@@ -9,7 +9,7 @@
 #include <linux/mman.h>
 
 #include "core/mechanism.h"
-#include "probes/user/place.h"
+#include "probes/user/uprobe.h"
 #include "probes/user/worker.h"
 #include "services/frame.h"
 #include "services/user_images.h"
@@ -36,15 +36,23 @@ static void foresee_return(const struct tap_place *place, struct pt_regs *regs)
 	instruction_pointer_set(regs, here);
 }
 
-static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPROBE_COOKIE)
+void tap_on_uprobe(const struct tap_place *place, struct pt_regs *regs)
 {
-	const struct tap_place *place = container_of(consumer, struct tap_place, consumer);
-
 	tap_arch_on_uprobe();
 	tap_place_reached(place, regs);
 	if (place->duties.exit_of)
 		foresee_return(place, regs);
+}
+
+static int on_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TAP_UPROBE_COOKIE)
+{
+	tap_on_uprobe(container_of(consumer, struct tap_place, consumer), regs);
 	return 0;
+}
+
+void tap_place_go_long_way(struct tap_place *place)
+{
+	WRITE_ONCE(place->consumer.handler, on_hit);
 }
 
 static int on_trampoline(struct uprobe_consumer *consumer, unsigned long function,
@@ -65,7 +73,7 @@ static int register_place(struct tap_place *place)
 {
 	place->handle.inode = place->inode;
 	place->handle.offset = place->offset;
-	place->consumer.handler = on_hit;
+	place->consumer.handler = tap_quick_handler(place) ?: on_hit;
 	place->consumer.filter = wants_process;
 	for (const struct tap_use *use = place->uses; use; use = use->next)
 		if (use->role == TAP_ROLE_CALL && tap_uses_trampoline(use->probe->data))
@@ -226,8 +234,13 @@ static void arm_copy(unsigned copy)
 {
 	mutex_lock(&watch_lock);
 	tap_for_each_place(place, NULL) {
-		if (place->inode != tap_user_copy(copy)->inode || place->is_registered)
+		if (place->inode != tap_user_copy(copy)->inode)
 			continue;
+		if (place->is_registered) {
+			tap_place_go_long_way(
+				place); /* a destination, which may have gained uses */
+			continue;
+		}
 		place->is_resting = tap_place_rests(place);
 		if (!place->is_resting)
 			register_place(place);

@@ -24,7 +24,7 @@
 
 typedef int relay_type(int (*function)(int), int x);
 
-extern char __executable_start[]; // NOLINT(bugprone-reserved-identifier)
+extern char __executable_start[]; /* NOLINT(bugprone-reserved-identifier) */
 static jmp_buf escape;
 static volatile int sink;
 

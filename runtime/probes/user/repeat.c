@@ -99,14 +99,6 @@ static __always_inline struct tap_call *take_record(const struct tap_place *plac
 	return call;
 }
 
-/* Another file may have been unmapped, and one that has no probes put in its place. */
-static __always_inline bool is_still_watched(unsigned long destination)
-{
-	uprobe_opcode_t code;
-
-	return !get_user(code, (uprobe_opcode_t __user *)destination) && code == UPROBE_SWBP_INSN;
-}
-
 static noinline void go_long_way(const struct tap_place *place, struct pt_regs *regs,
 				 struct tap_call *unused)
 {
@@ -121,7 +113,8 @@ static __always_inline bool repeat_call(const struct tap_place *place, struct pt
 	unsigned long stack = stack_of(regs), destination = link_of(regs, stack);
 	struct tap_call *call = take_record(place, destination);
 
-	if (likely(call && (call->is_from_own_file || is_still_watched(destination)))) {
+	/* Another file may have been unmapped, and one that has no probes put in its place. */
+	if (likely(call && (call->is_from_own_file || tap_has_uprobe(destination)))) {
 		call->key.stack = stack;
 		call->bias = instruction_pointer(regs) - place->spot.address;
 		if (likely(tap_call_keep_alone(call))) {

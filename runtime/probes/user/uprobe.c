@@ -116,16 +116,9 @@ static struct tap_place *add_destination(unsigned long address)
 	return place;
 }
 
-static bool has_breakpoint(unsigned long address)
-{
-	uprobe_opcode_t code;
-
-	return !get_user(code, (uprobe_opcode_t __user *)address) && code == UPROBE_SWBP_INSN;
-}
-
 static struct tap_place *watch(unsigned long address)
 {
-	struct tap_place *place = has_breakpoint(address) ? tap_place_at_breakpoint(address) : NULL;
+	struct tap_place *place = tap_has_uprobe(address) ? tap_place_at_breakpoint(address) : NULL;
 
 	if (!place || !smp_load_acquire(&place->is_registered))
 		place = add_destination(address);
@@ -237,8 +230,8 @@ static void arm_copy(unsigned copy)
 		if (place->inode != tap_user_copy(copy)->inode)
 			continue;
 		if (place->is_registered) {
-			tap_place_go_long_way(
-				place); /* a destination, which may have gained uses */
+			/* It is a destination, which may have gained uses. */
+			tap_place_go_long_way(place);
 			continue;
 		}
 		place->is_resting = tap_place_rests(place);

@@ -8,7 +8,7 @@
 struct target_state {
 	const char *source_tree; /* where make must start, if not in the build tree */
 	const char *tree_identity; /* unlike `identity`, the same with or without a machine */
-	const char *config; /* the text, after a newline */
+	const char *config; /* the text */
 	struct map settings; /* those of the configuration that have been asked for */
 	const char *files_key; /* names the machine's kernel files in the cache */
 	bool machine_runs_it; /* false when building here for some other kernel */
